@@ -1,0 +1,6 @@
+"""Sizes past which input is refused at once. Below them, time and memory grow linearly."""
+
+MAX_BONES = 5_000
+MAX_FRAMES = 200_000
+MAX_CAPTURE_BYTES = 512 * 2**20
+MAX_JOBS = 100_000

@@ -1,0 +1,1 @@
+"""Private. Styles, postures and the solver in numpy; nothing here imports bpy."""

@@ -1,0 +1,1 @@
+"""Private. Hand takes, their readers and the PCA model in numpy; nothing here imports bpy."""

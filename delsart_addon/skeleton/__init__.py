@@ -1,0 +1,1 @@
+"""Private. Joints, rotations and kinematics in numpy; nothing here imports bpy."""

@@ -1,0 +1,29 @@
+"""A character over T frames, in its own frame. A still pose has T = 1."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ._rotations import Array, inverse, rotate
+from ._skeleton import Skeleton
+
+
+@dataclass(frozen=True, eq=False)
+class Pose:
+    at: dict[str, Array]
+    """Each joint's position, `[T, 3]`."""
+
+    turn: dict[str, Array]
+    """Each joint's rotation away from rest, `[T, 3, 3]`: a rest direction d now points along `turn @ d`."""
+
+    def bend(self, skeleton: Skeleton, joint: str) -> Array:
+        """A joint's rotation against its parent, such that `turn[joint] = turn[parent] @ bend`."""
+        parent = skeleton.parents[joint]
+        return self.turn[joint] if parent is None else inverse(self.turn[parent]) @ self.turn[joint]
+
+    def hang(self, skeleton: Skeleton, bends: Mapping[str, Array]) -> None:
+        """Add joints below those already here, at their rest offsets. Parents come first in `bends`."""
+        for joint, bend in bends.items():
+            parent = skeleton.parents[joint]
+            assert parent is not None
+            self.at[joint] = self.at[parent] + rotate(self.turn[parent], skeleton.at[joint] - skeleton.at[parent])
+            self.turn[joint] = self.turn[parent] @ bend

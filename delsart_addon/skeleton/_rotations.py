@@ -1,0 +1,143 @@
+"""Rotations as `[..., 3, 3]` matrices acting on column vectors. Angles are radians.
+
+Matrices rather than quaternions, because composing them is one numpy call.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+X, Y, Z = IDENTITY = np.eye(3)
+_TINY = 1e-12
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
+# `v @ _SKEW` is the flattened matrix of the cross product with v.
+_SKEW = np.array([np.cross(IDENTITY, axis).ravel() for axis in IDENTITY])
+
+
+def dot(a: Array, b: Array) -> Array:
+    return np.einsum("...i,...i->...", a, b)
+
+
+def cross(a: Array, b: Array) -> Array:
+    """As `np.cross`, which is several times slower on small arrays."""
+    return a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1)
+
+
+def length(v: Array) -> Array:
+    return np.sqrt(dot(v, v))
+
+
+def unit(v: Array) -> Array:
+    """Vectors of length 1; a zero vector stays zero."""
+    return v / np.maximum(length(v), _TINY)[..., None]
+
+
+def across(v: Array, axis: Array) -> Array:
+    """The part of `v` at right angles to a unit `axis`."""
+    return v - axis * dot(v, axis)[..., None]
+
+
+def signed_angle(a: Array, b: Array, axis: Array) -> Array:
+    """The turn about a unit `axis` that takes `a` toward `b`."""
+    return np.arctan2(dot(cross(a, b), axis), dot(a, b) - dot(a, axis) * dot(b, axis))
+
+
+def rotate(rotation: Array, v: Array) -> Array:
+    return np.einsum("...ij,...j->...i", rotation, v)
+
+
+def unrotate(rotation: Array, v: Array) -> Array:
+    return np.einsum("...ji,...j->...i", rotation, v)
+
+
+def inverse(rotation: Array) -> Array:
+    return rotation.swapaxes(-1, -2)
+
+
+def about(axis: Array, angle: ArrayLike) -> Array:
+    """The rotation by `angle` `[...]` about a unit `axis` `[..., 3]`."""
+    angle = np.asarray(angle)[..., None, None]
+    skew = (axis @ _SKEW).reshape(*axis.shape[:-1], 3, 3)
+    return IDENTITY + np.sin(angle) * skew + (1 - np.cos(angle)) * (skew @ skew)
+
+
+def from_vector(vector: Array) -> Array:
+    """From axis times angle."""
+    angle = length(vector)
+    return about(vector / np.maximum(angle, _TINY)[..., None], angle)
+
+
+def to_vector(rotation: Array) -> Array:
+    """To axis times angle, the short way round."""
+    quaternion = to_quaternion(rotation)
+    sine = length(quaternion[..., 1:])
+    return quaternion[..., 1:] * (2 * np.arctan2(sine, quaternion[..., 0]) / np.maximum(sine, _TINY))[..., None]
+
+
+def between(a: Array, b: Array) -> Array:
+    """The shortest rotation from direction `a` to direction `b`."""
+    a, b = unit(a), unit(b)
+    normal = cross(a, b)
+    sine = length(normal)
+    parallel = sine < 1e-9
+    if parallel.any():
+        normal = np.where(parallel[..., None], cross(a, IDENTITY[abs(a).argmin(-1)]), normal)
+    return about(unit(normal), np.arctan2(sine, dot(a, b)))
+
+
+def frame(first: Array, second: Array) -> Array:
+    """Axes as columns: along `first`, toward `second`, and their cross product."""
+    first = unit(first)
+    second = unit(across(second, first))
+    axes = np.empty((*second.shape, 3))
+    axes[..., 0], axes[..., 1], axes[..., 2] = first, second, cross(first, second)
+    return axes
+
+
+def slerp(a: Array, b: Array, amount: ArrayLike) -> Array:
+    return a @ from_vector(to_vector(inverse(a) @ b) * np.asarray(amount)[..., None])
+
+
+def twist_angle(rotation: Array, axis: Array) -> Array:
+    """How far a rotation turns about a unit `axis`, leaving out how it swings that axis."""
+    quaternion = to_quaternion(rotation)
+    return 2 * np.arctan2(dot(quaternion[..., 1:], axis), quaternion[..., 0])
+
+
+def from_quaternion(quaternion: Array) -> Array:
+    """From `[..., 4]` as w, x, y, z, of any length."""
+    quaternion = unit(quaternion)
+    skew = (quaternion[..., 1:] @ _SKEW).reshape(*quaternion.shape[:-1], 3, 3)
+    return IDENTITY + 2 * (quaternion[..., :1, None] * skew + skew @ skew)
+
+
+def _outer_product_table() -> Array:
+    """The linear map from a flattened rotation to 4 q qᵀ − I, for its quaternion q."""
+    table = np.zeros((3, 3, 4, 4))
+    for i, j, k in zip(range(3), _NEXT, _LAST, strict=True):
+        table[i, i] = -np.eye(4)
+        table[i, i, 0, 0] = table[i, i, i + 1, i + 1] = 1
+        table[k, j, 0, i + 1] = table[k, j, i + 1, 0] = 1
+        table[j, k, 0, i + 1] = table[j, k, i + 1, 0] = -1
+        for row, column in ((j, k), (k, j)):
+            table[row, column, j + 1, k + 1] = table[row, column, k + 1, j + 1] = 1
+    return table.reshape(9, 16)
+
+
+_OUTER_PRODUCT = _outer_product_table()
+
+
+def to_quaternion(rotation: Array) -> Array:
+    """To `[..., 4]` as w, x, y, z, with w ≥ 0."""
+    outer = np.einsum("ni,ij->nj", rotation.reshape(-1, 9), _OUTER_PRODUCT)
+    outer[:, ::5] += 1
+    # Every row is a multiple of q; the one with the largest diagonal is the most precise.
+    rows = unit(outer.reshape(-1, 4, 4)[np.arange(len(outer)), outer[:, ::5].argmax(-1)])
+    return np.where(rows[:, :1] < 0, -rows, rows).reshape(*rotation.shape[:-2], 4)
+
+
+def transform(matrix: Array, points: Array) -> Array:
+    """Points `[..., 3]` through affine matrices `[..., 4, 4]`."""
+    return rotate(matrix[..., :3, :3], points) + matrix[..., :3, 3]

@@ -1,0 +1,42 @@
+"""A character at rest, in its own frame: x to its right, y forward, z up, in leg lengths.
+
+The origin is on the floor between the ankles. Nothing here knows of bone axes, rolls or names.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from ._roles import PARENT, PARTS, ROLES, role_of
+from ._rotations import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Skeleton:
+    at: Mapping[str, Array]
+    """Where each joint `[3]` is. Holds at least `REQUIRED`; see `role_of` for the joints' names."""
+
+    tips: Mapping[str, Array]
+    """Where the rig shows that a last joint's segment ends (fingertips, crown, toe tips, a handless forearm)."""
+
+    @cached_property
+    def joints(self) -> tuple[str, ...]:
+        """Parents before their children."""
+        return tuple(sorted(self.at, key=lambda j: (ROLES.index(role_of(j)), int(j.partition("+")[2] or 0))))
+
+    @cached_property
+    def parents(self) -> dict[str, str | None]:
+        """Each joint's parent in a humanoid, whatever the rig hangs it from."""
+        last_of_role: dict[str, str] = {}
+        parents: dict[str, str | None] = {}
+        for joint in self.joints:
+            role: str | None = role_of(joint)
+            while role is not None and role not in last_of_role:
+                role = PARENT[role]
+            parents[joint] = last_of_role[role] if role else None
+            last_of_role[role_of(joint)] = joint
+        return parents
+
+    def joints_of(self, parts: Iterable[str]) -> tuple[str, ...]:
+        roles = {role for part in parts for role in PARTS[part]}
+        return tuple(joint for joint in self.joints if role_of(joint) in roles)

@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+
+from delsart_addon.skeleton import _rotations as rot
+
+
+@pytest.fixture
+def vectors():
+    chance = np.random.default_rng(1)
+    angles = np.r_[0, 1e-9, np.pi - 1e-7, chance.uniform(0, np.pi, 200)]
+    return rot.unit(chance.normal(size=(len(angles), 3))) * angles[:, None]
+
+
+def test_a_positive_angle_turns_anticlockwise():
+    assert rot.about(rot.Z, np.pi / 2) @ rot.X == pytest.approx(rot.Y)
+    assert rot.signed_angle(rot.X + rot.Z, rot.Y, rot.Z) == pytest.approx(np.pi / 2)
+
+
+def test_vectors_and_quaternions_come_back(vectors):
+    matrices = rot.from_vector(vectors)
+    assert rot.to_vector(matrices) == pytest.approx(vectors, abs=1e-7)
+    assert rot.from_quaternion(3 * rot.to_quaternion(matrices)) == pytest.approx(matrices, abs=1e-9)
+
+
+def test_between_joins_any_two_directions(vectors):
+    starts = rot.unit(vectors[2:])
+    for ends in (starts[::-1], starts, -starts):
+        assert rot.rotate(rot.between(starts, ends), starts) == pytest.approx(ends, abs=1e-7)
+
+
+def test_twist_ignores_swing():
+    assert rot.twist_angle(rot.about(rot.X, 0.9) @ rot.about(rot.Y, -0.7), rot.Y) == pytest.approx(-0.7)
+
+
+def test_slerp_goes_part_of_the_way(vectors):
+    assert rot.slerp(rot.IDENTITY, rot.from_vector(vectors), 0.25) == pytest.approx(rot.from_vector(vectors / 4))
