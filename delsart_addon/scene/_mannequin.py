@@ -1,0 +1,90 @@
+"""Adding the mannequin to the scene."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ._sculpt import Sculpture, Surface, sculpt_mannequin
+
+
+def add_mannequin() -> bpy.types.Object:
+    """Add a skinned figure with fingers at the 3D cursor. Returns its armature, selected and active."""
+    context = bpy.context
+    if context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+    for selected in list(context.view_layer.objects.selected):
+        selected.select_set(False)
+    sculpture = sculpt_mannequin()
+    armature = bpy.data.objects.new("Mannequin", bpy.data.armatures.new("Mannequin"))
+    armature.location = context.scene.cursor.location
+    collection = _visible_collection(context)
+    collection.objects.link(armature)
+    armature.select_set(True)
+    context.view_layer.objects.active = armature
+    _add_bones(armature, sculpture)
+    collection.objects.link(_skin(armature, sculpture))
+    context.view_layer.update()
+    return armature
+
+
+def _visible_collection(context: bpy.types.Context) -> Any:
+    """Bones cannot be edited in a hidden collection, and nothing can be added to a linked one."""
+    active = context.view_layer.active_layer_collection
+    usable = active.visible_get() and not (active.collection.library or active.collection.override_library)
+    return active.collection if usable else context.scene.collection
+
+
+def _add_bones(armature: Any, sculpture: Sculpture) -> None:
+    armature.data.display_type = "STICK"
+    bpy.ops.object.mode_set(mode="EDIT")
+    for name, bone in sculpture.bones.items():
+        added = armature.data.edit_bones.new(name)
+        added.tail = (0, bone.length, 0)
+        added.matrix = Matrix(bone.matrix.tolist())
+        if bone.parent:
+            added.parent = armature.data.edit_bones[bone.parent]
+            added.use_connect = np.allclose(sculpture.bones[bone.parent].tail, bone.head)
+    bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def _skin(armature: bpy.types.Object, sculpture: Sculpture) -> bpy.types.Object:
+    surfaces = sculpture.surfaces
+    starts = np.cumsum([0, *(len(surface.points) for surface in surfaces)])[:-1]
+    mesh = bpy.data.meshes.new("Mannequin Body")
+    triangles = np.vstack([surface.triangles + start for surface, start in zip(surfaces, starts, strict=True)])
+    mesh.from_pydata(np.vstack([surface.points for surface in surfaces]).tolist(), [], triangles.tolist())
+    mesh.shade_smooth()
+    for tone, look in sculpture.tones.items():
+        mesh.materials.append(plain_material(f"Mannequin {tone.title()}", look["color"], look["roughness"]))
+    slots = [list(sculpture.tones).index(surface.tone) for surface in surfaces]
+    mesh.polygons.foreach_set("material_index", np.repeat(slots, [len(each.triangles) for each in surfaces]).tolist())
+
+    body = bpy.data.objects.new("Mannequin Body", mesh)
+    body.parent = armature
+    for name in sculpture.bones:
+        body.vertex_groups.new(name=name)
+    for surface, start in zip(surfaces, starts, strict=True):
+        _weigh(body, surface, start)
+    modifier: Any = body.modifiers.new("Armature", "ARMATURE")
+    modifier.object = armature
+    return body
+
+
+def _weigh(body: bpy.types.Object, surface: Surface, start: int) -> None:
+    for name, weights in surface.weights.items():
+        for weight in np.unique(weights[weights > 0]):
+            body.vertex_groups[name].add((start + np.flatnonzero(weights == weight)).tolist(), weight, "REPLACE")
+
+
+def plain_material(name: str, color: list[float], roughness: float) -> bpy.types.Material:
+    """One colour, the same in Solid view, in renders and in exports."""
+    material = bpy.data.materials.new(name)
+    material.diffuse_color, material.roughness = (*color, 1), roughness
+    if material.node_tree is None:
+        material.use_nodes = True
+    shader: Any = next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
+    shader.inputs["Base Color"].default_value = (*color, 1)
+    shader.inputs["Roughness"].default_value = roughness
+    return material
