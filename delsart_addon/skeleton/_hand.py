@@ -1,0 +1,208 @@
+"""A hand's pose as 21 anatomical angles, and the joint rotations that they mean on a given skeleton.
+
+Angles are radians and mean the same on both hands and on any rest pose. All zero is a flat hand with the fingers
+together. `base`, `middle` and `end` flex toward the palm; `spread` is positive toward the thumb's side.
+
+The thumb's metacarpal at zero lies 22° out from the fingers and 12° below the palm. From there:
+
+    thumb_spread   swings it away from the index finger, in the plane of the palm
+    thumb_base     swings it out of that plane, to stand in front of the palm
+    thumb_twist    rolls it to oppose the fingers: at 0 the pad faces across the palm and a little downward,
+                   at 30° straight across it
+    thumb_middle, thumb_end   curl its two outer joints toward the pad
+
+    degrees    spread  base  twist  middle  end
+    flat            0     0      0       0    0
+    relaxed         8    18     10      15   12
+    spread         35    -5    -10      -5  -15
+    fist            0    33     32      48   50
+
+"Palm axes" are x along the fingers, y toward the thumb and z out of the palm; they are mirrored on a right hand.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from ._roles import FINGERS, finger_roles
+from ._rotations import IDENTITY, Array, X, Y, Z, across, between, cross, dot, inverse, length, unit
+from ._skeleton import Skeleton
+
+ANGLES = (
+    *(f"thumb_{name}" for name in ("spread", "base", "twist", "middle", "end")),
+    *(f"{finger.lower()}_{name}" for finger in FINGERS[1:] for name in ("spread", "base", "middle", "end")),
+)
+# Places in ANGLES: SPREAD is [5 fingers], FLEX is [5 fingers, 3 joints].
+SPREAD = np.array([ANGLES.index(f"{finger.lower()}_spread") for finger in FINGERS])
+FLEX = np.array([[ANGLES.index(f"{f.lower()}_{name}") for name in ("base", "middle", "end")] for f in FINGERS])
+TWIST = ANGLES.index("thumb_twist")
+# What the angles are measured from, in the palm's axes.
+ZERO = np.radians([22, 12, 60] + [0] * 18)
+
+END_PER_MIDDLE = 2 / 3  # A free finger's end joint follows its middle joint.
+TWIST_PER_BASE = 0.6  # A thumb rolls as it comes in front of the palm.
+# With fewer than three joints, the last one aims at where the tip would have been.
+_SHARES = {1: [[1, 0.5, 0.2]], 2: [[1, 0, 0], [0, 1, 0.45]], 3: IDENTITY}
+_TIP_PER_SEGMENT = 0.85
+_HAND_PER_FOREARM = 0.38
+
+
+@dataclass(frozen=True, eq=False)
+class Hand:
+    side: str
+    axes: Array
+    """Along, thumbward and palm as columns, at rest."""
+    wrist: Array
+    length: float
+    """From the wrist to the middle finger's knuckle."""
+    chains: tuple[tuple[str, ...], ...]
+    """The joints that each of the five fingers has."""
+    knuckles: Array
+    """`[5, 3]`: each finger's first joint, in palm axes and hand lengths from the wrist."""
+    segments: Array
+    """`[5, 3]`: the length of each finger's segments in hand lengths, 0 where it has none."""
+    merge: Array
+    """`[21, 21]`: `angles @ merge` gives the angles of missing joints to those that are there."""
+    to_bend: Array
+    """`[5, 3, 9, 9]`: from a joint's flattened rotation in palm axes to its flattened bend."""
+
+    @property
+    def along(self) -> Array:
+        return self.axes[:, 0]
+
+    @property
+    def thumbward(self) -> Array:
+        return self.axes[:, 1]
+
+    @property
+    def palm(self) -> Array:
+        return self.axes[:, 2]
+
+
+def swing(flex: Array, spread: Array, twist: Array) -> Array:
+    """A joint's rotation in palm axes: it flexes, then spreads, then twists, which keeps spread defined in a fist."""
+    (cf, cs, ct), (sf, ss, st) = np.cos([flex, spread, twist]), np.sin([flex, spread, twist])
+    rotation = np.empty((*np.shape(flex), 3, 3))
+    rotation[..., 0, 0], rotation[..., 1, 0], rotation[..., 2, 0] = cf * cs, ss, sf * cs
+    side_x, side_z = -cf * ss, -sf * ss
+    rotation[..., 0, 1], rotation[..., 1, 1], rotation[..., 2, 1] = (
+        side_x * ct - sf * st,
+        cs * ct,
+        side_z * ct + cf * st,
+    )
+    rotation[..., 0, 2], rotation[..., 1, 2] = -side_x * st - sf * ct, -cs * st
+    rotation[..., 2, 2] = cf * ct - side_z * st
+    return rotation
+
+
+def aim(direction: Array) -> tuple[Array, Array]:
+    """The flex and spread with which `swing` points along a unit direction."""
+    # Measured from half flexed, so that a deep fist does not wrap round.
+    flex = np.arctan2(direction[..., 2] - direction[..., 0], direction[..., 2] + direction[..., 0]) + np.pi / 4
+    return flex, np.arcsin(np.clip(direction[..., 1], -1, 1))
+
+
+def unswing(rotation: Array) -> tuple[Array, Array, Array]:
+    return *aim(rotation[..., 0]), np.arctan2(-rotation[..., 1, 2], rotation[..., 1, 1])
+
+
+def joint_swings(angles: Array) -> Array:
+    """From `[T, 21]` to each joint's rotation against the one before, `[5, 3, T, 3, 3]` in palm axes."""
+    columns = (angles + ZERO).T
+    spread, twist = np.zeros((2, 5, 3, len(angles)))
+    spread[:, 0], twist[0, 0] = columns[SPREAD], columns[TWIST]
+    return swing(columns[FLEX], spread, twist)
+
+
+def finger_bends(hand: Hand, angles: Array) -> dict[str, Array]:
+    """From `[T, 21]` to `Pose.bend`-style rotations `[T, 3, 3]` of the joints that the hand has, parents first."""
+    bends = (joint_swings(angles @ hand.merge).reshape(5, 3, -1, 9) @ hand.to_bend).reshape(5, 3, -1, 3, 3)
+    return {joint: bends[f, j] for f, chain in enumerate(hand.chains) for j, joint in enumerate(chain)}
+
+
+def finger_angles(hand: Hand, bends: Mapping[str, Array]) -> Array:
+    """The inverse of `finger_bends`, `[T, 21]`. Missing joints follow their neighbours; missing fingers are zero.
+
+    What no angle describes, such as a sideways bend of a middle joint, is left out.
+    """
+    angles = np.zeros((max((len(bend) for bend in bends.values()), default=1), len(ANGLES)))
+    for f, chain in enumerate(hand.chains):
+        for j, joint in enumerate(chain):
+            rotation = (bends[joint].reshape(-1, 9) @ hand.to_bend[f, j].T).reshape(-1, 3, 3)
+            flex, spread = aim(rotation[..., 0])
+            angles[:, FLEX[f, j]] = flex - ZERO[FLEX[f, j]]
+            if j == 0:
+                angles[:, SPREAD[f]] = spread - ZERO[SPREAD[f]]
+            if j == f == 0:
+                angles[:, TWIST] = unswing(rotation)[2] - ZERO[TWIST]
+        if 0 < len(chain) < 3:
+            last = len(chain) - 1
+            natural = np.array([1, 1, END_PER_MIDDLE])[last:]
+            share = natural / (natural @ np.array(_SHARES[len(chain)])[last, last:])
+            angles[:, FLEX[f, last:]] = angles[:, FLEX[f, last], None] * share
+    return angles
+
+
+@lru_cache(maxsize=32)
+def measure_hand(skeleton: Skeleton, side: str) -> Hand:
+    chains = tuple(tuple(role for role in finger_roles(side, finger) if role in skeleton.at) for finger in FINGERS)
+    wrist, axes, size = _palm(skeleton, side, chains)
+    knuckles, segments = np.zeros((2, 5, 3))
+    merge, to_bend = np.eye(len(ANGLES)), np.zeros((5, 3, 9, 9))
+    for f, chain in enumerate(chains):
+        if not chain:
+            continue
+        points = np.array([skeleton.at[joint] - wrist for joint in chain]) @ axes / size
+        tip = skeleton.tips.get(chain[-1])
+        steps = _steps(points, None if tip is None else (tip - wrist) @ axes / size, is_thumb=f == 0)
+        knuckles[f], segments[f, : len(chain)] = points[0], length(steps)
+        merge[np.ix_(FLEX[f], FLEX[f, : len(chain)])] = np.transpose(_SHARES[len(chain)])
+        before = axes
+        for j, rest in enumerate(axes @ _rest_frames(unit(steps), is_thumb=f == 0)):
+            to_bend[f, j], before = np.kron(before, rest).T, rest
+    return Hand(side, axes, wrist, size, chains, knuckles, segments, merge, to_bend)
+
+
+def _palm(skeleton: Skeleton, side: str, chains: tuple[tuple[str, ...], ...]) -> tuple[Array, Array, float]:
+    """The wrist, the palm's axes and the hand's length."""
+    at = skeleton.at
+    elbow = at[side + "LowerArm"]
+    knuckles = [at[chain[0]] for chain in chains[1:] if chain]
+    centre = at[chains[2][0]] if chains[2] else np.mean(knuckles, axis=0) if knuckles else None
+    if side + "Hand" in at:
+        wrist = at[side + "Hand"]
+    elif centre is not None:
+        wrist = elbow + (centre - elbow) / (1 + _HAND_PER_FOREARM)
+    else:
+        wrist = skeleton.tips.get(side + "LowerArm", elbow + 0.9 * (elbow - at[side + "UpperArm"]))
+    if centre is None or length(centre - wrist) < 1e-6:
+        centre = wrist + _HAND_PER_FOREARM * (wrist - elbow)
+    along, size = unit(centre - wrist), max(float(length(centre - wrist)), 1e-6)
+    # With no fingers to show it, thumbs point forward, or up on a forearm that itself points forward.
+    clues = [knuckles[0] - knuckles[-1]] if knuckles else []
+    clues += [at[joint] - wrist for joint in chains[0][::-1]] + [size * (Y + Z * along[1] ** 2), size * Z, size * X]
+    thumbward = unit(next(way for clue in clues if length(way := across(clue, along)) > 0.05 * size))
+    palm = cross(along, thumbward) * (1 if side == "left" else -1)
+    return wrist, np.stack([along, thumbward, palm], axis=1), size
+
+
+def _steps(points: Array, tip: Array | None, is_thumb: bool) -> Array:
+    """A finger's segments as vectors. The last is estimated unless the rig shows a believable tip."""
+    steps = np.diff(points, axis=0)
+    straight_on = steps[-1] * _TIP_PER_SEGMENT if len(steps) else 0.8 * unit(X + Y if is_thumb else X)
+    shown = tip is not None and dot(unit(tip - points[-1]), unit(straight_on)) > 0.5
+    steps = np.vstack([steps, tip - points[-1] if tip is not None and shown else straight_on])
+    return np.where(length(steps)[:, None] > 1e-6, steps, 1e-6 * X)
+
+
+def _rest_frames(directions: Array, is_thumb: bool) -> Array:
+    """Each segment's rotation at rest, in palm axes. Only directions count: a bone's roll says nothing of the pad."""
+    zero = np.zeros(())
+    flex, spread = aim(directions[0])
+    frames = [swing(flex, spread, ZERO[TWIST] + TWIST_PER_BASE * (flex - ZERO[FLEX[0, 0]]) if is_thumb else zero)]
+    for direction in directions[1:]:
+        hinged = frames[-1] @ swing(aim(inverse(frames[-1]) @ direction)[0], zero, zero)
+        frames.append(between(hinged[:, 0], direction) @ hinged)
+    return np.array(frames)
