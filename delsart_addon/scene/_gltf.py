@@ -1,0 +1,45 @@
+"""What Blender's glTF add-on leaves to us: a file's frame rate, and the order of its clips."""
+
+import json
+import struct
+from pathlib import Path
+from typing import Any
+
+_HEADER = struct.Struct("<4sIII4s")  # Magic, version, file size; then the size and type of the JSON chunk.
+_FRAME_RATES = (24, 25, 30, 48, 50, 60, 72, 90, 100, 120, 240)
+
+
+def read_document(path: Path) -> dict[str, Any]:
+    """The JSON of a .gltf or .glb. Raises ValueError if it is neither."""
+    with path.open("rb") as file:
+        start = file.read(_HEADER.size)
+        binary = start.startswith(b"glTF") and len(start) == _HEADER.size
+        document = json.loads(file.read(_HEADER.unpack(start)[3]) if binary else start + file.read())
+    if not isinstance(document, dict) or "asset" not in document:
+        raise ValueError("no glTF asset")
+    return document
+
+
+def frame_rate(document: dict[str, Any]) -> int:
+    """glTF counts seconds. This is the lowest usual rate that has a frame for every key, so that none is lost."""
+    try:
+        samplers = [sampler for clip in document.get("animations", []) for sampler in clip["samplers"]]
+        clocks = [document["accessors"][sampler["input"]] for sampler in samplers]
+        spans = {(clock["max"][0] - clock["min"][0], clock["count"] - 1) for clock in clocks if clock["count"] > 2}
+        densest = max((steps / seconds for seconds, steps in spans if seconds > 0), default=0)
+    except (LookupError, TypeError):
+        return _FRAME_RATES[0]  # The importer says what is wrong, if it matters.
+    enough = [rate for rate in _FRAME_RATES if rate > densest - 0.5] or [_FRAME_RATES[-1]]
+    misses = [sum(abs(seconds * rate - round(seconds * rate)) > 0.02 for seconds, _ in spans) for rate in enough]
+    return next((rate for rate, missed in zip(enough, misses, strict=True) if missed <= len(spans) / 4), enough[0])
+
+
+def put_clips_in_order(path: Path, names: list[str]) -> None:
+    """Rewrite a .glb with these clips first. Importers and viewers play the first; the exporter sorts by name."""
+    document, data = read_document(path), path.read_bytes()
+    places = {name: place for place, name in enumerate(names)}
+    document.get("animations", []).sort(key=lambda clip: places.get(clip.get("name"), len(places)))
+    text = json.dumps(document, separators=(",", ":")).encode()
+    text += b" " * (-len(text) % 4)
+    rest = data[_HEADER.size + _HEADER.unpack_from(data)[3] :]
+    path.write_bytes(_HEADER.pack(b"glTF", 2, _HEADER.size + len(text) + len(rest), len(text), b"JSON") + text + rest)

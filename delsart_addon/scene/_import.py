@@ -1,0 +1,131 @@
+"""Opening a character's file."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from .._disk import FilePath
+from .._errors import DelsartError, warn
+from . import _gltf
+from ._quiet import run_quietly
+
+
+def open_character(path: FilePath, *, armature: str | None = None) -> bpy.types.Object:
+    """Open a .blend, .glb, .gltf, .vrm, .fbx or .bvh in place of the current file, and return its armature.
+
+    `armature` names one, when the file holds several. Scripts in the file are not run.
+    """
+    path = Path(path).absolute()
+    opener = _OPENERS.get(path.suffix.lower())
+    if opener is None:
+        raise DelsartError(f"Cannot open {path.name}: a character must be one of {' '.join(INPUT_FORMATS)}.")
+    if bpy.data.is_dirty and not bpy.app.background:
+        raise DelsartError(f"Opening {path.name} would discard unsaved changes. Save the current file first.")
+    try:
+        with path.open("rb") as file:
+            start = file.read(256)
+    except OSError as error:
+        raise DelsartError(f"Cannot read {path}: {error.strerror}.") from error
+    opener(path, start)
+    return _chosen_armature(path, armature)
+
+
+def start_empty() -> None:
+    run_quietly("wm.read_homefile", "Cannot start a new file: {}.", use_empty=True, use_factory_startup=True)
+
+
+def _load(operator: str, path: Path, **settings: Any) -> None:
+    failure = f"Cannot read {path.name} ({{}}). Check that it is whole, or export it again."
+    run_quietly(operator, failure, filepath=str(path), **settings)
+
+
+def _not_a(kind: str, path: Path) -> DelsartError:
+    return DelsartError(
+        f"Cannot read {path.name}: it is not a {kind} file. Check that it is whole, or export it again."
+    )
+
+
+def _open_blend(path: Path, _start: bytes) -> None:
+    _load("wm.open_mainfile", path, use_scripts=False)
+    if bpy.app.autoexec_fail:
+        warn(f"The scripts and Python drivers in {path.name} were not run. Whatever depends on them stays still.")
+
+
+def _open_gltf(path: Path, _start: bytes) -> None:
+    try:
+        document = _gltf.read_document(path)
+    except ValueError as error:
+        raise _not_a("glTF", path) from error
+    start_empty()
+    bpy.context.scene.render.fps = _gltf.frame_rate(document)
+    _load("import_scene.gltf", path, disable_bone_shape=True)
+    for armature in _armatures():
+        # Before 4.4 the importer adds the object's name to the action; the track has the clip's own.
+        for track in armature.animation_data.nla_tracks if armature.animation_data else ():
+            track.strips[0].action.name = track.name
+    _show_playing_clip()
+
+
+def _open_fbx(path: Path, start: bytes) -> None:
+    if not start.startswith(b"Kaydara FBX Binary"):
+        raise _not_a("binary FBX", path)
+    start_empty()
+    _load("import_scene.fbx", path)
+    for armature in _armatures():
+        for action in list(bpy.data.actions):
+            # The importer names an action "object|take|layer".
+            action.name = action.name.removeprefix(f"{armature.name}|")
+    _show_playing_clip()
+
+
+def _open_bvh(path: Path, start: bytes) -> None:
+    if b"HIERARCHY" not in start.upper():
+        raise _not_a("BVH", path)
+    start_empty()
+    _load("import_anim.bvh", path, update_scene_fps=True)
+    _show_playing_clip()
+
+
+def _show_playing_clip() -> None:
+    scene = bpy.context.scene
+    playing = [each.animation_data.action for each in _armatures() if each.animation_data]
+    if any(playing):
+        first, last = next(filter(None, playing)).frame_range
+        scene.frame_start, scene.frame_end = math.floor(first + 0.01), math.ceil(last - 0.01)
+    scene.frame_set(scene.frame_current)
+
+
+def _armatures() -> list[Any]:
+    return [each for each in bpy.context.scene.objects if each.type == "ARMATURE"]
+
+
+def _chosen_armature(path: Path, name: str | None) -> bpy.types.Object:
+    armatures = _armatures()
+    if not armatures:
+        raise DelsartError(f"{path.name} has no armature in its scene. DelsArt needs a rigged character.")
+    if name is not None:
+        matches = [each for each in armatures if each.name == name]
+    else:
+        # A metarig beside its generated rig carries no mesh, and is not the character.
+        meshes = [each for each in bpy.context.scene.objects if each.type == "MESH"]
+        owners = {owner for mesh in meshes for owner in (mesh.find_armature(), mesh.parent)}
+        matches = [each for each in armatures if each in owners] or armatures
+    if len(matches) == 1:
+        return matches[0]
+    problem = "holds several armatures" if name is None else f"has no armature named {name!r}"
+    names = ", ".join(sorted(repr(each.name) for each in armatures))
+    raise DelsartError(f"{path.name} {problem}. Choose with --armature: {names}.")
+
+
+_OPENERS: dict[str, Callable[[Path, bytes], None]] = {
+    ".blend": _open_blend,
+    ".glb": _open_gltf,
+    ".gltf": _open_gltf,
+    ".vrm": _open_gltf,
+    ".fbx": _open_fbx,
+    ".bvh": _open_bvh,
+}
+INPUT_FORMATS = tuple(_OPENERS)

@@ -1,0 +1,87 @@
+"""A character's visible surface as it is posed now, as triangles in the world."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..skeleton._rotations import Array, Y, between, length, transform, unit
+from ._loft import loft
+from ._studio import Figure
+
+_CLAY = (0.7, 0.62, 0.52)
+
+
+def snapshot(armature: bpy.types.Object) -> Figure:
+    """Its meshes, skinned or hung from bones, or else a stick figure of its bones."""
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    meshes = [each for each in attached_meshes(armature) if each.visible_get() and not each.hide_render]
+    parts = [_mesh(each.evaluated_get(depsgraph)) for each in meshes]
+    if not any(len(part.corners) for part in parts):
+        parts = _sticks(armature.evaluated_get(depsgraph))
+    return Figure(*(np.vstack([getattr(part, name) for part in parts]) for name in ("corners", "normals", "colors")))
+
+
+def attached_meshes(armature: bpy.types.Object) -> list[bpy.types.Object]:
+    """The scene's meshes that it deforms or carries, without the shapes of its controls."""
+    shapes = {bone.custom_shape for bone in armature.pose.bones}
+    carried = set(armature.children_recursive)
+    return [
+        each
+        for each in bpy.context.scene.objects
+        if each.type == "MESH" and each not in shapes and (each in carried or each.find_armature() == armature)
+    ]
+
+
+def _read(collection: Any, attribute: str, dtype: type, *shape: int) -> Array:
+    values: Array = np.empty((len(collection), *shape), dtype)
+    collection.foreach_get(attribute, values.ravel())
+    return values
+
+
+def _mesh(evaluated: Any) -> Figure:
+    mesh, matrix = evaluated.data, np.array(evaluated.matrix_world)
+    triangles = mesh.loop_triangles
+    loops = _read(triangles, "loops", np.int32, 3)
+    points = transform(matrix, _read(mesh.vertices, "co", np.float32, 3))
+    normals = unit(_read(mesh.corner_normals, "vector", np.float32, 3) @ np.linalg.pinv(matrix[:3, :3]))
+    palette = np.array([_color(slot.material) for slot in evaluated.material_slots] or [_CLAY])
+    colors = palette.take(_read(triangles, "material_index", np.int32), 0, mode="clip")
+    return Figure(points[_read(mesh.loops, "vertex_index", np.int32)[loops]], normals[loops], colors)
+
+
+def _color(material: bpy.types.Material | None) -> tuple[float, ...]:
+    """Its Solid view colour, kept off black so that the form still shows."""
+    return _CLAY if material is None else tuple(0.02 + 0.98 * part for part in material.diffuse_color[:3])
+
+
+def _sticks(armature: Any) -> list[Figure]:
+    """From joint to joint: the tails of imported bones often point nowhere."""
+    bones = [bone for bone in armature.pose.bones if bone.bone.use_deform] or list(armature.pose.bones)
+    ends = [(bone.head, child.head) for bone in bones for child in bone.children if child.bone.use_deform]
+    ends += [(bone.head, bone.tail) for bone in bones if not any(child.bone.use_deform for child in bone.children)]
+    points = transform(np.array(armature.matrix_world), np.array(ends))
+    size = np.ptp(points.reshape(-1, 3), axis=0).max()
+    return [_capsule(start, end, size) for start, end in points if length(end - start) > 1e-4 * size]
+
+
+def _capsule(start: Array, end: Array, size: float) -> Figure:
+    reach = float(length(end - start))
+    radius = min(0.014 * size, 0.25 * reach)
+    points, triangles = loft([[y, radius, radius, radius] for y in (0, reach)], [radius, radius], (10, 2, 3))
+    normals = unit(points - np.clip(points[:, 1:2], 0, reach) * Y)
+    turn = between(Y, end - start).T
+    return Figure((points @ turn + start)[triangles], (normals @ turn)[triangles], np.tile(_CLAY, (len(triangles), 1)))
+
+
+def lettering(text: str) -> Array:
+    """Triangles `[F, 3, 3]` of a line in Blender's own font, centred on the origin, with capitals about 0.7 tall."""
+    curve: Any = bpy.data.curves.new("Label", "FONT")
+    curve.body, curve.align_x, curve.resolution_u = text, "CENTER", 4
+    holder = bpy.data.objects.new("Label", curve)
+    try:
+        mesh = holder.to_mesh()
+        return _read(mesh.vertices, "co", np.float32, 3)[_read(mesh.loop_triangles, "vertices", np.int32, 3)]
+    finally:
+        bpy.data.objects.remove(holder)
+        bpy.data.curves.remove(curve)
