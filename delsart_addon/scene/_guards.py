@@ -1,0 +1,55 @@
+"""What must hold before a character is posed or keyed."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+
+from .._errors import DelsartError
+
+
+def check_editable(armature: Any) -> None:
+    """Refuse a rig whose changes Blender would accept and then lose."""
+    if getattr(armature, "type", None) != "ARMATURE":
+        raise DelsartError("That is not an armature. Select the character's armature.")
+    override = armature.override_library
+    if not armature.is_editable or (override and override.is_system_override):
+        raise DelsartError(
+            f"'{armature.name}' is linked from another file, so its keys would be lost. "
+            "Make it editable with Object > Library Override > Make."
+        )
+    if armature.animation_data and armature.animation_data.use_tweak_mode:
+        raise DelsartError(f"'{armature.name}' is in NLA tweak mode. Leave it with Tab in the NLA editor.")
+
+
+def check_pose_position(armature: Any) -> None:
+    if armature.data.pose_position == "REST":
+        raise DelsartError(
+            f"'{armature.name}' is shown in Rest Position, so it would not move. "
+            "Choose Pose Position in its Armature properties."
+        )
+
+
+@contextmanager
+def posable(armature: Any) -> Iterator[None]:
+    """Work on an editable rig from any mode. Edit mode, in which poses stand still, is left and entered again."""
+    check_editable(armature)
+    if not armature.data.is_editmode:
+        yield
+        return
+    # Entering Edit mode takes in the selected objects, which need not be those that were in it.
+    editing = [item for item in bpy.context.view_layer.objects if item.mode == "EDIT"]
+    bpy.ops.object.mode_set(mode="OBJECT")
+    selected = [item for item in bpy.context.view_layer.objects if item.select_get()]
+    try:
+        yield
+    finally:
+        _select_only(editing)
+        bpy.ops.object.mode_set(mode="EDIT")
+        _select_only(selected)
+
+
+def _select_only(objects: list[Any]) -> None:
+    for item in bpy.context.view_layer.objects:
+        item.select_set(item in objects)

@@ -1,0 +1,122 @@
+"""How Blender places a bone from its parent and its channels, on arrays of `[..., 4, 4]` matrices."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..skeleton._rotations import IDENTITY, Array, across, cross, dot, inverse, rotate, transform, unit
+from ..skeleton._tree import BoneTree
+
+
+def affine(axes: Array, origin: Array) -> Array:
+    matrix = np.zeros((*np.broadcast_shapes(axes.shape[:-2], origin.shape[:-1]), 4, 4))
+    matrix[..., :3, :3], matrix[..., :3, 3], matrix[..., 3, 3] = axes, origin, 1
+    return matrix
+
+
+def sizes(axes: Array) -> Array:
+    """The scale along each of three axes, which are columns."""
+    return np.maximum(np.sqrt(np.einsum("...ij,...ij->...j", axes, axes)), 1e-12)
+
+
+def rotation_of(axes: Array) -> Array:
+    """Axes without their scale and shear. As in Blender, the bone's own direction, Y, is kept."""
+    if abs(inverse(axes) @ axes - IDENTITY).max(initial=0) < 1e-5:
+        return axes
+    y = unit(axes[..., 1])
+    x, z = unit(across(axes[..., 0], y)), unit(across(axes[..., 2], y))
+    from_z = cross(y, z)
+    x = unit(x + from_z * np.where(dot(x, from_z) < 0, -1.0, 1.0)[..., None])
+    return np.stack([x, y, cross(x, y)], -1)
+
+
+def invert(matrix: Array) -> Array:
+    """The inverse, or the nearest thing for a bone that is scaled to nothing."""
+    try:
+        return np.linalg.inv(matrix)
+    except np.linalg.LinAlgError:
+        return np.linalg.pinv(matrix)
+
+
+def invert_rigid(matrix: Array) -> Array:
+    back = inverse(matrix[..., :3, :3])
+    return affine(back, -rotate(back, matrix[..., :3, 3]))
+
+
+@dataclass(frozen=True)
+class Inheritance:
+    rotation: bool = True
+    scale: str = "FULL"
+    local_location: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Hierarchy:
+    tree: BoneTree
+    unusual: dict[int, Inheritance]
+    """The bones that do not simply take their parent's transform."""
+
+    @classmethod
+    def read(cls, armature: Any, tree: BoneTree) -> "Hierarchy":
+        flags = {b.name: (b.use_inherit_rotation, b.inherit_scale, b.use_local_location) for b in armature.data.bones}
+        usual = (True, "FULL", True)
+        return cls(tree, {tree.index[name]: Inheritance(*each) for name, each in flags.items() if each != usual})
+
+    @cached_property
+    def offsets(self) -> Array:
+        """Each bone at rest, in its parent's space."""
+        parents, rest = self.tree.parents, self.tree.rest
+        return np.where((parents < 0)[:, None, None], rest, np.linalg.inv(rest[parents]) @ rest)
+
+    def ancestors(self, bone: int) -> list[int]:
+        """From the parent upward."""
+        chain = []
+        while (bone := int(self.tree.parents[bone])) >= 0:
+            chain.append(bone)
+        return chain
+
+    def seat(self, bone: int, parent: Array) -> tuple[Array, Array]:
+        """The axes `[T, 3, 3]` that a bone's rotation acts in, and the space `[T, 4, 4]` of its location."""
+        space = parent @ self.offsets[bone]
+        how = self.unusual.get(bone)
+        if how is None:
+            return space[..., :3, :3], space
+        axes, above = space[..., :3, :3], parent[..., :3, :3]
+        if self.tree.parents[bone] >= 0 and (not how.rotation or how.scale != "FULL"):
+            axes = self._inherited(bone, how, above)
+        return axes, space if how.local_location else affine(above, space[..., :3, 3])
+
+    def _inherited(self, bone: int, how: Inheritance, above: Array) -> Array:
+        if not how.rotation:
+            axes = self.tree.rest[self.tree.parents[bone], :3, :3] * np.ones_like(above)
+            if how.scale in ("FULL", "FIX_SHEAR"):
+                axes = axes * sizes(above)[..., None, :]
+        elif how.scale == "FIX_SHEAR":
+            axes = above
+        else:
+            axes = above / sizes(above)[..., None, :] if how.scale == "NONE_LEGACY" else rotation_of(above)
+        if how.scale == "AVERAGE":
+            axes = axes * np.cbrt(abs(np.linalg.det(above)))[..., None, None]
+        axes = axes @ self.offsets[bone, :3, :3]
+        return rotation_of(axes) * sizes(axes)[..., None, :] if how.scale == "FIX_SHEAR" else axes
+
+    def place(self, bone: int, parent: Array, local: Array) -> Array:
+        """A bone's matrix in armature space, from its parent's and the matrix of its own channels."""
+        how = self.unusual.get(bone)
+        if how is None:
+            return parent @ (self.offsets[bone] @ local)
+        axes, space = self.seat(bone, parent)
+        axes = axes @ local[..., :3, :3]
+        if how.scale == "ALIGNED":
+            axes = axes * sizes(parent[..., :3, :3])[..., None, :]
+        return affine(axes, transform(space, local[..., :3, 3]))
+
+    def local(self, bone: int, parent: Array, matrix: Array) -> Array:
+        """The reverse of `place`."""
+        axes, space = self.seat(bone, parent)
+        axes = invert(axes) @ matrix[..., :3, :3]
+        if bone in self.unusual and self.unusual[bone].scale == "ALIGNED":
+            axes = axes / sizes(parent[..., :3, :3])[..., None, :]
+        return affine(axes, transform(invert(space), matrix[..., :3, 3]))
