@@ -1,4 +1,42 @@
-def register() -> None: ...
+"""Private. The commands behind `delsart …` and `blender --background --command delsart …`."""
+
+import os
+import sys
+import traceback
+from typing import Any, NoReturn
+
+_handles: list[Any] = []
 
 
-def unregister() -> None: ...
+def register() -> None:
+    import bpy
+
+    _handles.append(bpy.utils.register_cli_command("delsart", _execute))
+
+
+def unregister() -> None:
+    import bpy
+
+    bpy.utils.unregister_cli_command(_handles.pop())
+
+
+def _execute(words: list[str]) -> int:
+    from ._main import execute
+
+    return execute(words)
+
+
+def main() -> NoReturn:
+    """The `delsart` program, on the bpy module."""
+    try:
+        import bpy  # noqa: F401
+    except ImportError as error:
+        sys.exit(f"delsart: cannot load Blender's Python module, bpy: {error}")
+    try:
+        status = _execute(sys.argv[1:])
+    except Exception:
+        traceback.print_exc()
+        status = 1
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)  # The bpy module can hang or crash while Python shuts down.

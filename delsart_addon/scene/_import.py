@@ -1,6 +1,5 @@
 """Opening a character's file."""
 
-import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,8 @@ import bpy
 from .._disk import FilePath
 from .._errors import DelsartError, warn
 from . import _gltf
+from ._clips import whole_frames
+from ._curves import active_action
 from ._quiet import run_quietly
 
 
@@ -91,10 +92,9 @@ def _open_bvh(path: Path, start: bytes) -> None:
 
 def _show_playing_clip() -> None:
     scene = bpy.context.scene
-    playing = [each.animation_data.action for each in _armatures() if each.animation_data]
-    if any(playing):
-        first, last = next(filter(None, playing)).frame_range
-        scene.frame_start, scene.frame_end = math.floor(first + 0.01), math.ceil(last - 0.01)
+    if playing := next(filter(None, map(active_action, _armatures())), None):
+        frames = whole_frames(playing)
+        scene.frame_start, scene.frame_end = frames[0], frames[-1]
     scene.frame_set(scene.frame_current)
 
 

@@ -33,7 +33,7 @@ def attached_meshes(armature: bpy.types.Object) -> list[bpy.types.Object]:
     ]
 
 
-def _read(collection: Any, attribute: str, dtype: type, *shape: int) -> Array:
+def read_array(collection: Any, attribute: str, dtype: type, *shape: int) -> Array:
     values: Array = np.empty((len(collection), *shape), dtype)
     collection.foreach_get(attribute, values.ravel())
     return values
@@ -42,12 +42,12 @@ def _read(collection: Any, attribute: str, dtype: type, *shape: int) -> Array:
 def _mesh(evaluated: Any) -> Figure:
     mesh, matrix = evaluated.data, np.array(evaluated.matrix_world)
     triangles = mesh.loop_triangles
-    loops = _read(triangles, "loops", np.int32, 3)
-    points = transform(matrix, _read(mesh.vertices, "co", np.float32, 3))
-    normals = unit(_read(mesh.corner_normals, "vector", np.float32, 3) @ np.linalg.pinv(matrix[:3, :3]))
+    loops = read_array(triangles, "loops", np.int32, 3)
+    points = transform(matrix, read_array(mesh.vertices, "co", np.float32, 3))
+    normals = unit(read_array(mesh.corner_normals, "vector", np.float32, 3) @ np.linalg.pinv(matrix[:3, :3]))
     palette = np.array([_color(slot.material) for slot in evaluated.material_slots] or [_CLAY])
-    colors = palette.take(_read(triangles, "material_index", np.int32), 0, mode="clip")
-    return Figure(points[_read(mesh.loops, "vertex_index", np.int32)[loops]], normals[loops], colors)
+    colors = palette.take(read_array(triangles, "material_index", np.int32), 0, mode="clip")
+    return Figure(points[read_array(mesh.loops, "vertex_index", np.int32)[loops]], normals[loops], colors)
 
 
 def _color(material: bpy.types.Material | None) -> tuple[float, ...]:
@@ -81,7 +81,7 @@ def lettering(text: str) -> Array:
     holder = bpy.data.objects.new("Label", curve)
     try:
         mesh = holder.to_mesh()
-        return _read(mesh.vertices, "co", np.float32, 3)[_read(mesh.loop_triangles, "vertices", np.int32, 3)]
+        return read_array(mesh.vertices, "co", np.float32, 3)[read_array(mesh.loop_triangles, "vertices", np.int32, 3)]
     finally:
         bpy.data.objects.remove(holder)
         bpy.data.curves.remove(curve)

@@ -1,0 +1,67 @@
+"""The arguments that several commands share, and what is done with them."""
+
+import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import bpy
+
+from .. import api
+from .._emotions import EMOTIONS, checked_number
+from .._limits import MAX_FRAMES
+from ..scene._actions import new_action
+from ..scene._clips import whole_frames
+from ..scene._curves import active_action
+from ..scene._export import OUTPUT_FORMATS, check_output
+from ..scene._guards import check_editable
+from ..scene._import import INPUT_FORMATS
+
+
+def add_input(parser: argparse.ArgumentParser) -> None:
+    """FILE, --armature and --rig, for `open_input`."""
+    parser.add_argument("file", metavar="FILE", type=Path, help=f"the character: {' '.join(INPUT_FORMATS)}")
+    parser.add_argument("--armature", metavar="NAME", help="which armature, when the file holds several")
+    parser.add_argument("--rig", metavar="PRESET", type=Path, help="a bone preset saved from the Rig panel")
+
+
+def add_output(parser: argparse.ArgumentParser) -> None:
+    """-o and --clip, for `new_clip`."""
+    formats = " ".join(OUTPUT_FORMATS)
+    parser.add_argument("-o", "--output", metavar="OUT", type=Path, required=True, help=f"the file to write: {formats}")
+    parser.add_argument("--clip", metavar="NAME", help="the name of the new clip")
+
+
+def add_emotion(parser: argparse.ArgumentParser) -> None:
+    """--emotion and --strength. The API checks their values."""
+    parser.add_argument("--emotion", metavar="E", required=True, help=", ".join(EMOTIONS))
+    parser.add_argument("--strength", metavar="S", type=float, required=True, help="0 to 5")
+
+
+def open_input(arguments: argparse.Namespace) -> bpy.types.Object:
+    armature = api.open_character(arguments.file, armature=arguments.armature)
+    if arguments.rig is not None:
+        api.load_rig_preset(armature, arguments.rig)
+    return armature
+
+
+@contextmanager
+def new_clip(
+    arguments: argparse.Namespace, name: str, *, layered: bool = False, frame: int | None = None
+) -> Iterator[bpy.types.Object]:
+    """Open the input at `frame` and yield its armature, playing a new action to key; then save to the output.
+
+    The action is empty, or with `layered` a copy of the one that was playing. The input's own clips are not edited.
+    """
+    check_output(arguments.output)
+    armature = open_input(arguments)
+    check_editable(armature)
+    scene = bpy.context.scene
+    if frame is not None:
+        scene.frame_set(int(checked_number("The frame", frame, -MAX_FRAMES, MAX_FRAMES)))
+    new_action(armature, arguments.clip or name, copy_of=active_action(armature) if layered else None)
+    yield armature
+    clip = active_action(armature)
+    scene.frame_end = max(scene.frame_end, whole_frames(clip)[-1])
+    api.save_character(armature, arguments.output)
+    print(f"Wrote {arguments.output} with the clip {clip.name!r}.")

@@ -1,0 +1,82 @@
+"""`delsart pose`: key one emotional pose."""
+
+import argparse
+import math
+
+import bpy
+
+from .. import api
+from .._emotions import checked_emotion, checked_strength
+from ..skeleton._roles import PARTS
+from ._arguments import add_emotion, add_input, add_output, new_clip
+
+HELP = "Key an emotional pose on a character, as a new clip."
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_input(parser)
+    add_output(parser)
+    add_emotion(parser)
+    add = parser.add_argument
+    add("--target", metavar="OBJECT|X,Y,Z", help="what the emotion is about: an object, or a position in the world")
+    add("--frame", metavar="N", type=int, help="the frame to key (default: the file's current frame)")
+    add("--influence", metavar="SHARE", type=float, default=1.0, help="0 keeps the pose it is in, 1 replaces it")
+    add("--parts", metavar="PART,...", type=_parts, help=f"only these, out of {', '.join(PARTS)}")
+    add("--style", metavar="NAME|FILE", default="delsarte", help="delsarte (the default), natural, or a style file")
+    add("--mirror", action="store_true", help="swap left and right")
+    add("--seed", metavar="N", type=int, help="vary the pose a little; the same number gives the same pose")
+    add("--blend", metavar="EMOTION:SHARE", type=_blend, help="mix in a second emotion, such as fear:0.3")
+    add("--cell", metavar="REGION=CELL", type=_cell, action="append", help="choose a cell, such as head=con-ex")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    emotion, strength = checked_emotion(arguments.emotion), checked_strength(arguments.strength)
+    with new_clip(arguments, f"{emotion}_{strength:g}", frame=arguments.frame) as armature:
+        api.key_pose(
+            armature,
+            emotion,
+            strength,
+            target=_target(arguments.target),
+            frame=arguments.frame,
+            influence=arguments.influence,
+            parts=arguments.parts,
+            style=arguments.style,
+            mirror=arguments.mirror,
+            seed=arguments.seed,
+            blend=arguments.blend,
+            cells=dict(arguments.cell) if arguments.cell else None,
+        )
+    return 0
+
+
+def _target(text: str | None) -> bpy.types.Object | tuple[float, ...] | None:
+    if text is None:
+        return None
+    if text in bpy.context.scene.objects:
+        return bpy.context.scene.objects[text]
+    try:
+        position = tuple(float(part) for part in text.split(","))
+    except ValueError:
+        position = ()
+    if len(position) != 3 or not all(map(math.isfinite, position)):
+        raise api.DelsartError(f"The target {text!r} is missing. Name an object in the scene, or give X,Y,Z.")
+    return position
+
+
+def _parts(text: str) -> set[str]:
+    return set(text.replace(",", " ").split())
+
+
+def _blend(text: str) -> tuple[str, float]:
+    emotion, _, share = text.partition(":")
+    try:
+        return emotion, float(share)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"expected EMOTION:SHARE, such as fear:0.3, not {text!r}") from None
+
+
+def _cell(text: str) -> tuple[str, str]:
+    region, _, cell = text.partition("=")
+    if not (region and cell):
+        raise argparse.ArgumentTypeError(f"expected REGION=CELL, such as head=con-ex, not {text!r}")
+    return region, cell
