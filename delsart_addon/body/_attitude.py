@@ -1,0 +1,147 @@
+"""The arms and fingers of a posture, on a trunk that is already posed."""
+
+import numpy as np
+
+from .._errors import warn
+from ..skeleton._hand import ANGLES, FLEX, SPREAD, finger_bends
+from ..skeleton._pose import Pose
+from ..skeleton._roles import SIDES
+from ..skeleton._rotations import Array, Z, across, cross, inverse, length, rotate, unit, unrotate
+from ._arm import (
+    HAND_PROBES,
+    WRIST_HIGH,
+    WRIST_LOW,
+    Arms,
+    Probes,
+    keep_clear,
+    reach,
+    swivelled_hinge,
+    wrist_angles,
+    wrist_turn,
+)
+from ._figure import MIRROR, MIRROR_TURN, Figure, smoothstep
+from ._folding import FOLDED_SHOULDERS
+from ._obstacles import Obstacles
+from ._posture import DEGREE, NOMINAL_SHOULDER, TOUCHES, Posture, from_round, to_round
+from ._touch import Touch, find_touch
+
+_RESTING_THUMB = np.radians([12, 2, 0, 6, 4])
+_FOLDS = np.array([name in ("over", "under") for name in TOUCHES])
+_PLACES = {"hip": "the hip", "chest": "the chest", "face": "the face", "over": "the other arm", "under": "the other arm"}
+
+
+def touch_weights(posture: Posture) -> Array:
+    """`[T, 2, touches]`. Hands land before the rest of a pose is full: one that hovers just off its place looks wrong."""
+    weights = smoothstep(posture["touch"] / 0.85)
+    return weights / np.maximum(weights.sum(-1, keepdims=True), 1)
+
+
+def _touches(figure: Figure, weights: Array) -> list[tuple[str, Touch, Array]]:
+    used = weights.any((0, 1))
+    return [(name, find_touch(figure, name), weights[..., i]) for i, name in enumerate(TOUCHES) if used[i]]
+
+
+def free_reach(posture: Posture) -> Array:
+    """`[T, 2, 3]`: each wrist from its shoulder in arm lengths, own-side, before the body has its say."""
+    return from_round(posture["wrist"]) - (NOMINAL_SHOULDER, 0, 0)
+
+
+def clavicle_angles(posture: Posture) -> tuple[Array, Array]:
+    """Lift and forward `[T, 2]`: the posture's own, plus what following the arm adds."""
+    out, forward, up = np.moveaxis(free_reach(posture), -1, 0)
+    lift = posture["shoulder_lift"] + 26 * DEGREE * smoothstep((up + 0.6) / 1.7) - 2 * DEGREE
+    ahead = posture["shoulder_forward"] + 12 * DEGREE * (forward - np.minimum(out, 0))
+    folded = touch_weights(posture)[..., _FOLDS].sum(-1)
+    return lift, ahead + (FOLDED_SHOULDERS - ahead) * folded
+
+
+def finger_angles(figure: Figure, posture: Posture) -> Array:
+    """`[T, 2, 21]`. Fingers that rest on the body lie along it, whatever the hand's cell."""
+    angles = np.empty((len(posture), 2, len(ANGLES)))
+    angles[..., :5], angles[..., SPREAD[1:]] = posture["thumb"], posture["spread"]
+    for joint, name in enumerate(("knuckle", "middle", "end")):
+        angles[..., FLEX[1:, joint]] = posture[name]
+    for _, touch, weight in _touches(figure, touch_weights(posture)):
+        resting = np.zeros(len(ANGLES))
+        resting[:5], resting[SPREAD[1:]] = _RESTING_THUMB, np.radians([4, 0, -3, -8])
+        resting[FLEX[1:]] = np.radians(touch.fingers) * np.array([[0.8], [1], [1.1], [1.15]])
+        angles += (resting - angles) * (weight**2)[..., None]
+    return angles
+
+
+def curl_of(angles: Array) -> Array:
+    """The way that the middle finger's tip lies from its knuckle."""
+    return angles[..., FLEX[2]] @ np.array([1, 0.5, 0.2])
+
+
+def add_fingers(figure: Figure, pose: Pose, angles: Array) -> None:
+    for i, hand in enumerate(figure.hands):
+        pose.hang(figure.skeleton, finger_bends(hand, angles[:, i]))
+
+
+class Upright:
+    """Own-side axes between the shoulders that turn with the chest but stay nearly upright: arms hang by gravity."""
+
+    def __init__(self, chest: Array, shoulder: Array) -> None:
+        up = unit(chest[..., 2] + 4 * Z)
+        out = unit(across(chest[..., 0], up))
+        self.axes = np.stack([out, cross(up, out), up], -1)
+        self.origin = (shoulder + shoulder[:, ::-1] * MIRROR[0]) / 2
+
+    def round_of(self, point: Array) -> Array:
+        return to_round(unrotate(self.axes, point - self.origin))
+
+    def point_of(self, place: Array) -> Array:
+        return self.origin + rotate(self.axes, from_round(place))
+
+
+def own_side_turn(pose: Pose, joint: str) -> Array:
+    return pose.turn[joint][:, None] * MIRROR_TURN
+
+
+def solve_arms(figure: Figure, pose: Pose, posture: Posture, shoulders: Array, curl: Array) -> Arms:
+    shoulder, chest = shoulders * MIRROR, own_side_turn(pose, figure.chest)
+    upright = Upright(chest, shoulder)
+    offset = free_reach(posture) * figure.arm.length[:, None]
+    # Inward of the shoulder, goals keep their place against the midline rather than their distance.
+    inward = figure.shoulder[:, 0] / (NOMINAL_SHOULDER * figure.arm.length)
+    offset[..., 0] *= np.where(offset[..., 0] < 0, inward, 1)
+    free = upright.round_of(shoulder + rotate(upright.axes, offset))
+    place, swivel = free.copy(), posture["elbow"].copy()
+    weights = touch_weights(posture)
+    touches, spots = _touches(figure, weights), []
+    for name, touch, weight in touches:
+        turn = own_side_turn(pose, touch.joint)
+        spot = pose.at[touch.joint][:, None] * MIRROR + rotate(turn, touch.wrist - figure.skeleton.at[touch.joint] * MIRROR)
+        spots.append((spot, turn @ touch.hand))
+        # A hand comes to its place from outside; folding forearms pass one above the other.
+        detour = np.array([0, 0.05, {"over": 0.05, "under": -0.05}.get(name, 0)])
+        place += (upright.round_of(spot) - free + 4 * detour * (1 - weight[..., None])) * weight[..., None]
+        if touch.swivel is not None:
+            swivel += (touch.swivel - posture["elbow"]) * weight
+
+    def reach_for(goal: Array, swivel: Array) -> tuple[Array, Array, Array, Array]:
+        hinge = rotate(chest, swivelled_hinge(unrotate(chest, unit(goal - shoulder)), swivel))
+        return reach(figure.arm, shoulder, goal, hinge)
+
+    angles = loose = np.stack([posture["roll"], posture["wrist_bend"], posture["wrist_side"]], -1)
+    for (_, touch, weight), (spot, hand) in zip(touches, spots, strict=True):
+        # Judged from the forearm as it will lie, the wrist's angles stay steady while the hand is still far away.
+        forearm = reach_for(spot, swivel if touch.swivel is None else np.array(touch.swivel))[3] @ figure.forearm_axes
+        landed = np.clip(wrist_angles(inverse(forearm) @ hand), WRIST_LOW, WRIST_HIGH)
+        angles = angles + (landed - loose) * weight[..., None]
+    on_forearm = figure.forearm_axes @ wrist_turn(np.clip(angles, WRIST_LOW, WRIST_HIGH))
+
+    def pose_arms(goal: Array, extra_swivel: Array) -> Arms:
+        elbow, wrist, upper, lower = reach_for(goal, swivel + extra_swivel)
+        return Arms(shoulder, elbow, wrist, upper, lower, lower @ on_forearm)
+
+    # A resting hand presses on the body, which the round probes would take for an overlap.
+    pressing = (weights.sum(-1) ** 2)[..., None] * np.where(HAND_PROBES, 0.035, 0.008)
+    probes, obstacles = Probes(figure, curl), Obstacles(figure, pose)
+    arms = keep_clear(pose_arms, upright.point_of(place), probes, obstacles, pressing, rounds=3)
+    for (name, _, weight), (spot, _) in zip(touches, spots, strict=True):
+        for side, missed in zip(SIDES, ((length(arms.wrist - spot) > 0.06) & (weight > 0.99)).any(0), strict=True):
+            if missed:
+                warn(f"The {side} hand cannot reach {_PLACES[name]} on this figure; it goes as near as it can.")
+    return arms

@@ -1,0 +1,61 @@
+"""Places on its own body where a character rests a hand, found from its girth."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from ..skeleton._rotations import Array, X, Y, Z, across, frame, length, unit
+from ._figure import Figure
+from ._folding import folded_arms
+from ._posture import DEGREE
+
+_PALM_CENTRE = 0.6  # In hand lengths from the wrist.
+
+
+@dataclass(frozen=True)
+class Touch:
+    """A right hand at rest on the body, fixed to a joint. The left hand's is its mirror image."""
+
+    joint: str
+    wrist: Array
+    hand: Array  # Axes, as `Figure.hand_axes`.
+    fingers: Array  # Degrees at the knuckle, middle and end joints that wrap the fingers round what they lie on.
+    swivel: float | None = None  # Where the elbow has no choice.
+
+
+def _laid_on(figure: Figure, joint: str, point: Array, normal: Array, along: Array, fingers: Array) -> Touch:
+    along = unit(across(along, normal))
+    wrist = point + normal * figure.girth.palm - along * _PALM_CENTRE * figure.hand_length
+    return Touch(joint, wrist, frame(along, normal), fingers)
+
+
+def _hip(figure: Figure) -> Touch:
+    """On the crest of the hip, or further up the waist when the arms are too short for that."""
+    low, high = float(figure.hip[1, 2]), float(figure.shoulder[1, 2])
+    for rise in np.arange(0.2, 0.5, 0.03):
+        point, normal = figure.girth.surface(low + rise * (high - low), 72 * DEGREE)
+        touch = _laid_on(figure, "hips", point, unit(normal + 0.2 * Z), Y - 0.6 * X - 0.75 * Z, np.array([14, 16, 8]))
+        if length(touch.wrist - figure.shoulder[1]) < 0.8 * figure.arm.length[1]:
+            break
+    return touch
+
+
+def _chest(figure: Figure) -> Touch:
+    low, high = float(figure.hip[1, 2]), float(figure.shoulder[1, 2])
+    point, normal = figure.girth.surface(low + 0.8 * (high - low), 0)
+    return _laid_on(figure, figure.chest, point, normal, 0.6 * Z - X, np.array([6, 10, 6]))
+
+
+def _face(figure: Figure) -> Touch:
+    normal = unit(Y + 0.3 * X - 0.12 * Z)
+    point = figure.girth.head_centre + figure.girth.head_radii * (normal * 1.04 - 0.22 * Z)
+    return _laid_on(figure, "head", point, normal, Z - 0.45 * X, np.array([14, 16, 8]))
+
+
+@lru_cache(maxsize=40)
+def find_touch(figure: Figure, name: str) -> Touch:
+    if name in ("over", "under"):
+        wrist, hand, swivel = (each[int(name == "under")] for each in folded_arms(figure))
+        return Touch(figure.chest, wrist, hand, np.array([32, 34, 16]), float(swivel))
+    return {"hip": _hip, "chest": _chest, "face": _face}[name](figure)

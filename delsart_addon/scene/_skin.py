@@ -1,0 +1,97 @@
+"""Points on a character's meshes at rest, each with the joint that moves it most."""
+
+import bpy
+import numpy as np
+
+from ..body._girth import Skin
+from ..skeleton._rotations import Array, length, transform
+from ._rig import Rig
+
+_MOST_VERTICES = 12_000  # Of one mesh. Reading weights is slow, and girth needs no more.
+_SPACING = 0.02  # Long edges get points this many leg lengths apart, so that low-poly meshes leave no gaps.
+
+
+def meshes_of(armature: bpy.types.Object) -> list[bpy.types.Object]:
+    """The meshes that the armature deforms or carries, less those hidden from renders."""
+    return [
+        each
+        for each in bpy.context.scene.objects
+        if each.type == "MESH" and not each.hide_render and (_is_skinned(each, armature) or _carrier(each, armature))
+    ]
+
+
+def skin_signature(armature: bpy.types.Object) -> tuple[object, ...]:
+    """Cheap to take, and different once the meshes have been swapped, remodelled or resized."""
+    signature = []
+    for each in meshes_of(armature):
+        vertices = each.data.vertices
+        probes = [tuple(vertices[i].co) for i in range(0, len(vertices), len(vertices) // 16 + 1)]
+        signature.append((each.name, len(vertices), len(each.vertex_groups), tuple(each.scale), *probes))
+    return tuple(signature)
+
+
+def read_skin(rig: Rig) -> Skin | None:
+    joint_of = _joints_of_bones(rig)
+    pieces = [_read_mesh(rig, each, joint_of) for each in meshes_of(rig.armature) if len(each.data.vertices)]
+    if not pieces:
+        return None
+    points, owners = (np.concatenate(arrays) for arrays in zip(*pieces, strict=True))
+    return Skin(points[owners >= 0], owners[owners >= 0])
+
+
+def _is_skinned(mesh: bpy.types.Object, armature: bpy.types.Object) -> bool:
+    return bool(mesh.vertex_groups) and mesh.find_armature() == armature
+
+
+def _carrier(mesh: bpy.types.Object, armature: bpy.types.Object) -> str:
+    """The bone that a rigid mesh hangs from, or ""."""
+    while mesh.parent is not None and mesh.parent != armature:
+        mesh = mesh.parent
+    return mesh.parent_bone if mesh.parent is not None and mesh.parent_type == "BONE" else ""
+
+
+def _joints_of_bones(rig: Rig) -> dict[str, int]:
+    """A bone without a joint of its own goes with the nearest one above it."""
+    own = {rig.bones[joint]: place for place, joint in enumerate(rig.skeleton.joints)}
+    joints: list[int] = []
+    for name, parent in zip(rig.tree.names, rig.tree.parents, strict=True):
+        joints.append(own.get(name, joints[parent] if parent >= 0 else -1))
+    return dict(zip(rig.tree.names, joints, strict=True))
+
+
+def _read_mesh(rig: Rig, mesh: bpy.types.Object, joint_of: dict[str, int]) -> tuple[Array, Array]:
+    vertices = mesh.data.vertices
+    points = np.empty(len(vertices) * 3, np.float32)
+    vertices.foreach_get("co", points)
+    to_armature = rig.armature.matrix_world.inverted_safe() @ mesh.matrix_world
+    stride = len(vertices) // _MOST_VERTICES + 1
+    if _is_skinned(mesh, rig.armature):
+        groups = [joint_of.get(group.name, -1) for group in mesh.vertex_groups]
+        owners = np.array([_heaviest(vertex, groups) for vertex in vertices[:][::stride]])
+    else:
+        bone = rig.armature.pose.bones.get(_carrier(mesh, rig.armature))
+        if bone is not None:
+            to_armature = bone.bone.matrix_local @ bone.matrix.inverted_safe() @ to_armature
+        owners = np.full(len(range(0, len(vertices), stride)), joint_of[bone.name] if bone else -1)
+    placed = transform(rig.to_character @ np.array(to_armature), points.reshape(-1, 3)[::stride].astype(float))
+    return _with_edge_points(mesh.data, placed, owners) if stride == 1 else (placed, owners)
+
+
+def _heaviest(vertex: bpy.types.MeshVertex, groups: list[int]) -> int:
+    owner, most = -1, 0.0
+    for each in vertex.groups:
+        if each.weight > most and each.group < len(groups) and groups[each.group] >= 0:
+            owner, most = groups[each.group], each.weight
+    return owner
+
+
+def _with_edge_points(mesh: bpy.types.Mesh, points: Array, owners: Array) -> tuple[Array, Array]:
+    ends = np.empty(len(mesh.edges) * 2, np.int32)
+    mesh.edges.foreach_get("vertices", ends)
+    first, second = ends.reshape(-1, 2).T
+    counts = np.minimum(length(points[first] - points[second]) / _SPACING, 40).astype(int)
+    edge = np.repeat(np.arange(len(counts)), counts)
+    share = (np.arange(len(edge)) - np.repeat(np.cumsum(counts) - counts, counts) + 1) / (counts[edge] + 1)
+    first, second = first[edge], second[edge]
+    between = points[first] + (points[second] - points[first]) * share[:, None]
+    return np.concatenate([points, between]), np.concatenate([owners, owners[np.where(share < 0.5, first, second)]])
