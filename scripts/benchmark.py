@@ -1,15 +1,18 @@
-"""Measure DelsArt's speed: `python scripts/benchmark.py [NAME ...]`, with a Python that has bpy.
+"""Measure DelsArt's speed: `python scripts/benchmark.py [NAME ...]`.
 
 Each module in scripts/benchmarks/ has a `run()` that starts from an empty scene and prints its figures.
 """
 
 import argparse
 import importlib
+import importlib.util
 import os
 import platform
 import sys
 import traceback
 from pathlib import Path
+
+from _environment import python_with_bpy, run
 
 SCRIPTS = Path(__file__).resolve().parent
 
@@ -49,6 +52,8 @@ def main() -> None:
     names = parser.parse_args().names or known
     if unknown := set(names) - set(known):
         parser.error(f"no benchmark is named {', '.join(sorted(unknown))}; choose from {', '.join(known)}")
+    if importlib.util.find_spec("bpy") is None:
+        sys.exit(run(python_with_bpy(), __file__, *names))
     sys.path.insert(0, str(SCRIPTS.parent))
     status = measure(names)
     sys.stdout.flush()
