@@ -1,1 +1,136 @@
-__all__: list[str] = []
+"""Still poses: key one, show one without keys, or save one as an asset."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import bpy
+import numpy as np
+
+from .._disk import FilePath
+from .._emotions import checked_number, checked_whole
+from .._errors import DelsartError
+from .._limits import LAST_FRAME, MAX_SEED
+from ..body._posture import Posture
+from ..body._still import still_pose
+from ..body._style import CellBlend, load_style
+from ..scene import _preview
+from ..scene._actions import write_keys
+from ..scene._channels import Channels
+from ..scene._drive import drive
+from ..scene._figures import figure_of
+from ..scene._guards import check_editable, check_pose_position, posable
+from ..scene._rig import read_rig
+from ..scene._sampling import sample, sample_now
+from ..scene._targets import Target, target_points
+from ..skeleton._roles import checked_parts
+from ..skeleton._rotations import transform
+
+__all__ = ["CellBlend", "delsarte_map", "end_preview", "key_pose", "preview_pose"]
+
+_OWNER = "pose"
+
+
+def delsarte_map(
+    emotion: str,
+    strength: float,
+    has_target: bool,
+    *,
+    style: FilePath = "delsarte",
+    cells: Mapping[str, str] | None = None,
+) -> dict[str, CellBlend]:
+    """The two cells that each of head, torso, arms, hands and legs lies between."""
+    return load_style(style).map(emotion, strength, has_target, cells)
+
+
+def key_pose(
+    armature: bpy.types.Object,
+    emotion: str,
+    strength: float,
+    *,
+    target: Target | None = None,
+    frame: float | None = None,
+    influence: float = 1.0,
+    parts: Iterable[str] | None = None,
+    style: FilePath = "delsarte",
+    mirror: bool = False,
+    seed: int | None = None,
+    blend: tuple[str, float] | None = None,
+    cells: Mapping[str, str] | None = None,
+) -> bpy.types.Action:
+    """Key a pose in the active action, or in a new one, and return that action. `frame` defaults to the current one.
+
+    `influence` fades from the pose underneath. `blend` is a second emotion and its share, from 0 to 1. `cells`
+    replaces a region's cell, as in `{"head": "con-ex"}`.
+    """
+    now = bpy.context.scene.frame_current_final
+    frame = now if frame is None else checked_number("The frame", frame, -LAST_FRAME, LAST_FRAME)
+    with posable(armature):
+        posture = _posture(emotion, strength, target is not None, style, mirror, seed, blend, cells)
+        return write_keys(armature, _channels(armature, posture, target, frame, influence, parts), [frame])
+
+
+def preview_pose(armature: bpy.types.Object, emotion: str, strength: float, **options: Any) -> None:
+    """Show a pose and write no keys. The options are those of `key_pose`, less `frame`."""
+    check_editable(armature)
+    _preview.show(armature, _channels_now(armature, emotion, strength, **options), _OWNER)
+
+
+def end_preview(armature: bpy.types.Object) -> None:
+    """Bring back the pose from before `preview_pose`."""
+    _preview.restore(armature, _OWNER)
+
+
+def _channels_now(
+    armature: bpy.types.Object,
+    emotion: str,
+    strength: float,
+    *,
+    target: Target | None = None,
+    influence: float = 1.0,
+    parts: Iterable[str] | None = None,
+    **options: Any,
+) -> Channels:
+    posture = _posture(emotion, strength, target is not None, **options)
+    return _channels(armature, posture, target, bpy.context.scene.frame_current_final, influence, parts)
+
+
+def _posture(
+    emotion: str,
+    strength: float,
+    has_target: bool,
+    style: FilePath = "delsarte",
+    mirror: bool = False,
+    seed: int | None = None,
+    blend: tuple[str, float] | None = None,
+    cells: Mapping[str, str] | None = None,
+) -> Posture:
+    loaded = load_style(style)
+    seed = None if seed is None else checked_whole("The seed", seed, 0, MAX_SEED)
+    posture = loaded.posture(emotion, strength, has_target, cells, seed)
+    if blend is not None:
+        if isinstance(blend, str) or len(blend) != 2:
+            raise DelsartError(f"A blend is an emotion and its share, such as ('fear', 0.3), not {blend!r}.")
+        other = loaded.posture(blend[0], strength, has_target, cells, seed)
+        posture.values += (other.values - posture.values) * checked_number("A blend's share", blend[1], 0, 1)
+    return posture.mirrored() if mirror else posture
+
+
+def _channels(
+    armature: bpy.types.Object,
+    posture: Posture,
+    target: Target | None,
+    frame: float,
+    influence: float,
+    parts: Iterable[str] | None,
+) -> Channels:
+    influence, chosen = checked_number("Influence", influence, 0, 1), checked_parts(parts)
+    rig = read_rig(armature)
+    check_pose_position(armature)
+    frames = np.array([frame])
+    # The current frame may hold changes that the user has not keyed.
+    under = sample_now(rig) if frame == bpy.context.scene.frame_current_final else sample(rig, frames)
+    point = None
+    if target is not None:
+        point = transform(np.linalg.inv(under.to_world @ under.stage), target_points(target, frames, armature))
+    pose = still_pose(figure_of(rig), posture, under.pose.moved(np.linalg.inv(under.stage)), point, chosen, influence)
+    return drive(rig, pose.moved(under.stage), under, rig.skeleton.joints_of(chosen), reset=influence)

@@ -50,7 +50,11 @@ class Arms:
 
     def put(self, figure: Figure, pose: Pose) -> None:
         hand = self.hand @ inverse(figure.hand_axes)
-        joints = {"UpperArm": (self.shoulder, self.upper), "LowerArm": (self.elbow, self.lower), "Hand": (self.wrist, hand)}
+        joints = {
+            "UpperArm": (self.shoulder, self.upper),
+            "LowerArm": (self.elbow, self.lower),
+            "Hand": (self.wrist, hand),
+        }
         for part, (at, turn) in joints.items():
             put_both(pose, part, at * MIRROR, turn * MIRROR_TURN, figure.skeleton)
 
@@ -91,7 +95,9 @@ class Probes:
         girth = figure.girth
         finger = 0.6 * girth.palm
         middle = (girth.forearm + girth.wrist) / 2
-        self.radii = np.array([0.8 * girth.forearm, girth.forearm, middle, girth.wrist, girth.palm, girth.palm, finger, finger])
+        self.radii = np.array(
+            [0.8 * girth.forearm, girth.forearm, middle, girth.wrist, girth.palm, girth.palm, finger, finger]
+        )
         self._on_hand = np.tile([[1, 0, -0.3], [0.9, 0, 0.3], [1, 0, 0], [0.95, -0.45, -0.5]], (*curl.shape, 1, 1))
         reach = 0.85 * np.cos(np.clip(curl, 0, 2.2) / 2)
         self._on_hand[..., 2, 0] += reach * np.cos(curl)

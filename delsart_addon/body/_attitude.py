@@ -27,7 +27,13 @@ from ._touch import Touch, find_touch
 
 _RESTING_THUMB = np.radians([12, 2, 0, 6, 4])
 _FOLDS = np.array([name in ("over", "under") for name in TOUCHES])
-_PLACES = {"hip": "the hip", "chest": "the chest", "face": "the face", "over": "the other arm", "under": "the other arm"}
+_PLACES = {
+    "hip": "the hip",
+    "chest": "the chest",
+    "face": "the face",
+    "over": "the other arm",
+    "under": "the other arm",
+}
 
 
 def touch_weights(posture: Posture) -> Array:
@@ -112,7 +118,9 @@ def solve_arms(figure: Figure, pose: Pose, posture: Posture, shoulders: Array, c
     touches, spots = _touches(figure, weights), []
     for name, touch, weight in touches:
         turn = own_side_turn(pose, touch.joint)
-        spot = pose.at[touch.joint][:, None] * MIRROR + rotate(turn, touch.wrist - figure.skeleton.at[touch.joint] * MIRROR)
+        spot = pose.at[touch.joint][:, None] * MIRROR + rotate(
+            turn, touch.wrist - figure.skeleton.at[touch.joint] * MIRROR
+        )
         spots.append((spot, turn @ touch.hand))
         # A hand comes to its place from outside; folding forearms pass one above the other.
         detour = np.array([0, 0.05, {"over": 0.05, "under": -0.05}.get(name, 0)])

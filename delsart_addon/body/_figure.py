@@ -42,6 +42,7 @@ class Figure:
         self.spine = skeleton.joints_of(["torso"])
         self.neck = skeleton.joints_of(["head"])  # Ends with the head.
         self.chest = ("hips", *self.spine)[-1]
+        self.eyes = skeleton.at["head"] * Z
         self._measure_legs()
         self._measure_arms()
 

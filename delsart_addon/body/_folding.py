@@ -63,7 +63,9 @@ class _Fit:
 
     def faults(self, unknowns: Array) -> Array:
         figure, girth, arms = self.figure, self.figure.girth, self.arms(unknowns)
-        other_shoulder, other_elbow, other_wrist = (p[:, ::-1] * _ACROSS for p in (arms.shoulder, arms.elbow, arms.wrist))
+        other_shoulder, other_elbow, other_wrist = (
+            p[:, ::-1] * _ACROSS for p in (arms.shoulder, arms.elbow, arms.wrist)
+        )
         points = self.probes.points(arms)
         upper_arm = other_elbow - other_shoulder
         held = other_shoulder + upper_arm * _ALONG_UPPER_ARM[:, None]
@@ -82,7 +84,10 @@ class _Fit:
             # The upper forearm stays above the lower, so that they can also part without meeting.
             2 * np.maximum(0.5 * girth.wrist - apart[:, 3:, 2], 0),
             4 * np.maximum(self.probes.radii + self._forearm_radius(along_other) - length(in_forearm), 0)[..., 3:6],
-            4 * np.maximum(self.probes.radii + girth.upper_arm - length(_from_segment(points, other_shoulder, other_elbow)[0]), 0)[..., :6],
+            4
+            * np.maximum(
+                self.probes.radii + girth.upper_arm - length(_from_segment(points, other_shoulder, other_elbow)[0]), 0
+            )[..., :6],
             2 * (arms.wrist - unknowns[..., :3]),
             0.6 * (arms.elbow[:, 0, 2] - arms.elbow[:, 1, 2]),
             np.maximum(unknowns[..., 4:] - 0.8 * WRIST_HIGH, 0) + np.minimum(unknowns[..., 4:] - 0.8 * WRIST_LOW, 0),

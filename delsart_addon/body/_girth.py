@@ -124,7 +124,9 @@ def _outline(points: Array, heights: Array) -> Array:
 
 def _usual_outline(skeleton: Skeleton, rise: Array, size: float) -> Array:
     """Ellipses, for heights as a share of the way from the hip joints to the shoulders."""
-    hip, shoulder = (float(length(skeleton.at["left" + p] - skeleton.at["right" + p])) / 2 for p in ("UpperLeg", "UpperArm"))
+    hip, shoulder = (
+        float(length(skeleton.at["left" + p] - skeleton.at["right" + p])) / 2 for p in ("UpperLeg", "UpperArm")
+    )
     marks = [-0.7, -0.1, 0.4, 0.8, 1.0, 1.25]
     widths = [hip + 0.06, hip + 0.095, (hip + 0.095 + shoulder) * 0.39, shoulder * 0.88, shoulder * 0.8, 0.05]
     width = np.interp(rise, marks, widths)[:, None]

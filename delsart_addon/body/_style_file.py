@@ -19,7 +19,19 @@ NINE_CELLS = tuple(f"{first}-{second}" for first in _DIVISIONS for second in _DI
 CELLS = {"head": NINE_CELLS, "torso": _DIVISIONS, "arms": NINE_CELLS, "hands": NINE_CELLS, "legs": NINE_CELLS}
 TIMING = {"arrival": (0.1, 10.0), "breath": (0.5, 20.0)}
 # What layering changes besides its own fields.
-CARRIED = ("pitch", "turn", "tilt", "neck", "bend", "swell", "side", "twist", "shoulder_lift", "shoulder_forward", "lean")
+CARRIED = (
+    "pitch",
+    "turn",
+    "tilt",
+    "neck",
+    "bend",
+    "swell",
+    "side",
+    "twist",
+    "shoulder_lift",
+    "shoulder_forward",
+    "lean",
+)
 
 Table = dict[str, Any]
 

@@ -16,14 +16,6 @@ _CLAVICLE_LIFT = (-12 * DEGREE, 45 * DEGREE)
 _CLAVICLE_FORWARD = 22 * DEGREE
 
 
-def carry(pose: Pose, base: Pose, parent: str, joints: tuple[str, ...]) -> None:
-    """Move joints rigidly with a parent, from where `base` has them to where `pose` has the parent."""
-    change = pose.turn[parent] @ inverse(base.turn[parent])
-    for joint in joints:
-        pose.at[joint] = pose.at[parent] + rotate(change, base.at[joint] - base.at[parent])
-        pose.turn[joint] = change @ base.turn[joint]
-
-
 def _chain(pose: Pose, base: Pose, parent: str, joints: tuple[str, ...], turns: Array) -> None:
     for joint, turn in zip(joints, turns, strict=True):
         change = pose.turn[parent] @ inverse(base.turn[parent])

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ._rotations import Array, inverse, rotate
+import numpy as np
+
+from ._rotations import Array, inverse, rotate, transform
 from ._skeleton import Skeleton
 
 
@@ -27,3 +29,15 @@ class Pose:
             assert parent is not None
             self.at[joint] = self.at[parent] + rotate(self.turn[parent], skeleton.at[joint] - skeleton.at[parent])
             self.turn[joint] = self.turn[parent] @ bend
+
+    def copy(self) -> "Pose":
+        """Shares the arrays, which are replaced rather than written to."""
+        return Pose(dict(self.at), dict(self.turn))
+
+    def moved(self, matrix: Array) -> "Pose":
+        """Through rigid transforms `[T, 4, 4]`."""
+        if (matrix == np.eye(4)).all():
+            return self
+        at = transform(matrix, np.array(list(self.at.values())))
+        turn = matrix[:, :3, :3] @ np.array([self.turn[joint] for joint in self.at])
+        return Pose(dict(zip(self.at, at, strict=True)), dict(zip(self.at, turn, strict=True)))

@@ -1,5 +1,9 @@
 """The parts of a humanoid, by VRM 1.0's bone names."""
 
+from collections.abc import Iterable
+
+from .._errors import DelsartError
+
 SIDES = ("left", "right")
 FINGERS = ("Thumb", "Index", "Middle", "Ring", "Little")
 SPINE = ("spine", "chest", "upperChest")
@@ -45,6 +49,16 @@ PARTS = {
     **{f"{side}_arm": arm_roles(side) for side in SIDES},
     **{f"{side}_hand": tuple(role for f in FINGERS for role in finger_roles(side, f)) for side in SIDES},
 }
+
+
+def checked_parts(parts: Iterable[str] | None) -> frozenset[str]:
+    chosen = frozenset(PARTS if parts is None else [parts] if isinstance(parts, str) else parts)
+    for part in chosen:
+        if part not in PARTS:
+            raise DelsartError(f"Unknown body part {part!r}. Choose from: {', '.join(PARTS)}.")
+    if not chosen:
+        raise DelsartError("No body part is chosen. Switch at least one on.")
+    return chosen
 
 
 def role_of(joint: str) -> str:

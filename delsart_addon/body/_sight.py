@@ -1,0 +1,35 @@
+"""Where a target lies from a character, and the posture that looks at it."""
+
+import numpy as np
+
+from ..skeleton._rotations import Array, length
+from ._posture import DEGREE, Posture
+
+MOST_RISE = 45 * DEGREE
+_TRUNK_SHARE, _MOST_TWIST = 0.3, 35 * DEGREE
+
+
+def bearing_of(way: Array) -> Array:
+    """Radians to the left of straight ahead. Straight up or down counts as ahead."""
+    return np.arctan2(-way[..., 0], way[..., 1] + 1e-6)
+
+
+def rise_of(way: Array) -> Array:
+    return np.clip(np.arctan2(way[..., 2], length(way[..., :2])), -MOST_RISE, MOST_RISE)
+
+
+def facing_of(turn: Array) -> Array:
+    """The bearing of a body part, steady however far it is pitched forward or back."""
+    return np.arctan2(turn[..., 1, 0] - turn[..., 0, 1], turn[..., 0, 0] + turn[..., 1, 1])
+
+
+def wrapped(angle: Array) -> Array:
+    return (angle + np.pi) % (2 * np.pi) - np.pi
+
+
+def look(posture: Posture, bearing: Array, rise: Array) -> None:
+    """Judge the head against a line of sight that is `bearing` from the stance. The trunk helps it round."""
+    posture["turn"] -= bearing
+    posture["twist"] -= np.clip(_TRUNK_SHARE * bearing, -_MOST_TWIST, _MOST_TWIST)
+    posture["pitch"] += rise
+    posture["swell"] += 0.2 * rise

@@ -1,0 +1,56 @@
+"""Render every emotion and style from the front, three quarters and the side, with a Python that has bpy.
+
+python scripts/gallery.py                     # the mannequin, into gallery/
+python scripts/gallery.py hero.glb -o sheets --style natural --strength 3
+"""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+import bpy
+
+from delsart_addon import api
+from delsart_addon.body._style_file import BUNDLED
+from delsart_addon.scene._picture import ContactSheet
+
+VIEWS = (0, 40, 90)
+
+
+def render(armature: bpy.types.Object, style: str, strength: float, path: Path) -> None:
+    sheet = ContactSheet(columns=len(api.EMOTIONS), cell=(220, 330))
+    for angle in VIEWS:
+        for emotion in api.EMOTIONS:
+            api.preview_pose(armature, emotion, strength, style=style)
+            sheet.add(armature, emotion.title(), angle)
+    api.end_preview(armature)
+    sheet.save(path)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description="Render the nine emotions from three sides, a sheet for each style.")
+    parser.add_argument("file", nargs="?", type=Path, help="a character (default: the mannequin)")
+    parser.add_argument("-o", "--output", metavar="DIR", type=Path, default=Path("gallery"))
+    parser.add_argument("--style", action="append", help="a style's name or file (default: every bundled one)")
+    parser.add_argument("--strength", type=float, default=5.0)
+    arguments = parser.parse_args()
+    try:
+        bpy.ops.wm.read_homefile(use_empty=True)
+        armature = api.open_character(arguments.file) if arguments.file else api.add_mannequin()
+        for style in arguments.style or BUNDLED:
+            path = arguments.output / f"{arguments.file.stem if arguments.file else 'mannequin'}-{Path(style).stem}.png"
+            render(armature, style, arguments.strength, path)
+            print(path)
+    except api.DelsartError as error:
+        print(error, file=sys.stderr)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    status = main()
+    sys.stdout.flush()
+    os._exit(status)  # The bpy module can hang while Python shuts down.
