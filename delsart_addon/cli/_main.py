@@ -10,7 +10,7 @@ from .._disk import ASSETS, read_text
 from .._errors import DelsartError, collect_warnings
 
 # Each is a module `_<name>` of this package, with HELP, add_arguments(parser) and run(arguments).
-COMMANDS = ("demo", "inspect", "pose", "hands")
+COMMANDS = ("demo", "pose")
 
 
 def execute(words: list[str]) -> int:

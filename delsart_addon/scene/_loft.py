@@ -33,9 +33,9 @@ def loft(
     return np.vstack([points[0, 0], *points[1:-1], points[-1, 0]]), _triangles(len(rings) - 2, around)
 
 
-def swell(points: Array, centre: Array, radii: Array, push: Array) -> Array:
-    """How far a soft brush at `centre` moves each point."""
-    return np.exp(-(((points - centre) / radii) ** 2).sum(-1, keepdims=True)) * push
+def falloff(points: Array, centre: Array, radii: Array) -> Array:
+    """How strongly a soft brush at `centre` takes each point, from 0 to 1."""
+    return np.exp(-(((points - centre) / radii) ** 2).sum(-1))
 
 
 def _spline(table: Array, slopes: Array, count: int) -> Array:

@@ -19,7 +19,7 @@ from ..skeleton._rotations import Array, Y, Z, about, length, transform
 from ._raster import rasterize, shrink, write_png
 from ._rig import read_rig
 from ._snapshot import lettering, snapshot
-from ._studio import BACKDROP, Figure, camera_axes, photograph
+from ._studio import BACKDROP, CLOSE_UP_REACH, Figure, camera_axes, photograph
 
 _INK = np.array([0.16, 0.19, 0.23])
 _MARGIN = 0.045
@@ -68,7 +68,7 @@ class ContactSheet:
             centre = _surroundings(armature, bones["hips"], alone=True)[0] if bones else figure.corners.mean((0, 1))
             centre = centre * (1, 1, 0)
         corners = (figure.corners - centre) @ turn
-        near = slice(None) if radius is None else length(corners).min(1) < 1.5 * radius
+        near = slice(None) if radius is None else length(corners).min(1) < CLOSE_UP_REACH * radius
         figure = Figure(corners[near].astype("f4"), (figure.normals[near] @ turn).astype("f4"), figure.colors[near])
         self._shots.append(_Shot(armature.name_full, label, figure, elevation, radius))
 
@@ -100,7 +100,7 @@ class ContactSheet:
             origin, scale = framing if shot.radius is None else (np.array(size) / 2, min(size) / 2 / shot.radius)
             row, column = divmod(number, columns)
             cell = sheet[row * height : (row + 1) * height, column * width : (column + 1) * width]
-            cell[: size[1]] = photograph(shot.figure, size, origin, scale, shot.elevation, floor=shot.radius is None)
+            cell[: size[1]] = photograph(shot.figure, size, origin, scale, shot.elevation, shot.radius)
             if shot.label:
                 _write(cell[size[1] :], shot.label)
         return sheet

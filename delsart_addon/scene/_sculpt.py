@@ -10,7 +10,7 @@ import numpy as np
 
 from .._disk import ASSETS, read_text
 from ..skeleton._rotations import Array, frame, length, transform
-from ._loft import loft, swell
+from ._loft import falloff, loft
 
 # The description has y up and z forward; Blender has Z up, and characters face -Y.
 _UPRIGHT = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
@@ -52,7 +52,8 @@ class Sculpture:
 def sculpt_mannequin() -> Sculpture:
     description = tomllib.loads(read_text(ASSETS / "mannequin.toml"))
     bones = _bones(description["chain"])
-    shells = description["shell"] + [shell for digit in description["digit"] for shell in _digit(digit, bones)]
+    shells = description["shell"] + [_ball(*ball) for ball in description["balls"].items()]
+    shells += [shell for digit in description["digit"] for shell in _digit(digit, bones)]
     surfaces = [_surface(shell, bones) for shell in shells]
     surfaces += [_mirrored(surface) for surface in surfaces if (surface.points[:, 0] > 0).all()]
     return Sculpture(bones, surfaces, description["tone"])
@@ -86,19 +87,33 @@ def _bones(chains: list[dict[str, Any]]) -> dict[str, Bone]:
     return bones
 
 
+def _ball(bone: str, radius: float) -> dict[str, Any]:
+    sections = [[y * radius, radius, radius, radius] for y in (-0.02, 0.02)]
+    return {"inside": bone, "sections": sections, "caps": [radius, radius], "grid": (18, 2, 5), "tone": "joint"}
+
+
 def _digit(digit: dict[str, Any], bones: dict[str, Bone]) -> Iterator[dict[str, Any]]:
     """A shell for each bone of a finger."""
     for name, start, end in zip(digit["bones"], digit["radii"], digit["radii"][1:], strict=False):
         reach = bones[name].length - (end if name == digit["bones"][-1] else 0)
-        sections = [[0, start, start, start], [reach, end, end, end]]
-        yield {"inside": name, "sections": sections, "caps": [start, end], "grid": (12, 3, 3)}
+        # It starts a little inside the one before, or the two surfaces would flicker. The pad is on the palm's side.
+        root, waist = 0.96 * start, (start + end) / 2
+        sections = [[0, root, root, root], [reach / 2, waist, 1.08 * waist, 0.94 * waist], [reach, end, end, end]]
+        yield {"inside": name, "sections": sections, "caps": [root, end], "grid": (12, 5, 3)}
 
 
 def _surface(shell: dict[str, Any], bones: dict[str, Bone]) -> Surface:
     grid = shell.get("grid", _SHELL_GRID)
     points, triangles = loft(shell["sections"], shell["caps"], grid, shell.get("squareness", 2))
     weights = _weights(shell.get("bones") or [shell["inside"]], shell.get("handovers", []), points[:, 1])
-    points = points + sum(swell(points, *np.array(brush)) for brush in shell.get("swells", []))
+    swells, pulls = shell.get("swells", []), shell.get("pulls", {})
+    if not any(name.endswith(".L") for name in weights):
+        swells = swells + [np.array(brush) * [_FLIP, (1, 1, 1), _FLIP] for brush in swells if brush[0][0]]
+        pulls = pulls | {_on_right(name): (centre * _FLIP, radii) for name, (centre, radii) in pulls.items()}
+    points = points + sum(falloff(points, centre, radii)[:, None] * push for centre, radii, push in swells)
+    for name, (centre, radii) in pulls.items():
+        share = falloff(points, centre, radii).round(2)
+        weights = {other: weight * (1 - share) for other, weight in weights.items()} | {name: share}
     return Surface(transform(_space(shell, bones), points), triangles, weights, shell.get("tone", "shell"))
 
 

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..skeleton._rotations import Array, X, about, dot, frame, unit
+from ..skeleton._rotations import Array, X, about, dot, frame, length, unit
 from ._raster import blur, corner_weights, look_up, rasterize, shrink
 
 BACKDROP = np.array([0.955, 0.955, 0.96], np.float32)
+CLOSE_UP_REACH = 1.4
 _SHADOW = np.array([0.3, 0.32, 0.38], np.float32)
 _OVERSAMPLING = 2
 _KEY = unit(np.array([-0.5, -0.62, 0.62]))
@@ -34,9 +35,12 @@ def camera_axes(elevation: float) -> Array:
 
 
 def photograph(
-    figure: Figure, size: tuple[int, int], origin: Array, scale: float, elevation: float, floor: bool
+    figure: Figure, size: tuple[int, int], origin: Array, scale: float, elevation: float, radius: float | None
 ) -> Array:
-    """Display colours `[height, width, 3]`, with the figure's origin at pixel `origin` and `scale` pixels a unit."""
+    """Display colours `[height, width, 3]`, with the figure's origin at pixel `origin` and `scale` pixels a unit.
+
+    With a `radius` it is a close-up, which has no floor and fades out past that distance from the origin.
+    """
     width, height = (side * _OVERSAMPLING for side in size)
     axes = camera_axes(elevation)
     scale, shift = scale * _OVERSAMPLING, np.append(origin * _OVERSAMPLING, 0)
@@ -54,8 +58,14 @@ def photograph(
     image = np.zeros((height, width, 4), np.float32)
     image[row, column, :3] = np.clip(color, 0, 1) ** (1 / 2.2)
     image[row, column, 3] = 1
+    if radius is not None:
+        image[row, column] *= np.clip((CLOSE_UP_REACH - length(points) / radius) / (CLOSE_UP_REACH - 1), 0, 1)[:, None]
     image = shrink(image, _OVERSAMPLING)
-    shadow = _floor_shadow(figure, size, origin, scale / _OVERSAMPLING, elevation) if floor else np.zeros(size[::-1])
+    shadow = (
+        _floor_shadow(figure, size, origin, scale / _OVERSAMPLING, elevation)
+        if radius is None
+        else np.zeros(size[::-1])
+    )
     return image[..., :3] + (1 - image[..., 3:]) * (BACKDROP + (_SHADOW - BACKDROP) * shadow[..., None])
 
 
