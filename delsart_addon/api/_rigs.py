@@ -1,14 +1,78 @@
 """Finding a character's bones, and correcting what was found."""
 
+from collections.abc import Mapping
+from pathlib import Path
+
 import bpy
 
-from ..scene._rig import read_rig
-from ..skeleton._roles import ROLES
+from .._disk import FilePath, read_text, write_text
+from .._errors import DelsartError, warn
+from ..scene._corrections import store
+from ..scene._rig import read_corrections, read_rig, read_tree
+from ..skeleton._corrections import Corrections, checked, checked_role, from_json
+from ..skeleton._detect import detect, without_namespace
+from ..skeleton._roles import REQUIRED, ROLES
 
-__all__ = ["detect_bones"]
+__all__ = ["correct_rig", "detect_bones", "load_rig_preset", "reset_rig", "save_rig_preset"]
 
 
 def detect_bones(armature: bpy.types.Object) -> dict[str, str]:
     """The name of the bone that deforms for each role that the character has."""
     bones = read_rig(armature).bones
     return {role: bones[role] for role in ROLES if role in bones}
+
+
+def correct_rig(
+    armature: bpy.types.Object, bones: Mapping[str, str | None] | None = None, *, facing: str | None = None
+) -> None:
+    """Add to the corrections kept on the armature. Roles that are not given are still detected.
+
+    `bones` gives a role its bone, or None if the character has no such part. `facing` is the axis of the armature's
+    own space that is nearest to the character's front, such as "-Y".
+    """
+    old, new = read_corrections(armature), checked({} if bones is None else bones, facing)
+    for name in new.bones.values():
+        if name and name not in armature.data.bones:
+            raise DelsartError(f"'{armature.name}' has no bone {name!r}. Give the name of one of its bones.")
+    kept = {role: name for role, name in old.bones.items() if not name or name not in new.bones.values()}
+    store(armature, Corrections(kept | dict(new.bones), new.facing or old.facing))
+
+
+def reset_rig(armature: bpy.types.Object, role: str | None = None) -> None:
+    """Forget the correction of one role, or all corrections and the facing."""
+    if role is None:
+        read_tree(armature)  # Not the corrections, so that unreadable ones can be reset.
+        store(armature, Corrections())
+    else:
+        old, role = read_corrections(armature), checked_role(role)
+        store(armature, Corrections({r: name for r, name in old.bones.items() if r != role}, old.facing))
+
+
+def save_rig_preset(armature: bpy.types.Object, path: FilePath) -> None:
+    """Write the bone of every role, found or corrected, to a JSON file."""
+    bones, corrections = detect_bones(armature), read_corrections(armature)
+    absent = {role: "" for role, name in corrections.bones.items() if not name}
+    write_text(path, Corrections(absent | bones, corrections.facing).to_json())
+
+
+def load_rig_preset(armature: bpy.types.Object, path: FilePath) -> None:
+    """Replace the armature's corrections with a preset's. Prefixes such as "mixamorig7:" need not match."""
+    tree, source = read_tree(armature), Path(path).name
+    preset = from_json(read_text(path), source)
+    by_short_name = {without_namespace(name): name for name in reversed(tree.names)}
+    bones, lacking = {}, []
+    for role, name in preset.bones.items():
+        match = name if not name or name in tree.index else by_short_name.get(without_namespace(name))
+        if match is None:
+            lacking.append(role)
+        else:
+            bones[role] = match
+    if lacking:
+        text = f"'{armature.name}' lacks {len(lacking)} of the bones in {source}, such as {preset.bones[lacking[0]]!r}"
+        if not bones or set(lacking) & set(REQUIRED):
+            raise DelsartError(f"{text}. Choose a preset made for this kind of rig.")
+        warn(f"{text}. Those roles are detected instead.")
+    corrections = checked(bones, preset.facing or None)
+    if refusal := detect(tree, corrections).refusal:
+        raise DelsartError(f"With {source}, '{armature.name}' is not a humanoid: {refusal}. Check the preset's bones.")
+    store(armature, corrections)

@@ -1,0 +1,84 @@
+"""What a user says about a rig, and the JSON in which both the armature and preset files keep it."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from typing import Any
+
+from .._disk import check_format
+from .._errors import DelsartError
+from ._roles import REQUIRED, ROLES
+from ._rotations import X, Y, Z
+
+FORMAT = 1
+AXES = {"+X": X, "-X": -X, "+Y": Y, "-Y": -Y, "+Z": Z, "-Z": -Z}
+_KEYS = ("format", "facing", "bones")
+
+
+@dataclass(frozen=True)
+class Corrections:
+    bones: Mapping[str, str] = field(default_factory=dict)
+    """Role to bone name, or to "" for a role that the character does not have. Other roles are detected."""
+
+    facing: str = ""
+    """The key of `AXES` nearest to its front, in the armature's own space, or "" to detect it."""
+
+    def to_json(self) -> str:
+        bones = {role: self.bones[role] or None for role in ROLES if role in self.bones}
+        stored = {"format": FORMAT, "facing": self.facing or None, "bones": bones}
+        return json.dumps(stored, indent=2, ensure_ascii=False) + "\n"
+
+
+def from_json(text: str, source: str) -> Corrections:
+    try:
+        stored = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise DelsartError(f"{source}, line {error.lineno}: this is not valid JSON ({error.msg}).") from error
+    except (ValueError, RecursionError):
+        stored = None
+    if not isinstance(stored, dict) or "format" not in stored:
+        raise DelsartError(f'{source} is not a bone preset: it has no "format". Save one from the Rig panel.')
+    check_format(stored["format"], FORMAT, source)
+    try:
+        for key in stored:
+            _known(key, _KEYS, "key")
+        return checked(stored.get("bones", {}), stored.get("facing"))
+    except DelsartError as error:
+        raise DelsartError(f"{source}: {error}") from None
+
+
+def checked(bones: Any, facing: Any) -> Corrections:
+    """From a user's values, in which None stands for no bone, and for no chosen facing."""
+    if not isinstance(bones, Mapping) or not all(name is None or isinstance(name, str) for name in bones.values()):
+        raise DelsartError('The bones must pair roles with bone names, such as {"head": "Head"}.')
+    names = {checked_role(role): name or "" for role, name in bones.items()}
+    role_of: dict[str, str] = {}
+    for role, name in names.items():
+        if not name and role in REQUIRED:
+            raise DelsartError(f"Every humanoid needs its {in_words(role)}. Give a bone for it.")
+        if name and role_of.setdefault(name, role) != role:
+            raise DelsartError(f"The bone {name!r} cannot be both {role_of[name]} and {role}. Give it one role.")
+    axis = "" if facing is None else str(facing).strip().upper()
+    return Corrections(names, axis and _known(axis if len(axis) > 1 else "+" + axis, tuple(AXES), "facing"))
+
+
+def checked_role(role: object) -> str:
+    return _known(next((known for known in ROLES if known.lower() == str(role).strip().lower()), role), ROLES, "role")
+
+
+def _known(value: object, known: tuple[str, ...], what: str) -> str:
+    if isinstance(value, str) and value in known:
+        return value
+    choices = known if len(known) < 10 else get_close_matches(str(value), known) or ("hips", "leftUpperArm")
+    raise DelsartError(f"There is no {what} {value!r}. Use one such as {', '.join(choices)}.")
+
+
+def other_side(role: str) -> str:
+    return re.sub("^left|^right", lambda side: "right" if side[0] == "left" else "left", role)
+
+
+def in_words(role: str) -> str:
+    """A role as people write it: "left upper arm"."""
+    return re.sub("(?<=.)(?=[A-Z])", " ", role).lower()
