@@ -30,7 +30,7 @@ MOST_ELBOW = 150 * DEGREE
 WRIST_LOW, WRIST_HIGH = np.radians([-95, -70, -30]), np.radians([90, 80, 20])
 # Swivel is measured from the elbow of an arm that points this way; only the opposite way is singular.
 _HOME = unit(np.array([0.0, 1, -1]))
-_CUSHION = 0.012  # Pushing starts this far from the skin, so that contact never begins with a jolt.
+CUSHION = 0.012  # Pushing starts this far from the skin, so that contact never begins with a jolt.
 _ALONG_FOREARM = np.array([0, 0.35, 0.7, 1])[:, None]
 _LEVER = np.array([0, 1.5, 1.2, 1, 1, 1, 1, 1])  # How far the wrist must go to move each probe by 1.
 HAND_PROBES = np.arange(len(_LEVER)) >= 3
@@ -130,10 +130,10 @@ def keep_clear(
     arms = pose_arms(goal, swivel)
     for _ in range(rounds):
         overlap, way_out = probes.overlap(obstacles, arms)
-        overlap = np.maximum(overlap - allowed + _CUSHION / 2, 0)
+        overlap = np.maximum(overlap - allowed + CUSHION / 2, 0)
         if not overlap.any():
             break
-        need = overlap - np.minimum(overlap, _CUSHION) * (1 - np.minimum(overlap, _CUSHION) / (2 * _CUSHION))
+        need = overlap - np.minimum(overlap, CUSHION) * (1 - np.minimum(overlap, CUSHION) / (2 * CUSHION))
         line = unit(arms.wrist - arms.shoulder)
         crook = across(arms.elbow - arms.shoulder, line)
         swing = cross(crook, line)  # How the elbow moves as it swivels.

@@ -36,12 +36,6 @@ _PLACES = {
 }
 
 
-def touch_weights(posture: Posture) -> Array:
-    """`[T, 2, touches]`. Hands land before the rest of a pose is full: one that hovers just off its place looks wrong."""
-    weights = smoothstep(posture["touch"] / 0.85)
-    return weights / np.maximum(weights.sum(-1, keepdims=True), 1)
-
-
 def _touches(figure: Figure, weights: Array) -> list[tuple[str, Touch, Array]]:
     used = weights.any((0, 1))
     return [(name, find_touch(figure, name), weights[..., i]) for i, name in enumerate(TOUCHES) if used[i]]
@@ -57,17 +51,23 @@ def clavicle_angles(posture: Posture) -> tuple[Array, Array]:
     out, forward, up = np.moveaxis(free_reach(posture), -1, 0)
     lift = posture["shoulder_lift"] + 26 * DEGREE * smoothstep((up + 0.6) / 1.7) - 2 * DEGREE
     ahead = posture["shoulder_forward"] + 12 * DEGREE * (forward - np.minimum(out, 0))
-    folded = touch_weights(posture)[..., _FOLDS].sum(-1)
+    folded = posture["touch"][..., _FOLDS].sum(-1)
     return lift, ahead + (FOLDED_SHOULDERS - ahead) * folded
 
 
-def finger_angles(figure: Figure, posture: Posture) -> Array:
-    """`[T, 2, 21]`. Fingers that rest on the body lie along it, whatever the hand's cell."""
+def cell_fingers(posture: Posture) -> Array:
+    """`[T, 2, 21]`: the angles of the hands' cells."""
     angles = np.empty((len(posture), 2, len(ANGLES)))
     angles[..., :5], angles[..., SPREAD[1:]] = posture["thumb"], posture["spread"]
     for joint, name in enumerate(("knuckle", "middle", "end")):
         angles[..., FLEX[1:, joint]] = posture[name]
-    for _, touch, weight in _touches(figure, touch_weights(posture)):
+    return angles
+
+
+def resting_fingers(figure: Figure, posture: Posture, free: Array | None = None) -> Array:
+    """`[T, 2, 21]`. Fingers that rest on the body lie along it; the others are as `free`, or as the hand's cell."""
+    angles = cell_fingers(posture) if free is None else free.copy()
+    for _, touch, weight in _touches(figure, posture["touch"]):
         resting = np.zeros(len(ANGLES))
         resting[:5], resting[SPREAD[1:]] = _RESTING_THUMB, np.radians([4, 0, -3, -8])
         resting[FLEX[1:]] = np.radians(touch.fingers) * np.array([[0.8], [1], [1.1], [1.15]])
@@ -114,7 +114,7 @@ def solve_arms(figure: Figure, pose: Pose, posture: Posture, shoulders: Array, c
     offset[..., 0] *= np.where(offset[..., 0] < 0, inward, 1)
     free = upright.round_of(shoulder + rotate(upright.axes, offset))
     place, swivel = free.copy(), posture["elbow"].copy()
-    weights = touch_weights(posture)
+    weights = posture["touch"]
     touches, spots = _touches(figure, weights), []
     for name, touch, weight in touches:
         turn = own_side_turn(pose, touch.joint)
@@ -145,7 +145,7 @@ def solve_arms(figure: Figure, pose: Pose, posture: Posture, shoulders: Array, c
         return Arms(shoulder, elbow, wrist, upper, lower, lower @ on_forearm)
 
     # A resting hand presses on the body, which the round probes would take for an overlap.
-    pressing = (weights.sum(-1) ** 2)[..., None] * np.where(HAND_PROBES, 0.035, 0.008)
+    pressing = (weights**2 @ np.where(_FOLDS, 0.012, 0.035))[..., None] * np.where(HAND_PROBES, 1, 0.25)
     probes, obstacles = Probes(figure, curl), Obstacles(figure, pose)
     arms = keep_clear(pose_arms, upright.point_of(place), probes, obstacles, pressing, rounds=3)
     for (name, _, weight), (spot, _) in zip(touches, spots, strict=True):

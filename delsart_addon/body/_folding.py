@@ -16,7 +16,7 @@ from ._posture import DEGREE
 
 FOLDED_SHOULDERS = 14 * DEGREE  # How far forward the clavicles come.
 _ACROSS = MIRROR[0]
-_ALONG_UPPER_ARM = np.array([0.58, 0.95])  # Where the upper and the lower hand hold the other arm.
+_ALONG_UPPER_ARM = np.array([0.58, 0.8])  # Where the upper and the lower hand hold the other arm.
 _SAMPLES = np.linspace(0, 1, 9)[:, None]
 
 
@@ -69,8 +69,8 @@ class _Fit:
         points = self.probes.points(arms)
         upper_arm = other_elbow - other_shoulder
         held = other_shoulder + upper_arm * _ALONG_UPPER_ARM[:, None]
-        # The upper hand lies on the front of the other arm; the lower one cups its elbow.
-        outward = unit(across(np.array([Y - 0.35 * X, Y - 0.3 * X - 1.2 * Z]), unit(upper_arm) * [[1], [0]]))
+        # The upper hand lies on the front of the other arm; the lower one is tucked beneath it.
+        outward = unit(across(np.array([Y - 0.35 * X, 0.5 * X - Z - 0.5 * Y]), unit(upper_arm)))
         knuckles = arms.wrist + arms.hand[..., 0] * 0.9 * figure.hand_length
         forearms = arms.elbow[:, 0, None] + (arms.wrist - arms.elbow)[:, 0, None] * _SAMPLES
         thickness = girth.forearm + (girth.wrist - girth.forearm) * _SAMPLES[:, 0]
@@ -90,6 +90,7 @@ class _Fit:
             )[..., :6],
             2 * (arms.wrist - unknowns[..., :3]),
             0.6 * (arms.elbow[:, 0, 2] - arms.elbow[:, 1, 2]),
+            1.1 * (arms.elbow[..., 2] - self.shoulder[:, 2] + 0.9 * length(figure.arm.upper)),  # Elbows hang.
             np.maximum(unknowns[..., 4:] - 0.8 * WRIST_HIGH, 0) + np.minimum(unknowns[..., 4:] - 0.8 * WRIST_LOW, 0),
             (unknowns - self.guess) * (0.1, 0.3, 0.4, 0.04, 0.03, 0.03, 0.05),
         ]

@@ -25,6 +25,9 @@ class Footing:
     heading: Array  # [T, 2]
     facing: Array  # [T] the way that the stance faces.
 
+    def __getitem__(self, frames: slice) -> "Footing":
+        return Footing(self.place[frames], self.heading[frames], self.facing[frames])
+
 
 def stance(figure: Figure, posture: Posture, facing: Array) -> Footing:
     foot = posture["foot"]

@@ -68,7 +68,7 @@ FIELDS = {
         Field("elbow_bend", "carriage", -30, 90, sided=True),
         Field("arms_forward", "carriage", -45, 45, sided=True),
         Field("swing", "carriage", 0, 3, unit=1, default=1),
-        Field("sink", "carriage", -0.1, 0.3, unit=1),
+        Field("sink", "carriage", 0, 0.3, unit=1),
     )
 }
 _WIDTHS = [field.size * (1 + field.sided) for field in FIELDS.values()]
@@ -79,10 +79,6 @@ WIDTH = sum(_WIDTHS)
 def per_column(by_field: list[float]) -> Array:
     """One value for each field, repeated over that field's columns."""
     return np.repeat(by_field, _WIDTHS)
-
-
-def region_columns(region: str) -> Array:
-    return per_column([field.region == region for field in FIELDS.values()])
 
 
 class Posture:

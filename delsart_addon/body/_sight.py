@@ -27,9 +27,14 @@ def wrapped(angle: Array) -> Array:
     return (angle + np.pi) % (2 * np.pi) - np.pi
 
 
+def trunk_share(bearing: Array) -> Array:
+    """How far the trunk turns to help the head round."""
+    return np.clip(_TRUNK_SHARE * bearing, -_MOST_TWIST, _MOST_TWIST)
+
+
 def look(posture: Posture, bearing: Array, rise: Array) -> None:
-    """Judge the head against a line of sight that is `bearing` from the stance. The trunk helps it round."""
+    """Judge the head against a line of sight that is `bearing` from the stance."""
     posture["turn"] -= bearing
-    posture["twist"] -= np.clip(_TRUNK_SHARE * bearing, -_MOST_TWIST, _MOST_TWIST)
+    posture["twist"] -= trunk_share(bearing)
     posture["pitch"] += rise
     posture["swell"] += 0.2 * rise

@@ -4,12 +4,13 @@ import numpy as np
 
 from ..skeleton._pose import Pose
 from ..skeleton._rotations import Array, Z, about, rotate
-from ._attitude import add_fingers, clavicle_angles, curl_of, finger_angles, free_reach, solve_arms
+from ._attitude import add_fingers, clavicle_angles, curl_of, free_reach, resting_fingers, solve_arms
 from ._figure import MIRROR, Figure
 from ._legs import Footing, hip_drop, pelvis_turn, stand
 from ._posture import Posture
 from ._trunk import bend_spine, head_turn, shrug, turn_head
 
+_SHOULDERS = ("leftShoulder", "rightShoulder", "leftUpperArm", "rightUpperArm")
 _COUNTER_TILT = 1.7  # The shoulders tilt against the hips, by this much more than it takes to level them.
 
 
@@ -32,7 +33,7 @@ def solve(figure: Figure, posture: Posture, footing: Footing, fingers: Array | N
     stand(figure, pose, posture, footing, mass)
     shoulders += (pose.at["hips"] - before)[:, None]
 
-    fingers = finger_angles(figure, posture) if fingers is None else fingers
+    fingers = resting_fingers(figure, posture, fingers)
     solve_arms(figure, pose, posture, shoulders, curl_of(fingers)).put(figure, pose)
     add_fingers(figure, pose, fingers)
     return pose
@@ -48,6 +49,3 @@ def _rigid_trunk(figure: Figure, turn: Array) -> Pose:
     joints = [j for j in ("hips", *figure.spine, *figure.neck, *_SHOULDERS) if j in rest]
     at = rotate(turn, np.array([rest[joint] - rest["hips"] for joint in joints])[:, None])
     return Pose(dict(zip(joints, at, strict=True)), dict.fromkeys(joints, turn))
-
-
-_SHOULDERS = ("leftShoulder", "rightShoulder", "leftUpperArm", "rightUpperArm")

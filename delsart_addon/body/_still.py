@@ -7,7 +7,7 @@ import numpy as np
 from ..skeleton._pose import Pose
 from ..skeleton._roles import PARTS, SIDES
 from ..skeleton._rotations import Array, slerp
-from ._attitude import curl_of, finger_angles, solve_arms
+from ._attitude import curl_of, resting_fingers, solve_arms
 from ._figure import Figure, both
 from ._legs import reach_with_legs, stance
 from ._mixing import mix
@@ -55,7 +55,7 @@ def lay_over(
     arms = skeleton.joints_of({"left_arm", "right_arm"}.intersection(parts))
     if arms:
         reaching = pose.copy()
-        curl = curl_of(finger_angles(figure, posture))
+        curl = curl_of(resting_fingers(figure, posture))
         solve_arms(figure, pose, posture, both(pose.at, "UpperArm"), curl).put(figure, reaching)
         pose = mix(skeleton, pose, reaching, arms, influence**4)
     return pose

@@ -11,12 +11,15 @@ from .._disk import FilePath, read_text
 from .._emotions import FULL_STRENGTH, checked_emotion, checked_strength
 from .._errors import DelsartError
 from ..skeleton._rotations import Array
+from ._figure import smoothstep
 from ._posture import COLUMNS, FIELDS, NOMINAL_SHOULDER, Posture, per_column, to_round
 from ._style_file import CARRIED, CELLS, Table, read_style, style_path
 
 _DEFAULTS = per_column([field.default for field in FIELDS.values()]).astype(float)
 _UNITS = per_column([field.unit for field in FIELDS.values()])
 _VARIATION = per_column([field.variation for field in FIELDS.values()])
+# A hand that hovers just off its place looks wrong, so it lands early in the scale of strength and lifts off late.
+_LANDED, _LIFTED = 0.62, 0.85
 _CARRIED = per_column([name in CARRIED or field.region == "carriage" for name, field in FIELDS.items()])
 
 
@@ -81,16 +84,20 @@ class Style:
                 ends |= self._tables["emotions"][checked_emotion(emotion)][region]
         jitter = 0 if seed is None else np.random.default_rng(abs(seed)).uniform(-1, 1, len(_UNITS)) * _VARIATION
         start, end = (_compiled(_filled(fields) + jitter) for fields in (starts, ends))
-        return Posture(start + (end - start) * float(strength) / FULL_STRENGTH)
+        posture = Posture(start + (end - start) * float(strength) / FULL_STRENGTH)
+        arriving = Posture(end - start)["touch"] > 0
+        posture["touch"] = smoothstep(posture["touch"] / np.where(arriving, _LANDED, _LIFTED))
+        posture["touch"] /= np.maximum(posture["touch"].sum(-1, keepdims=True), 1)
+        return posture
 
-    def carriage(self, emotion: str, strength: float) -> Posture:
+    def carriage(self, emotion: str, strength: float, has_target: bool) -> Posture:
         """How an emotion changes the way that a moving body is carried: all zero for neutral and at strength 0."""
-        change = self._carried(checked_emotion(emotion)) - self._carried("neutral")
+        change = self._carried(checked_emotion(emotion), has_target) - self._carried("neutral", has_target)
         return Posture(change * _CARRIED * checked_strength(strength) / FULL_STRENGTH)
 
-    def _carried(self, emotion: str) -> Array:
+    def _carried(self, emotion: str, has_target: bool) -> Array:
         fields: dict[Any, Any] = {}
-        for region, blend in self.map(emotion, FULL_STRENGTH, has_target=False).items():
+        for region, blend in self.map(emotion, FULL_STRENGTH, has_target).items():
             fields |= self._tables[region][blend.end] | self._tables["emotions"][emotion][region]
         return _compiled(_filled(fields | self._tables["emotions"][emotion].get("carriage", {})))
 

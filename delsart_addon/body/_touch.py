@@ -33,9 +33,9 @@ def _laid_on(figure: Figure, joint: str, point: Array, normal: Array, along: Arr
 def _hip(figure: Figure) -> Touch:
     """On the crest of the hip, or further up the waist when the arms are too short for that."""
     low, high = float(figure.hip[1, 2]), float(figure.shoulder[1, 2])
-    for rise in np.arange(0.2, 0.5, 0.03):
-        point, normal = figure.girth.surface(low + rise * (high - low), 72 * DEGREE)
-        touch = _laid_on(figure, "hips", point, unit(normal + 0.2 * Z), Y - 0.6 * X - 0.75 * Z, np.array([14, 16, 8]))
+    for rise in np.arange(0.23, 0.5, 0.03):
+        point, normal = figure.girth.surface(low + rise * (high - low), 86 * DEGREE)
+        touch = _laid_on(figure, "hips", point, unit(normal + 0.2 * Z), Y - 0.4 * X - 0.8 * Z, np.array([24, 20, 10]))
         if length(touch.wrist - figure.shoulder[1]) < 0.8 * figure.arm.length[1]:
             break
     return touch

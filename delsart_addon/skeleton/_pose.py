@@ -1,6 +1,6 @@
 """A character over T frames, in its own frame. A still pose has T = 1."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,6 +30,9 @@ class Pose:
             self.at[joint] = self.at[parent] + rotate(self.turn[parent], skeleton.at[joint] - skeleton.at[parent])
             self.turn[joint] = self.turn[parent] @ bend
 
+    def __getitem__(self, frames: slice) -> "Pose":
+        return Pose({j: at[frames] for j, at in self.at.items()}, {j: turn[frames] for j, turn in self.turn.items()})
+
     def copy(self) -> "Pose":
         """Shares the arrays, which are replaced rather than written to."""
         return Pose(dict(self.at), dict(self.turn))
@@ -41,3 +44,11 @@ class Pose:
         at = transform(matrix, np.array(list(self.at.values())))
         turn = matrix[:, :3, :3] @ np.array([self.turn[joint] for joint in self.at])
         return Pose(dict(zip(self.at, at, strict=True)), dict(zip(self.at, turn, strict=True)))
+
+
+def joined(poses: Sequence[Pose]) -> Pose:
+    """One after another in time."""
+    if len(poses) == 1:
+        return poses[0]
+    at = {joint: np.concatenate([pose.at[joint] for pose in poses]) for joint in poses[0].at}
+    return Pose(at, {joint: np.concatenate([pose.turn[joint] for pose in poses]) for joint in at})

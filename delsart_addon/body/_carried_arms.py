@@ -1,0 +1,93 @@
+"""Arms that keep their own motion, with the width, bend and swing that an emotion gives them."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..skeleton._limb import Limb
+from ..skeleton._pose import Pose
+from ..skeleton._rotations import (
+    Array,
+    X,
+    Y,
+    Z,
+    about,
+    cross,
+    dot,
+    from_vector,
+    inverse,
+    length,
+    rotate,
+    unit,
+    unrotate,
+)
+from ._arm import CUSHION, MOST_ELBOW, Arms, Probes, keep_clear
+from ._attitude import own_side_turn
+from ._figure import MIRROR, MIRROR_TURN, Figure, both, smoothstep
+from ._obstacles import Obstacles
+from ._posture import DEGREE, Posture
+
+_EASY_ELBOW = 8 * DEGREE
+
+
+def arms_of(figure: Figure, pose: Pose) -> Arms:
+    shoulder, elbow = (both(pose.at, part) * MIRROR for part in ("UpperArm", "LowerArm"))
+    upper, lower = (both(pose.turn, part) * MIRROR_TURN for part in ("UpperArm", "LowerArm"))
+    if "leftHand" not in pose.at or "rightHand" not in pose.at:
+        return Arms(shoulder, elbow, elbow + rotate(lower, figure.arm.lower), upper, lower, lower @ figure.hand_axes)
+    hand = both(pose.turn, "Hand") * MIRROR_TURN @ figure.hand_axes
+    return Arms(shoulder, elbow, both(pose.at, "Hand") * MIRROR, upper, lower, hand)
+
+
+def _limb_of(figure: Figure, arms: Arms) -> Limb:
+    """Captured elbows do not keep to the hinge of the rest pose, so the way that one is bent counts for more."""
+    upper, lower = arms.elbow - arms.shoulder, arms.wrist - arms.elbow
+    usual, shown = rotate(arms.upper, figure.arm.hinge), cross(unit(upper), unit(lower))
+    return Limb(upper, lower, shown + usual * (0.3 - np.minimum(dot(shown, usual), 0))[..., None])
+
+
+def swing_of(figure: Figure, pose: Pose, average: Callable[[Array], Array]) -> Array:
+    """`[T, 2, 4]`: each upper arm's turn from its average direction, in the chest's axes, and its elbow's likewise."""
+    limb = _limb_of(figure, arms_of(figure, pose))
+    way = unrotate(own_side_turn(pose, figure.chest), unit(limb.upper))
+    return np.dstack([cross(unit(average(way)), way), limb.bend - average(limb.bend)])
+
+
+def carry_arms(
+    figure: Figure, pose: Pose, base: Pose, carriage: Posture, shoulders: Array, swing: Array, curl: Array, moves: Array
+) -> None:
+    """Add the arms of `base` to `pose`. Those for which `moves` `[2]` is false only ride on the chest."""
+    were = arms_of(figure, base)
+    limb, shoulder = _limb_of(figure, were), shoulders * MIRROR
+    chest, chest_was = own_side_turn(pose, figure.chest), own_side_turn(base, figure.chest)
+    # A hanging arm answers to gravity and to the emotion; a raised one is busy, and goes with the chest.
+    hangs = smoothstep((0.1 - unrotate(chest_was, unit(limb.upper))[..., 2]) / 0.7) * moves
+    loose = hangs * (1 - 0.6 * smoothstep((limb.bend - 50 * DEGREE) / (50 * DEGREE)))
+    gain = carriage["swing"][:, None] * hangs
+    flex = carriage["elbow_bend"] * loose + gain * swing[..., 3]
+    room = np.maximum(np.where(flex < 0, limb.bend - _EASY_ELBOW, MOST_ELBOW - limb.bend), 1e-6)
+    flex = room * np.tanh(flex / room)
+    # The upper arm goes back as the elbow bends, and rolls inward as it leaves the side, so the hand stays near.
+    forward, out = (carriage["arms_forward"] - 0.35 * carriage["elbow_bend"]) * loose, carriage["elbows_out"] * hangs
+    tipped = -cross(chest_was[..., 2], chest[..., 2]) * (0.8 * loose)[..., None]
+    change = gain[..., None] * swing[..., :3] + forward[..., None] * X + out[..., None] * (1.2 * Z - Y)
+    whole = from_vector(tipped) @ chest @ from_vector(change) @ inverse(chest_was)
+    hinge, bend = rotate(whole, limb.hinge), limb.bend + flex
+    offset = rotate(whole, limb.upper + rotate(about(limb.hinge, flex), limb.lower))
+    unpushed = limb.bend_for(length(offset))
+
+    def pose_arms(goal: Array, swivel: Array) -> Arms:
+        way = offset + (goal - shoulder - offset) * moves[:, None]
+        turn = (swivel * moves)[..., None]
+        swung = hinge * np.cos(turn) + cross(hinge, unit(way)) * np.sin(turn)
+        # A push may bend an elbow, but not snap it straight.
+        span = np.minimum(length(way), np.maximum(length(offset), limb.span(3 * _EASY_ELBOW)))
+        upper, lower = limb.aim(way, swung, bend + limb.bend_for(span) - unpushed)
+        elbow = shoulder + rotate(upper, limb.upper)
+        wrist = elbow + rotate(lower, limb.lower)
+        return Arms(shoulder, elbow, wrist, upper @ were.upper, lower @ were.lower, lower @ were.hand)
+
+    # What the source already does, such as a hand laid on a knee, is not ours to correct.
+    probes = Probes(figure, curl)
+    allowed = np.maximum(probes.overlap(Obstacles(figure, base), were)[0] + CUSHION / 2, 0)
+    keep_clear(pose_arms, shoulder + offset, probes, Obstacles(figure, pose), allowed, rounds=2).put(figure, pose)
