@@ -61,7 +61,7 @@ def encode(rotations: Array, mode: str, near: Array | None = None) -> Array:
     """Channel values for rotations `[..., T, 3, 3]`: continuous in time, and starting close to `near` `[..., n]`."""
     near = np.array(AT_REST[rotation_property(mode)]) if near is None else near
     if mode == "QUATERNION":
-        return _same_side(to_quaternion(rotations), near)
+        return same_side(to_quaternion(rotations), near)
     if mode == "AXIS_ANGLE":
         return _axis_angle(to_quaternion(rotations), near)
     return _euler(rotations, mode, near)
@@ -80,7 +80,7 @@ def _previous(values: Array, first: Array) -> Array:
     return previous
 
 
-def _same_side(vectors: Array, near: Array) -> Array:
+def same_side(vectors: Array, near: Array) -> Array:
     flips = np.where(dot(vectors, _previous(vectors, near)) < 0, -1.0, 1.0)
     return vectors * flips.cumprod(-1)[..., None]
 
@@ -95,7 +95,7 @@ def _axis_angle(quaternions: Array, near: Array) -> Array:
     turning = sine > 1e-7
     latest = np.maximum.accumulate(np.where(turning, np.arange(sine.shape[-2])[:, None], 0), axis=-2)
     axes = np.take_along_axis(np.where(turning, unit(quaternions[..., 1:]), near[..., None, 1:]), latest, -2)
-    axes = _same_side(axes, near[..., 1:])
+    axes = same_side(axes, near[..., 1:])
     angles = 2 * np.arctan2(dot(quaternions[..., 1:], axes), quaternions[..., 0])[..., None]
     return np.concatenate([_unwrapped(angles, near[..., :1]), axes], -1)
 

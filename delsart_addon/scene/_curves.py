@@ -49,6 +49,8 @@ def _slot_for(owner: Any, action: Any) -> Any:
     """Of an action that may animate several things, the slot meant for this one."""
     if active_action(owner) == action and active_slot(owner):
         return active_slot(owner)
+    if active_slot(owner) and (twin := action.slots.get(active_slot(owner).identifier)):
+        return twin
     slots = [slot for slot in action.slots if slot.target_id_type in ("OBJECT", "UNSPECIFIED")]
     if len(slots) < 2:
         return next(iter(slots), None)
@@ -126,10 +128,16 @@ def plays(curve: Any) -> bool:
     return not (curve.mute or curve.is_empty or (curve.group and curve.group.mute))
 
 
-def read_points(curve: Any, attribute: str = "co") -> Array:
-    points = np.empty((len(curve.keyframe_points), 2), np.float32)
-    curve.keyframe_points.foreach_get(attribute, points.ravel())
-    return points
+def column(items: bpy.types.bpy_prop_collection, name: str, width: int = 1, kind: type = np.float32) -> Array:
+    """One property of every item, `[N, width]`."""
+    values: Array = np.empty((len(items), width), kind)
+    items.foreach_get(name, values.ravel())
+    return values
+
+
+def read_points(curve: Any) -> Array:
+    """The frame and value `[K, 2]` of each key."""
+    return column(curve.keyframe_points, "co", 2)
 
 
 def evaluate(curve: Any, frames: Array) -> Array:
@@ -145,8 +153,7 @@ def evaluate(curve: Any, frames: Array) -> Array:
         missing = (abs(times[before] - frames) > 1e-4) & ~(outside & (curve.extrapolation == "CONSTANT"))
         values = keyed[before]
         if missing.any():
-            kinds = np.empty(count, np.int32)
-            curve.keyframe_points.foreach_get("interpolation", kinds)
+            kinds = column(curve.keyframe_points, "interpolation", kind=np.int32)[:, 0]
             values = np.where(kinds[before] == LINEAR, np.interp(frames, times, keyed), values)
             missing &= outside | (kinds[before] > LINEAR)
     values[missing] = [curve.evaluate(frame) for frame in frames[missing].tolist()]

@@ -1,12 +1,16 @@
 """What must hold before a character is posed or keyed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from contextlib import contextmanager
 from typing import Any
 
 import bpy
+import numpy as np
+from numpy.typing import ArrayLike
 
 from .._errors import DelsartError
+from .._limits import LAST_FRAME, MAX_FRAMES
+from ..skeleton._rotations import Array
 
 
 def check_editable(armature: Any) -> None:
@@ -29,6 +33,17 @@ def check_pose_position(armature: Any) -> None:
             f"'{armature.name}' is shown in Rest Position, so it would not move. "
             "Choose Pose Position in its Armature properties."
         )
+
+
+def checked_frames(frames: ArrayLike) -> Array:
+    if isinstance(frames, Sized) and len(frames) > MAX_FRAMES:
+        raise DelsartError(f"{len(frames):,} frames are more than the limit of {MAX_FRAMES:,}. Choose a shorter range.")
+    times = np.atleast_1d(np.asarray(frames, float))
+    if not len(times):
+        raise DelsartError("The frame range is empty. Make its last frame come after its first.")
+    if not (abs(times) <= LAST_FRAME).all():
+        raise DelsartError(f"Blender's frames run from -{LAST_FRAME:,} to {LAST_FRAME:,}. Choose frames in between.")
+    return times
 
 
 @contextmanager

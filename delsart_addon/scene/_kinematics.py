@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from ..skeleton._tree import BoneTree
 
 
 def affine(axes: Array, origin: Array) -> Array:
-    matrix = np.zeros((*np.broadcast_shapes(axes.shape[:-2], origin.shape[:-1]), 4, 4))
+    matrix = np.zeros((*np.broadcast(axes[..., 0, 0], origin[..., 0]).shape, 4, 4))
     matrix[..., :3, :3], matrix[..., :3, 3], matrix[..., 3, 3] = axes, origin, 1
     return matrix
 
@@ -40,6 +39,13 @@ def invert(matrix: Array) -> Array:
         return np.linalg.pinv(matrix)
 
 
+def relative(axes: Array, other: Array) -> Array:
+    """`other` as seen from `axes`."""
+    back = inverse(axes)
+    square = abs(back @ axes - IDENTITY).max(initial=0) < 1e-5
+    return (back if square else invert(axes)) @ other
+
+
 def invert_rigid(matrix: Array) -> Array:
     back = inverse(matrix[..., :3, :3])
     return affine(back, -rotate(back, matrix[..., :3, 3]))
@@ -58,11 +64,18 @@ class Hierarchy:
     unusual: dict[int, Inheritance]
     """The bones that do not simply take their parent's transform."""
 
-    @classmethod
-    def read(cls, armature: Any, tree: BoneTree) -> "Hierarchy":
-        flags = {b.name: (b.use_inherit_rotation, b.inherit_scale, b.use_local_location) for b in armature.data.bones}
-        usual = (True, "FULL", True)
-        return cls(tree, {tree.index[name]: Inheritance(*each) for name, each in flags.items() if each != usual})
+    @cached_property
+    def parents(self) -> list[int]:
+        return list(map(int, self.tree.parents))
+
+    @cached_property
+    def _generations(self) -> list[tuple[Array, Array, list[int]]]:
+        """The bones at each depth, their parents, and the unusual ones among them."""
+        depths = np.zeros(len(self.parents) + 1, int)
+        for bone, parent in enumerate(self.parents):
+            depths[bone] = depths[parent] + 1
+        generations = (np.flatnonzero(depths == depth) for depth in range(1, depths.max() + 1))
+        return [(bones, self.tree.parents[bones], [b for b in bones if b in self.unusual]) for bones in generations]
 
     @cached_property
     def offsets(self) -> Array:
@@ -73,7 +86,7 @@ class Hierarchy:
     def ancestors(self, bone: int) -> list[int]:
         """From the parent upward."""
         chain = []
-        while (bone := int(self.tree.parents[bone])) >= 0:
+        while (bone := self.parents[bone]) >= 0:
             chain.append(bone)
         return chain
 
@@ -87,6 +100,16 @@ class Hierarchy:
         if self.tree.parents[bone] >= 0 and (not how.rotation or how.scale != "FULL"):
             axes = self._inherited(bone, how, above)
         return axes, space if how.local_location else affine(above, space[..., :3, 3])
+
+    def seats(self, bones: list[int], parents: Array) -> Array:
+        """The axes of `seat` for many bones."""
+        axes = parents[..., :3, :3] @ self.offsets[bones, None, :3, :3]
+        for row, bone in enumerate(bones):
+            how = self.unusual.get(bone)
+            # A scale that is the same along every axis, however it is inherited, turns nothing.
+            if how and not (how.rotation and np.ptp(sizes(parents[row, :, :3, :3]), axis=-1).max() < 1e-5):
+                axes[row] = self.seat(bone, parents[row])[0]
+        return axes
 
     def _inherited(self, bone: int, how: Inheritance, above: Array) -> Array:
         if not how.rotation:
@@ -112,6 +135,16 @@ class Hierarchy:
         if how.scale == "ALIGNED":
             axes = axes * sizes(parent[..., :3, :3])[..., None, :]
         return affine(axes, transform(space, local[..., :3, 3]))
+
+    def place_all(self, local: Array) -> Array:
+        """Every bone's matrix from `[N, T, 4, 4]`, and after them the identity."""
+        posed = np.empty((len(local) + 1, *local.shape[1:]))
+        posed[-1], hung = np.eye(4), self.offsets[:, None] @ local
+        for bones, parents, unusual in self._generations:
+            posed[bones] = posed[parents] @ hung[bones]
+            for bone in unusual:
+                posed[bone] = self.place(bone, posed[self.parents[bone]], local[bone])
+        return posed
 
     def local(self, bone: int, parent: Array, matrix: Array) -> Array:
         """The reverse of `place`."""

@@ -90,6 +90,15 @@ def _catch_up(armature: Any) -> None:
             pass
 
 
+def covered(armature: Any) -> dict[Channel, list[float]]:
+    """The user's own value of every channel that a preview hides."""
+    noted, now = _noted(armature), _now()
+    if any(note.frame != now for notes in noted.values() for note in notes):
+        _catch_up(armature)
+        noted = _noted(armature)
+    return {(name, note.prop): note.value for name, notes in noted.items() for note in reversed(notes)}
+
+
 def keys_changed(armature: Any) -> None:
     for name, notes in _noted(armature).items():
         _note(armature.pose.bones[name], (note._replace(frame=None) for note in notes))

@@ -1,58 +1,153 @@
 """Reading what a character does into arrays."""
 
 from dataclasses import dataclass
-from typing import Any
 
+import bpy
 import numpy as np
+from numpy.typing import ArrayLike
 
+from .._errors import DelsartError
 from ..skeleton._pose import Pose
-from ..skeleton._rotations import Array, inverse, transform
-from ._channels import decode, rotation_property
-from ._curves import curves_of, data_path, evaluate, plays
-from ._kinematics import Hierarchy, affine, rotation_of
-from ._preview import lifted
+from ..skeleton._rotations import Array, Z, about, inverse, length, rotate, transform
+from ._guards import checked_frames
+from ._kinematics import affine, rotation_of
+from ._parts import read_parts
+from ._playback import Progress, played, world_matrices
+from ._playing import auditioning
+from ._preview import covered, lifted
+from ._recording import Recording, blocks, observe, record, work_out
+from ._rig import Rig
+from ._values import COLUMNS
+from ._wiring import Wiring, wire
+
+_UPRIGHT = np.cos(np.radians(10))
+_WEIGHT_SHIFT = 0.5  # Leg lengths that a pose may move the hips from where the character stands.
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
     pose: Pose
+    """In the character's rest frame. A root bone's scale is taken out, so a leg's length stays 1."""
+
     to_world: Array
+    """`[T, 4, 4]` from that frame."""
+
     stage: Array
-    local: Array
-    hierarchy: Hierarchy
+    """`[T, 4, 4]`: the upright turn and the move by which the root bone has placed the character in that frame."""
+
+    to_character: Array
+    """`[T, 4, 4]` from armature space."""
+
+    wiring: Wiring
+    recording: Recording
 
 
-def sample(rig: Any, frames: Any, action: Any = None) -> Sample:
-    return _sample(rig, np.asarray(frames, float), curves_of(rig.armature, action))
+def sample(
+    rig: Rig, frames: ArrayLike, action: bpy.types.Action | None = None, progress: Progress | None = None
+) -> Sample:
+    """What the rig plays, without any preview; or what it would, with `action` in place of the active one."""
+    frames, armature = checked_frames(frames), rig.armature
+    with lifted(armature), auditioning(armature, action):
+        if (parts := read_parts(rig)).constrained:
+            armature.update_tag()  # A script may have set a switch, which its drivers have yet to pass on.
+            bpy.context.view_layer.update()
+            parts = read_parts(rig)
+        return _sample(wire(parts), record(armature, parts, frames, progress))
 
 
-def sample_now(rig: Any) -> Sample:
-    return _sample(rig, np.zeros(1), {})
+_previewed: dict[int, tuple[object, Sample]] = {}
 
 
-def _sample(rig: Any, frames: Array, curves: Any) -> Sample:
-    tree, hierarchy = rig.tree, Hierarchy.read(rig.armature, rig.tree)
+def sample_now(rig: Rig) -> Sample:
+    """The pose that the user has given the rig, unkeyed edits included, under any preview."""
+    armature = rig.armature
+    hidden = covered(armature)
+    state, known = _previewed.get(armature.session_uid, (None, None))
+    # A preview asks again at every move of a slider, while what lies under it stays the same.
+    if hidden and known and known.wiring.parts.skeleton is rig.skeleton and state == _state(armature, known, hidden):
+        return known
+    with lifted(armature):
+        known = _sample_as_it_stands(rig)
+        _previewed.clear()
+        _previewed[armature.session_uid] = _state(armature, known, {}), known
+    return known
 
-    def read(bone: Any, prop: str) -> Array:
-        values = np.tile(getattr(bone, prop), (len(frames), 1))
-        for i in range(values.shape[1]):
-            if (curve := curves.get((data_path((bone.name, prop)), i))) and plays(curve):
-                values[:, i] = evaluate(curve, frames)
-        return values
 
-    local, posed = [], []
-    with lifted(rig.armature):
-        for i, name in enumerate(tree.names):
-            bone = rig.armature.pose.bones[name]
-            axes = decode(read(bone, rotation_property(bone.rotation_mode)), bone.rotation_mode)
-            local.append(affine(axes * read(bone, "scale")[:, None], read(bone, "location") * (not tree.connected[i])))
-            posed.append(hierarchy.place(i, posed[tree.parents[i]] if tree.parents[i] >= 0 else np.eye(4), local[i]))
-    turn = rotation_of(rig.to_character[:3, :3])
-    pose = Pose({}, {})
-    for joint in rig.skeleton.joints:
-        i = tree.index[rig.bones[joint]]
-        pose.at[joint] = transform(rig.to_character, posed[i][:, :3, 3])
-        pose.turn[joint] = turn @ rotation_of(posed[i][:, :3, :3]) @ inverse(turn @ tree.rest[i, :3, :3])
-    to_world = np.array(rig.armature.matrix_world) @ np.linalg.inv(rig.to_character)
-    still = np.tile(np.eye(4), (len(frames), 1, 1))
-    return Sample(pose, to_world @ still, still, np.array(local), hierarchy)
+def _sample_as_it_stands(rig: Rig) -> Sample:
+    armature = rig.armature
+    armature.update_tag()
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    parts = read_parts(rig)
+    world = None if parts.constrained else world_matrices(armature, None)
+    if world is not None:
+        return _sample(wire(parts), work_out(parts, parts.layout.read(armature)[:, None], world))
+    if armature.visible_get():
+        return _sample(wire(parts), observe([armature.evaluated_get(depsgraph)], parts, 1))
+    return _sample(wire(parts), record(armature, parts, np.array([bpy.context.scene.frame_current_final])))
+
+
+def _state(armature: bpy.types.Object, known: Sample, hidden: dict[tuple[str, str], list[float]]) -> object:
+    """Whatever a user can change from one update of a preview to the next."""
+    parts, bones = known.wiring.parts, armature.pose.bones
+    if [bone.rotation_mode for bone in map(bones.get, parts.tree.names) if bone] != parts.layout.modes:
+        return None
+    values = parts.layout.read(armature)
+    for channel, value in hidden.items():
+        if (bone := parts.layout.rows.get(channel)) is not None:
+            values[bone, COLUMNS[channel[1]]] = value
+    values[[bone for bone, part in enumerate(parts.each) if part.drivers]] = 0
+    constraints = [each for name in parts.tree.names for each in bones[name].constraints]
+    switches = [(each.mute, each.influence) for each in constraints]
+    switches += [target.weight for each in constraints if each.type == "ARMATURE" for target in each.targets]
+    return values.tobytes(), switches, armature.matrix_world.copy(), bpy.context.scene.frame_current_final
+
+
+def _sample(wiring: Wiring, recording: Recording) -> Sample:
+    parts, count = wiring.parts, len(recording.world)
+    carrier = next(iter(parts.above(wiring.hips)), -1)
+    size = np.cbrt(abs(np.linalg.det(recording.posed[carrier, :, :3, :3].astype(float))))
+    to_character = np.repeat(parts.to_character[None], count, 0)
+    to_character[:, :3] /= np.where((size > 1e-6) & (abs(size - 1) > 1e-5), size, 1)[:, None, None]
+    bones, facing = parts.sampled, rotation_of(parts.to_character[:3, :3])
+    from_rest = inverse(facing @ parts.tree.rest[bones, None, :3, :3])
+    at, turn = np.empty((len(bones), count, 3)), np.empty((len(bones), count, 3, 3))
+    for span in blocks(count):
+        posed = recording.posed[bones, span].astype(float)
+        at[:, span] = transform(to_character[span], posed[..., :3, 3])
+        turn[:, span] = facing @ rotation_of(posed[..., :3, :3]) @ from_rest
+    pose = Pose(dict(zip(parts.joints, at, strict=True)), dict(zip(parts.joints, turn, strict=True)))
+    to_world = recording.world @ np.linalg.inv(to_character)
+    return Sample(pose, to_world, _stage(wiring, recording, to_character), to_character, wiring, recording)
+
+
+def _stage(wiring: Wiring, recording: Recording, to_character: Array) -> Array:
+    parts, root = wiring.parts, wiring.root
+    unmoved = np.repeat(np.eye(4)[None], len(to_character), 0)
+    if root is None:
+        return unmoved
+    moved = to_character @ recording.posed[root] @ np.linalg.inv(parts.to_character @ parts.tree.rest[root])
+    turn = rotation_of(moved[:, :3, :3])
+    if turn[:, 2, 2].min() < _UPRIGHT:
+        return unmoved
+    turn = about(Z, np.arctan2(turn[:, 1, 0] - turn[:, 0, 1], turn[:, 0, 0] + turn[:, 1, 1]))
+    shift = transform(moved, parts.heads[root]) - rotate(turn, parts.heads[root])
+    if root == wiring.lift and length(shift).max() < _WEIGHT_SHIFT:
+        shift[:] = 0  # This root is also what moves the hips, so a small move is a pose's and not a placement.
+    elif root == wiring.lift or abs(parts.heads[root, 2] - parts.to_character[2, 3]) > _WEIGHT_SHIFT:
+        shift[:, 2] = 0  # Only a root that rests level with its object's origin says how high the floor is.
+    return affine(turn, shift)
+
+
+def sample_points(
+    target: bpy.types.Object, frames: ArrayLike, bone: str | None = None, progress: Progress | None = None
+) -> Array:
+    """Where an object, or the head of one of its bones, is in the world: `[T, 3]`."""
+    frames = checked_frames(frames)
+    if bone and (target.pose is None or bone not in target.pose.bones):
+        raise DelsartError(f"'{target.name}' has no bone named '{bone}'. Choose another target.")
+    if not bone and (world := world_matrices(target, frames)) is not None:
+        return np.broadcast_to(world[:, :3, 3], (len(frames), 3)).copy()
+    with played(target, frames, progress) as steps:
+        if bone:
+            return np.array([item.matrix_world @ item.pose.bones[bone].head for item in steps])
+        return np.array([item.matrix_world.translation.copy() for item in steps])

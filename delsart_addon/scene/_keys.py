@@ -1,0 +1,112 @@
+"""Putting many keys on a curve at once."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+
+from .._emotions import checked_number
+from ..skeleton._rotations import Array
+from ._channels import AT_REST, Channels, continued
+from ._curves import BEZIER, CONSTANT, SAME_FRAME, Curves, column, data_path, read_points
+from ._reduce import reduce_keys
+
+_ALIGNED = 3
+_POINTS = ("co", "handle_left", "handle_right")
+# Handle types come before handles, since setting a type may move its handle.
+_ATTRIBUTES: dict[str, type] = {
+    **dict.fromkeys(("interpolation", "handle_left_type", "handle_right_type", "easing", "type"), np.int32),
+    **dict.fromkeys(("amplitude", "back", "period", *_POINTS), np.float32),
+    **dict.fromkeys(("select_control_point", "select_left_handle", "select_right_handle"), bool),
+}
+# At most how many radians a rotation turns when its values move by a distance of 1.
+_RADIANS = {"rotation_quaternion": 2.05, "rotation_euler": 3**0.5, "rotation_axis_angle": 5.2**0.5}
+
+
+class Track(NamedTuple):
+    """The keys for one curve."""
+
+    path: str
+    component: int
+    group: str
+    times: Array
+    values: Array
+    slopes: Array | None = None
+    """None for automatic handles."""
+
+    stepped: bool = False
+
+
+def tracks_of(
+    armature: bpy.types.Object, channels: Channels, frames: Array, curves: Curves, tolerance: float | None
+) -> Iterator[Track]:
+    """Each channel's keys, with rotations written so that they follow on from `curves`."""
+    allowed = None if tolerance is None else np.radians(checked_number("The tolerance in degrees", tolerance, 0, 180))
+    for (bone, prop), values in channels.values.items():
+        path = data_path((bone, prop))
+        values = np.broadcast_to(values, (len(frames), values.shape[1]))
+        own = [curves.get((path, index)) for index in range(values.shape[1])]
+        if prop in _RADIANS and any(own):
+            near = [
+                curve.evaluate(frames[0]) if curve else rest for curve, rest in zip(own, AT_REST[prop], strict=True)
+            ]
+            values = continued(values, armature.pose.bones[bone].rotation_mode, np.array(near))
+        times, slopes = frames, None
+        if allowed and len(frames) > 2:
+            distance = allowed * channels.reach if prop == "location" else allowed / _RADIANS.get(prop, 1)
+            kept, slopes = reduce_keys(frames, values, distance)
+            times, values = frames[kept], values[kept]
+        for index in range(values.shape[1]):
+            yield Track(path, index, bone, times, values[:, index], None if slopes is None else slopes[:, index])
+
+
+def new_curve(holder: Any, track: Track) -> bpy.types.FCurve:
+    """`holder` is from `holder_for_keys`."""
+    curve: bpy.types.FCurve = holder.fcurves.new(track.path, index=track.component)
+    if track.group:
+        curve.group = holder.groups.get(track.group) or holder.groups.new(track.group)
+    return curve
+
+
+def splice(curve: bpy.types.FCurve, track: Track) -> None:
+    """Replace the curve's keys from the track's first frame to its last. The others stay as they are."""
+    points = curve.keyframe_points
+    if len(track.times) == 1 and not track.stepped:
+        points.insert(track.times[0], track.values[0])
+        return
+    times = read_points(curve)[:, 0]
+    before, after = times < track.times[0] - SAME_FRAME, times > track.times[-1] + SAME_FRAME
+    kept = read_keys(curve) if before.any() or after.any() else None
+    points.clear()
+    points.add(len(track.times))
+    for name, values in _attributes(track).items():
+        points.foreach_set(name, values.astype(_ATTRIBUTES[name]).ravel())
+    if kept:
+        added = read_keys(curve)
+        put_keys(curve, {name: np.concatenate([old[before], added[name], old[after]]) for name, old in kept.items()})
+    curve.update()
+
+
+def _attributes(track: Track) -> dict[str, Array]:
+    """Those that differ from a new key's."""
+    co, count = np.stack([track.times, track.values], 1), len(track.times)
+    if track.slopes is None:
+        return {"interpolation": np.full(count, CONSTANT), "co": co} if track.stepped else {"co": co}
+    thirds = np.pad(np.diff(track.times), 1, "edge")[:, None] / 3
+    tangents, aligned = np.stack([np.ones(count), track.slopes], 1), np.full(count, _ALIGNED)
+    kinds = {"interpolation": np.full(count, BEZIER), "handle_left_type": aligned, "handle_right_type": aligned}
+    return kinds | {"co": co, "handle_left": co - tangents * thirds[:-1], "handle_right": co + tangents * thirds[1:]}
+
+
+def read_keys(curve: bpy.types.FCurve) -> dict[str, Array]:
+    points = curve.keyframe_points
+    return {name: column(points, name, 2 if name in _POINTS else 1, kind) for name, kind in _ATTRIBUTES.items()}
+
+
+def put_keys(curve: bpy.types.FCurve, keys: dict[str, Array]) -> None:
+    """The reverse of `read_keys`."""
+    curve.keyframe_points.clear()
+    curve.keyframe_points.add(len(keys["co"]))
+    for name, values in keys.items():
+        curve.keyframe_points.foreach_set(name, values.ravel())

@@ -1,0 +1,123 @@
+"""A rig's constraints, read into plain values."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import bpy
+
+from ._curves import animated_paths
+
+AIMS = ("DAMPED_TRACK", "STRETCH_TO", "TRACK_TO", "LOCKED_TRACK")
+CARRIES = ("ARMATURE", "CHILD_OF")
+COPIES_ROTATION = ("COPY_TRANSFORMS", "COPY_ROTATION")
+COPIES_LOCATION = ("COPY_TRANSFORMS", "COPY_LOCATION")
+_TRANSFORMS = ("location", "rotation_quaternion", "rotation_euler", "rotation_axis_angle", "scale")
+
+
+class Chain(NamedTuple):
+    """The settings of an IK constraint."""
+
+    length: int
+    use_tail: bool
+    pole: str
+    pole_angle: float
+
+
+class Link(NamedTuple):
+    """A constraint that is on, or that a key may switch on."""
+
+    kind: str
+    name: str
+    targets: tuple[str, ...]
+    """Bones of the same armature."""
+
+    outside: str
+    """The name of another object that it follows."""
+
+    weights: tuple[float, ...] | None
+    """Its hold on the bone, for each target. None when that is animated."""
+
+    local: bool = False
+    whole: bool = False
+    """It copies every axis as it is, in place of the bone's own; or it aims the bone's own length."""
+
+    along: float = 0.0
+    chain: Chain | None = None
+
+    @property
+    def full(self) -> bool:
+        return self.weights is not None and sum(self.weights) > 0.999
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return (*self.targets, self.chain.pole) if self.chain and self.chain.pole else self.targets
+
+
+def weights_of(constraint: Any) -> tuple[float, ...]:
+    influence = 0.0 if constraint.mute else constraint.influence
+    if constraint.type != "ARMATURE":
+        return (influence,)
+    weights = [target.weight for target in constraint.targets]
+    return tuple(influence * weight / (sum(weights) or 1) for weight in weights)
+
+
+def switched_constraints(armature: bpy.types.Object) -> set[str]:
+    """The paths of constraints that are keyed, directly or through a driver's property such as an IK/FK switch."""
+    keyed = {path for path in animated_paths(armature) if not path.endswith(_TRANSFORMS)}
+    for curve in armature.animation_data.drivers if keyed else ():
+        if any(target.data_path in keyed for variable in curve.driver.variables for target in variable.targets):
+            keyed.add(curve.data_path)
+    return {path.partition(".targets[")[0] if ".targets[" in path else path.rpartition(".")[0] for path in keyed}
+
+
+def read_links(armature: bpy.types.Object, bone: bpy.types.PoseBone, switched: set[str]) -> tuple[Link, ...]:
+    links = []
+    for constraint in bone.constraints:
+        varies = bool(switched) and constraint.path_from_id() in switched
+        weights = weights_of(constraint)
+        if varies or any(weights):
+            links.append(_read(armature, constraint, None if varies else weights))
+    # Without a target these do nothing.
+    return tuple(link for link in links if link.targets or link.outside or link.kind.startswith("LIMIT"))
+
+
+def _read(armature: bpy.types.Object, constraint: Any, weights: tuple[float, ...] | None) -> Link:
+    kind = constraint.type
+    holders = list(constraint.targets) if kind == "ARMATURE" else [constraint]
+    if kind == "ARMATURE" and weights:
+        holders = [holder for holder, weight in zip(holders, weights, strict=True) if weight]
+        weights = tuple(filter(None, weights))
+    link = Link(kind, constraint.name, *_followed(armature, holders), weights)
+    if kind == "IK":
+        inside = constraint.pole_target == armature and constraint.pole_subtarget in armature.pose.bones
+        pole = constraint.pole_subtarget if inside else ""
+        return link._replace(chain=Chain(constraint.chain_count, constraint.use_tail, pole, constraint.pole_angle))
+    if kind == "SPLINE_IK":
+        return link._replace(chain=Chain(constraint.chain_count, True, "", 0.0))
+    if kind in AIMS:
+        return link._replace(
+            whole=getattr(constraint, "track_axis", "TRACK_Y") == "TRACK_Y", along=constraint.head_tail
+        )
+    if kind not in (*COPIES_ROTATION, *COPIES_LOCATION):
+        return link
+    local = constraint.owner_space == "LOCAL"
+    whole = local == constraint.target_space.startswith("LOCAL") and _replaces(constraint)
+    return link._replace(local=local, whole=whole, along=getattr(constraint, "head_tail", 0.0))
+
+
+def _followed(armature: bpy.types.Object, holders: Iterable[Any]) -> tuple[tuple[str, ...], str]:
+    bones, outside = [], ""
+    for holder in holders:
+        target, bone = getattr(holder, "target", None), getattr(holder, "subtarget", "")
+        if target == armature and bone in armature.pose.bones:
+            bones.append(bone)
+        elif target and not (target == armature and bone):
+            outside = target.name
+    return tuple(bones), outside
+
+
+def _replaces(copy: Any) -> bool:
+    if copy.type == "COPY_TRANSFORMS":
+        return bool(copy.mix_mode == "REPLACE")
+    mixed = copy.use_offset if copy.type == "COPY_LOCATION" else copy.mix_mode != "REPLACE"
+    return copy.use_x and copy.use_y and copy.use_z and not (mixed or copy.invert_x or copy.invert_y or copy.invert_z)

@@ -1,0 +1,75 @@
+"""Having Blender play an object in a scene of its own: no mesh is skinned, and the user's scene stands still."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+import bpy
+import numpy as np
+
+from ..skeleton._rotations import Array
+from ._channels import decode, rotation_property
+from ._curves import curves_of, driven_paths, evaluate, is_mixed, plays
+from ._kinematics import affine
+
+Progress = Callable[[int, int], object]
+"""Told the frames done and their total. It may raise to cancel."""
+
+_NO_DELTA = (0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 1, 1, 1)
+
+
+@contextmanager
+def played(
+    item: bpy.types.Object, frames: Array, progress: Progress | None = None
+) -> Iterator[Iterator[bpy.types.Object]]:
+    """The evaluated object at each frame in turn."""
+    with ExitStack() as undo:
+        scene = bpy.data.scenes.new("DelsArt playback")
+        undo.callback(bpy.data.scenes.remove, scene)
+        for setting in ("fps", "fps_base", "frame_map_old", "frame_map_new"):
+            setattr(scene.render, setting, getattr(bpy.context.scene.render, setting))
+        scene.collection.objects.link(item)
+        if item.hide_viewport:
+            undo.callback(setattr, item, "hide_viewport", True)
+            item.hide_viewport = False
+
+        def steps() -> Iterator[bpy.types.Object]:
+            for done, frame in enumerate(frames.tolist()):
+                if progress:
+                    progress(done, len(frames))
+                scene.frame_set(int(frame // 1), subframe=frame % 1)
+                yield item.evaluated_get(scene.view_layers[0].depsgraph)
+
+        yield steps()
+
+
+def world_matrices(item: bpy.types.Object, frames: Array | None) -> Array | None:
+    """`[T, 4, 4]` from the curves of an object and its parents, or `[1, 4, 4]` as it stands when `frames` is None.
+
+    None if only Blender can tell.
+    """
+    deltas = (*item.delta_location, *item.delta_rotation_euler, *item.delta_rotation_quaternion, *item.delta_scale)
+    if (
+        item.constraints
+        or item.rigid_body
+        or item.parent
+        and (item.parent_type != "OBJECT" or item.parent.type == "CURVE")
+    ):
+        return None
+    if any(not path.startswith("pose.") for path in driven_paths(item)):
+        return None
+    matrices = np.array(item.matrix_basis)[None]
+    if frames is not None and item.animation_data:
+        curves = {key: curve for key, curve in curves_of(item).items() if "." not in key[0] and plays(curve)}
+        if is_mixed(item) or any(path.startswith("delta") for path, _ in curves) or curves and deltas != _NO_DELTA:
+            return None
+        if curves:
+            props = ("location", rotation_property(item.rotation_mode), "scale")
+            location, rotation, scale = values = [np.tile(getattr(item, prop), (len(frames), 1)) for prop in props]
+            for (path, index), curve in curves.items():
+                if path in props:
+                    values[props.index(path)][:, index] = evaluate(curve, frames)
+            matrices = affine(decode(rotation, item.rotation_mode) * scale[:, None], location)
+    if item.parent is None:
+        return matrices
+    above = world_matrices(item.parent, frames)
+    return None if above is None else above @ np.array(item.matrix_parent_inverse) @ matrices

@@ -1,0 +1,102 @@
+"""The location, rotation and scale of many bones over T frames, as Blender stores them."""
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import bpy
+import numpy as np
+
+from ..skeleton._rotations import Array, unit
+from ._channels import AT_REST, Channel, decode, rotation_property
+from ._curves import column
+from ._kinematics import affine
+
+COLUMNS = {
+    "location": slice(0, 3),
+    "rotation_quaternion": slice(3, 7),
+    "rotation_euler": slice(3, 6),
+    "rotation_axis_angle": slice(3, 7),
+    "scale": slice(7, 10),
+}
+LOCATION, ROTATION, SCALE = slice(0, 3), slice(3, 7), slice(7, 10)
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Ten numbers for each of some pose bones, in the `COLUMNS` that its rotation mode uses."""
+
+    names: Sequence[str]
+    places: Array
+    """Where each is in `pose.bones`, whose order need not be that of the armature's own bones."""
+
+    modes: Sequence[str]
+
+    @cached_property
+    def rows(self) -> dict[Channel, int]:
+        return {channel: bone for bone in range(len(self.names)) for channel in self.channels(bone)}
+
+    @cached_property
+    def by_mode(self) -> dict[str, Array]:
+        return {mode: np.flatnonzero(np.array(self.modes) == mode) for mode in set(self.modes)}
+
+    @cached_property
+    def at_rest(self) -> Array:
+        values = np.zeros((len(self.names), 1, 10))
+        for (_, prop), bone in self.rows.items():
+            values[bone, 0, COLUMNS[prop]] = AT_REST[prop]
+        return values
+
+    def channels(self, bone: int) -> tuple[Channel, Channel, Channel]:
+        name = self.names[bone]
+        return (name, "location"), (name, rotation_property(self.modes[bone])), (name, "scale")
+
+    def read(self, armature: bpy.types.Object) -> Array:
+        """The values now, `[N, 10]`."""
+        bones, values = armature.pose.bones, np.zeros((len(self.names), 10))
+        for prop in ("location", "scale"):
+            values[:, COLUMNS[prop]] = column(bones, prop, 3)[self.places]
+        for mode, rows in self.by_mode.items():
+            prop = rotation_property(mode)
+            values[rows, COLUMNS[prop]] = column(bones, prop, len(AT_REST[prop]))[self.places[rows]]
+        return values
+
+    def rotation(self, bone: int, values: Array) -> Array:
+        """`[T, 3, 3]` from one bone's values `[T, 10]`."""
+        return decode(values[:, ROTATION], self.modes[bone])
+
+    def matrices(self, values: Array, connected: Array) -> Array:
+        """`[N, T, 4, 4]` from values `[N, T, 10]`. Blender ignores the location of a connected bone."""
+        axes = np.empty((*values.shape[:2], 3, 3))
+        for mode, rows in self.by_mode.items():
+            axes[rows] = decode(values[rows, :, ROTATION], mode)
+        return affine(axes * values[..., None, SCALE], values[..., LOCATION] * ~connected[:, None, None])
+
+    def faded(self, values: Array, amounts: Array) -> Array:
+        """Values `[N, T, 10]`, each bone taken its share `[N]` of the way to rest."""
+        goal = np.broadcast_to(self.at_rest, values.shape).copy()
+        if (rows := self.by_mode.get("QUATERNION")) is not None:
+            # Toward the nearer of the two quaternions that mean no turn.
+            goal[rows, :, 3] = np.where((values[rows, :, 3] < 0) & (amounts[rows, None] < 1), -1, 1)
+        if (rows := self.by_mode.get("AXIS_ANGLE")) is not None:
+            goal[rows, :, 4:7] = values[rows, :, 4:7]
+        values = values + (goal - values) * amounts[:, None, None]
+        if (rows := self.by_mode.get("QUATERNION")) is not None:
+            rows = rows[(amounts[rows] > 0) & (amounts[rows] < 1)]
+            values[rows, :, ROTATION] = unit(values[rows, :, ROTATION])
+        return values
+
+
+class PoseSnapshot:
+    """Every bone's channels, with the unkeyed edits that are lost whenever Blender evaluates the animation."""
+
+    def __init__(self, armature: bpy.types.Object) -> None:
+        self.armature = armature
+        self.values = {prop: column(armature.pose.bones, prop, len(rest)) for prop, rest in AT_REST.items()}
+
+    def restore(self, but: Container[Channel] = ()) -> None:
+        bones = self.armature.pose.bones
+        for prop, values in self.values.items():
+            for place in np.flatnonzero((column(bones, prop, values.shape[1]) != values).any(1)).tolist():
+                if (bones[place].name, prop) not in but:
+                    setattr(bones[place], prop, values[place].tolist())

@@ -1,0 +1,137 @@
+"""Which bones get keys for which joints, which go back to rest with them, and which are left alone."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ..skeleton._roles import SIDES
+from ..skeleton._rotations import Array, across, dot, length, unit, unrotate
+from ._links import COPIES_LOCATION
+from ._parts import Parts
+from ._tracing import Control, Tracer
+
+_ON_THE_FLOOR = 0.3  # Leg lengths. A bone above this is the body's centre, not its placement.
+
+
+class Twist(NamedTuple):
+    bone: int
+    side: str
+    share: float
+    """Of the hand's twist against the forearm, on top of its parent's."""
+
+    axis: Array
+    """The forearm's direction in the bone's own axes."""
+
+
+@dataclass(frozen=True, eq=False)
+class Wiring:
+    parts: Parts
+    controls: tuple[Control, ...]
+    blocked: dict[str, str]
+    """Why each joint that cannot be driven cannot."""
+
+    owners: dict[int, str]
+    """The joint with which each of the other bones goes back to rest."""
+
+    loose: frozenset[int]
+    """Those of `owners` that can be keyed."""
+
+    twists: tuple[Twist, ...]
+    hips: int
+    """The control that places the hips."""
+
+    lift: int | None
+    """The bone that is moved in its stead, since it is connected."""
+
+    root: int | None
+    """The bone that places the whole character."""
+
+
+@lru_cache(maxsize=16)
+def wire(parts: Parts) -> Wiring:
+    tracer, tree = Tracer(parts), parts.tree
+    controls = tracer.controls if parts.rigify else _with_odd_parents(parts, tracer.controls)
+    hips = next((c.bone for c in controls.values() if c.moves and "hips" in c.joints), parts.joints["hips"])
+    lift = next(bone for bone in (hips, *parts.hierarchy.ancestors(hips)) if not tree.connected[bone])
+    root = next((bone for bone in parts.above(hips) if parts.heads[bone, 2] < _ON_THE_FLOOR), None)
+    owners = _owners(parts, controls, hips)
+    copied = {control.keyed for control in controls.values()}
+    held = {
+        bone
+        for bone in owners
+        if tracer.is_mechanism(bone) or parts.each[bone].drivers or any(link.whole for link in parts.each[bone].links)
+    }
+    loose = frozenset(owners.keys() - held - copied)
+    twists = tuple(twist for side in SIDES for twist in _twists(parts, side, loose))
+    moved = None if lift == hips else lift
+    return Wiring(parts, tuple(controls.values()), tracer.blocked, owners, loose, twists, hips, moved, root)
+
+
+def _with_odd_parents(parts: Parts, controls: dict[int, Control]) -> dict[int, Control]:
+    """A bone that hangs from something other than its joint's parent must be moved, and held when that turns."""
+    parents, result = parts.skeleton.parents, dict(controls)
+    for bone, control in controls.items():
+        if control.moves or control.steers or (parent := parents[control.joints[0]]) is None:
+            continue
+        above = parts.hierarchy.ancestors(bone)
+        hosts = [joint for other in above if other in controls for joint in controls[other].joints]
+        nearest = next((other for other in above if other in controls or other in parts.joints.values()), None)
+        if nearest == parts.joints[parent] or parent in hosts[:1] or (hosts and nearest not in controls):
+            continue
+        lineage = [parent]
+        while (parent := parents[lineage[-1]]) is not None:
+            lineage.append(parent)
+        pinned = parts.tree.connected[bone] or any(link.kind in COPIES_LOCATION for link in parts.each[bone].links)
+        # Below an IK limb the hosts skip the joints that the limb turns.
+        skipped = set(hosts) <= set(lineage) and any(parts.each[other].links for other in above)
+        result[bone] = replace(control, moves=not (pinned or skipped), also_for=frozenset(hosts).difference(lineage))
+    return result
+
+
+def _owners(parts: Parts, controls: dict[int, Control], hips: int) -> dict[int, str]:
+    """Each bone belongs to the first joint that depends on it. Whatever carries the hips or an IK goal stays."""
+    fixed = set(parts.above(hips))
+    owners: dict[int, str] = {}
+    joints = set(parts.joints.values())
+    for joint, start in parts.joints.items():
+        pending, seen = [start], {start}
+        for bone in pending:
+            control = controls.get(bone)
+            if control and (control.moves or joint not in control.joints and bone != start):
+                continue
+            fresh = {other for other in parts.needs(bone) if other not in owners} - seen - fixed - joints
+            owners |= dict.fromkeys(fresh - controls.keys(), joint)
+            seen |= fresh
+            pending += fresh
+    joint_of = {bone: joint for joint, bone in parts.joints.items()}
+    owners |= {bone: joint for bone, joint in joint_of.items() if bone not in controls}
+    # What no joint depends on is a twist bone that hangs beside a limb.
+    needed = {other for bone in range(len(parts.each)) for other in parts.needs(bone)}
+    for bone in range(len(parts.each)):
+        if bone not in needed and bone not in controls and bone not in owners:
+            branch = [bone, *parts.hierarchy.ancestors(bone)]
+            if (host := next((other for other in branch if other in joint_of), None)) is not None:
+                owners |= {other: joint_of[host] for other in branch[: branch.index(host)] if other not in owners}
+    return owners
+
+
+def _twists(parts: Parts, side: str, loose: frozenset[int]) -> list[Twist]:
+    """The free bones along a forearm, each turning in step with its distance from the elbow."""
+    elbow, hand = parts.joints[side + "LowerArm"], parts.joints.get(side + "Hand")
+    if hand is None:
+        return []
+    tree, forearm = parts.tree, parts.tree.heads[hand] - parts.tree.heads[elbow]
+    twists, shares = [], {elbow: 0.0}
+    for bone in sorted(loose):
+        offset, parent = tree.heads[bone] - tree.heads[elbow], int(tree.parents[bone])
+        on_axis = length(across(offset, unit(forearm))) < 0.15 * length(forearm)
+        if parent not in shares or parts.each[bone].links or not tree.deforms[bone] or not on_axis:
+            continue
+        shares[bone] = float(np.clip(dot(offset, forearm) / dot(forearm, forearm), 0, 1))
+        # A bone that carries the hand turns about its own line to the wrist, which then stays in place.
+        carries = bone in parts.hierarchy.ancestors(hand) and shares[bone] < 0.99
+        axis = unit(unrotate(tree.rest[bone, :3, :3], forearm - offset * carries))
+        twists.append(Twist(bone, side, shares[bone] - shares[parent], axis))
+    return [twist for twist in twists if abs(twist.share) > 0.01]
