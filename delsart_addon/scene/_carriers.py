@@ -1,56 +1,56 @@
 """The rigid motions, from rest and in the character's frame, that carry a rig's controls to a pose."""
 
-from collections.abc import Collection
+from collections.abc import Sequence, Set
 
 import numpy as np
 
 from ..skeleton._pose import Pose
-from ..skeleton._rotations import Array, across, cross, frame, inverse, length, rotate, transform, unit
+from ..skeleton._rotations import Array, across, cross, frame, length, rotate, transform, unit
 from ..skeleton._skeleton import Skeleton
 from ._kinematics import affine, invert_rigid, rotation_of
 from ._parts import Parts
 from ._tracing import Control
 
+_NEAREST_POLE = 0.3  # In leg lengths.
 _STRAIGHT = 0.01  # The sine of a bend too slight to show which way a limb bends.
 
 
-def motions(skeleton: Skeleton, pose: Pose, fallback: Pose, span: slice | Array, other: slice | Array) -> Array:
-    """`[J, T, 4, 4]` for a span of a pose. Joints that it lacks come from the `other` span of `fallback`."""
-    sources = [(joint, pose, span) if joint in pose.turn else (joint, fallback, other) for joint in skeleton.joints]
-    turn = np.array([source.turn[joint][frames] for joint, source, frames in sources])
-    at = np.array([source.at[joint][frames] for joint, source, frames in sources])
-    rest = np.array([skeleton.at[joint] for joint in skeleton.joints])
-    return affine(turn, at - rotate(turn, rest[:, None]))
+def motions(skeleton: Skeleton, pose: Pose, joints: Sequence[str], span: slice | Array) -> dict[str, Array]:
+    """`[T, 4, 4]` for each of the `joints` that a pose has, during a span of it."""
+    joints = [joint for joint in joints if joint in pose.turn]
+    if not joints:
+        return {}
+    turn, at = (np.array([each[joint][span] for joint in joints]) for each in (pose.turn, pose.at))
+    rest = np.array([skeleton.at[joint] for joint in joints])
+    return dict(zip(joints, affine(turn, at - rotate(turn, rest[:, None])), strict=True))
 
 
-def combined(skeleton: Skeleton, new: Array, old: Array, driven: Collection[str]) -> Array:
+def combined(skeleton: Skeleton, new: dict[str, Array], old: dict[str, Array], driven: Set[str]) -> dict[str, Array]:
     """Every joint bent against its parent as in `new` if it is driven, and as in `old` if not."""
-    if len(driven) == len(new):
-        return new
-    row = {joint: i for i, joint in enumerate(skeleton.joints)}
-    result, shifts = np.empty_like(new), dict[str, Array | None]()
-    for joint, parent in skeleton.parents.items():
-        source = new if joint in driven else old
-        if parent is None or (joint in driven) == (parent in driven):
-            shifts[joint] = shifts.get(parent or "")
-        else:
-            shifts[joint] = result[row[parent]] @ invert_rigid(source[row[parent]])
-        shift = shifts[joint]
-        result[row[joint]] = source[row[joint]] if shift is None else shift @ source[row[joint]]
+    result, shifts = dict[str, Array](), dict[str | None, Array]()
+    for joint in old:
+        source, parent = new if joint in driven else old, skeleton.parents[joint]
+        if parent in source and (joint in driven) != (parent in driven):
+            shifts[joint] = result[parent] @ invert_rigid(source[parent])
+        elif parent in shifts and parent in source:
+            shifts[joint] = shifts[parent]
+        result[joint] = shifts[joint] @ source[joint] if joint in shifts else source[joint]
     return result
 
 
-def carrier(parts: Parts, control: Control, motion: Array, plane: "LimbPlane | None") -> Array:
-    """`[T, 4, 4]` for a control that belongs to several joints."""
-    own = motion[[parts.skeleton.joints.index(joint) for joint in control.joints]]
+def carrier(skeleton: Skeleton, joints: Sequence[str], motion: dict[str, Array], plane: "LimbPlane | None") -> Array:
+    """`[T, 4, 4]` for a control that belongs to these joints."""
+    if len(joints) == 1:
+        return motion[joints[0]]
+    own = np.array([motion[joint] for joint in joints])
     if plane:
         return plane.motion(own)
-    turn, anchor = rotation_of(own[..., :3, :3].mean(0)), parts.skeleton.at[control.joints[0]]
+    turn, anchor = rotation_of(own[..., :3, :3].mean(0)), skeleton.at[joints[0]]
     return affine(turn, transform(own[0], anchor) - rotate(turn, anchor))
 
 
 class LimbPlane:
-    """The plane in which an IK limb bends. Its axes: from the root to the end, toward the pole, and their normal."""
+    """The plane in which an IK limb bends. Its axes: from the root to the end, its normal, and their cross product."""
 
     def __init__(self, parts: Parts, control: Control) -> None:
         assert control.steers
@@ -58,21 +58,20 @@ class LimbPlane:
         upper, lower, last = control.joints
         at, axes = parts.skeleton.at, rotation_of(parts.to_character[:3, :3] @ parts.tree.rest[root, :3, :3])
         end = transform(parts.to_character, parts.tree.tails[parts.joints[lower]]) if last == lower else at[last]
-        self.points = np.array([at[upper], at[lower], end])[:, None]
-        angle = link.chain.pole_angle
-        bent = cross(unit(at[lower] - at[upper]), unit(end - at[lower]))
+        self.points, line = np.array([at[upper], at[lower], end])[:, None], unit(end - at[upper])
         # Blender turns the limb until this direction, fixed in its first bone, lies toward the pole.
-        self.toward = axes @ np.array([np.cos(angle), 0, np.sin(angle)])
-        self.normal = unit(bent if length(bent) > _STRAIGHT else cross(self.toward, end - at[upper]))
-        if not control.moves:
-            self.toward = cross(unit(end - at[upper]), self.normal)
-        self.upper = frame(at[lower] - at[upper], self.normal)
-        self.rest = affine(frame(end - at[upper], self.toward), (at[upper] + end) / 2)
-        off = length(across(parts.heads[control.bone] - at[upper], unit(end - at[upper])))
-        self.pole = transform(self.rest, np.array([0, max(off, 0.3), 0]))
+        angle = link.chain.pole_angle
+        toward = unit(across(axes @ np.array([np.cos(angle), 0, np.sin(angle)]), line))
+        bent = cross(unit(at[lower] - at[upper]), unit(end - at[lower]))
+        self.normal = unit(bent if length(bent) > _STRAIGHT else cross(toward, line))
+        self.rest = affine(frame(line, self.normal), (at[upper] + end) / 2)
+        self.own_normal = self.normal @ axes
+        self.to_plane = invert_rigid(self.rest)
+        away = max(float(length(across(parts.heads[control.bone] - at[upper], line))), _NEAREST_POLE)
+        self.pole = self.rest[:3, 3] + away * toward
 
     def motion(self, own: Array) -> Array:
+        """From the motions `[3, T, 4, 4]` of the limb's joints."""
         root, middle, end = transform(own, self.points)
         normal = cross(unit(middle - root), unit(end - middle)) + _STRAIGHT * rotate(own[0, :, :3, :3], self.normal)
-        toward = rotate(frame(middle - root, normal) @ inverse(self.upper), self.toward)
-        return affine(frame(end - root, toward), (root + end) / 2) @ invert_rigid(self.rest)
+        return affine(frame(end - root, normal), (root + end) / 2) @ self.to_plane

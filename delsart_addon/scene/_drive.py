@@ -7,19 +7,20 @@ from numpy.typing import ArrayLike
 
 from .._errors import DelsartError, warn
 from ..skeleton._pose import Pose
-from ..skeleton._rotations import Array, inverse, length, unit
+from ..skeleton._rotations import Array, inverse, length
 from ._carriers import combined, motions
 from ._channels import Channels, encode, rotation_property
-from ._kinematics import rotation_of, sizes
+from ._drive_plan import Plan, plan_for
+from ._kinematics import rotation_of, turned_by
 from ._parts import read_parts
-from ._placing import Placing, Plan, plan_for
+from ._placing import Placing
 from ._recording import blocks
 from ._rig import Rig
 from ._sampling import Sample, sample, sample_now
-from ._values import COLUMNS, LOCATION, ROTATION, SCALE
+from ._values import COLUMNS, SCALE
 from ._wiring import Wiring, wire
 
-_SAME = 2e-6  # What is left of a value after a round trip through single precision.
+_SAME = 2e-5  # What is left of a value after a round trip through single precision.
 _ARM = 0.6  # In leg lengths.
 
 
@@ -34,23 +35,44 @@ def drive(rig: Rig, pose: Pose, under: Sample, joints: Iterable[str], reset: flo
     `reset` is how far minor controls, in-between bones and stray locations and scales go from `under` to rest.
     `under` has as many frames as `pose`, or one.
     """
-    skeleton, wiring = rig.skeleton, under.wiring
-    plan = plan_for(wiring, _drivable(wiring, frozenset(joints).intersection(pose.turn)))
-    if not plan.joints:
+    wiring, recording = under.wiring, under.recording
+    plan = _plan(under, _drivable(wiring, frozenset(joints).intersection(pose.turn)), reset)
+    if not plan.keyable:
         return Channels()
-    count, recording = len(pose.turn[min(plan.joints)]), under.recording
-    bones = sorted({*plan.turned, *plan.moved, *plan.tidied})
-    values, changes = np.empty((len(bones), count, 10)), np.zeros((len(bones), 10))
+    count, layout, resets = len(pose.turn[min(plan.joints)]), wiring.parts.layout, plan.resets * reset
+    # Time runs last in memory, which suits both numpy and the writing of curves.
+    values, changes = np.empty((len(plan.keyable), 10, count)).swapaxes(1, 2), np.zeros((len(layout.names), 3))
     near = recording.values[:, 0].astype(float)
     for span in blocks(count):
         beneath = span if len(recording.world) == count else np.zeros(span.stop - span.start, int)
-        old = motions(skeleton, under.pose, under.pose, beneath, beneath)
-        new = combined(skeleton, motions(skeleton, pose, under.pose, span, beneath), old, plan.joints)
         block = recording.during(beneath)
-        solved = Placing(plan, block, under.to_character[beneath], new, old, reset).solve(near)
-        values[:, span], near = solved[bones], solved[:, -1]
-        changes = np.maximum(changes, _changes(wiring, solved, block.values)[bones])
-    return _channels(plan, bones, values, changes)
+        solved = layout.faded(block.values, resets) if reset else block.values.copy("K")
+        old = motions(rig.skeleton, under.pose, plan.involved, beneath)
+        new = combined(rig.skeleton, motions(rig.skeleton, pose, plan.involved, span), old, plan.joints)
+        rotations = Placing(plan, block, solved, resets, new, old).solve(under.to_character[beneath])
+        layout.put_rotations(solved, rotations | _bends(plan, pose, span, under.pose, beneath), near)
+        values[:, span], near = solved[plan.keyable], solved[:, -1]
+        changes = np.maximum(changes, layout.changes(solved, block.values))
+    return _channels(plan, values, changes[plan.keyable])
+
+
+def _plan(under: Sample, joints: frozenset[str], reset: float) -> Plan:
+    plan = plan_for(under.wiring, joints, reset == 1, True)
+    scales = under.recording.values[~(plan.resets & plan.afresh), :, SCALE]
+    even = (abs(scales - scales[..., :1]) < 1e-4 * scales).all()
+    return plan if even else plan_for(under.wiring, joints, reset == 1, False)
+
+
+def _bends(plan: Plan, pose: Pose, span: slice, under: Pose, beneath: slice | Array) -> dict[int, Array]:
+    if not plan.direct:
+        return {}
+    joints, parents = [control.joints[0] for control in plan.direct], plan.wiring.parts.skeleton.parents
+    own = np.array([pose.turn[joint][span] for joint in joints])
+    above = np.array(
+        [pose.turn[p][span] if p in pose.turn else under.turn[p][beneath] for p in map(parents.get, joints)]
+    )
+    turns = inverse(turned_by(above, plan.direct_axes)) @ turned_by(own, plan.direct_axes)
+    return dict(zip((control.bone for control in plan.direct), turns, strict=True))
 
 
 def _drivable(wiring: Wiring, joints: frozenset[str]) -> frozenset[str]:
@@ -65,30 +87,19 @@ def _drivable(wiring: Wiring, joints: frozenset[str]) -> frozenset[str]:
     return joints.difference(wiring.blocked)
 
 
-def _changes(wiring: Wiring, new: Array, old: Array) -> Array:
-    """The largest change of each value `[N, 10]`, with locations in leg lengths."""
-    change = abs(new - old)
-    if (rows := wiring.parts.layout.by_mode.get("QUATERNION")) is not None:
-        now, before = new[rows, :, ROTATION], unit(old[rows, :, ROTATION])
-        change[rows, :, ROTATION] = np.minimum(length(unit(now) - before), length(unit(now) + before))[..., None]
-    change = change.max(1)
-    change[:, LOCATION] *= sizes(wiring.parts.to_character[:3, :3]) * ~wiring.parts.tree.connected[:, None]
-    return change
-
-
-def _channels(plan: Plan, bones: list[int], values: Array, changes: Array) -> Channels:
+def _channels(plan: Plan, values: Array, changes: Array) -> Channels:
     parts, found, unchanged = plan.wiring.parts, {}, set()
-    changed = np.array([changes[:, columns].max(1) > _SAME for columns in (LOCATION, ROTATION, SCALE)]).T.tolist()
-    turned, moved = set(plan.turned), set(plan.moved)
-    for bone, own, differs in zip(bones, values, changed, strict=True):
-        for channel, always, new in zip(
-            parts.layout.channels(bone), (bone in moved, bone in turned, False), differs, strict=True
-        ):
-            if always or (new and channel[1] not in parts.each[bone].drivers):
-                found[channel] = own[:, COLUMNS[channel[1]]]
-                if not new:
-                    unchanged.add(channel)
-    return Channels(found, frozenset(unchanged), _ARM / float(sizes(parts.to_character[:3, :3])[0]))
+    size = float(length(parts.to_character[0, :3]))
+    changes[:, 0] *= size * ~parts.tree.connected[plan.keyable]
+    changed = changes > _SAME
+    for row, kind in np.argwhere(changed | plan.always).tolist():
+        bone = plan.keyable[row]
+        channel = parts.layout.channels[bone][kind]
+        if channel[1] not in parts.each[bone].drivers:
+            found[channel] = values[row, :, COLUMNS[channel[1]]]
+            if not changed[row, kind]:
+                unchanged.add(channel)
+    return Channels(found, frozenset(unchanged), _ARM / size)
 
 
 def bend_channels(rig: Rig, bends: Mapping[str, Array], frames: ArrayLike | None = None) -> Channels:
@@ -104,7 +115,7 @@ def bend_channels(rig: Rig, bends: Mapping[str, Array], frames: ArrayLike | None
     for control in controls:
         if control.joints[0] not in free:
             rest, bend = facing @ parts.tree.rest[control.bone, :3, :3], bends[control.joints[0]]
-            part = parts.each[control.bone if control.keyed is None else control.keyed]
+            part = parts.each[control.holder]
             values[part.name, rotation_property(part.mode)] = encode(inverse(rest) @ bend @ rest, part.mode)
     if not free:
         return Channels(values)

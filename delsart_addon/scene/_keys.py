@@ -9,7 +9,7 @@ import numpy as np
 from .._emotions import checked_number
 from ..skeleton._rotations import Array
 from ._channels import AT_REST, Channels, continued
-from ._curves import BEZIER, CONSTANT, SAME_FRAME, Curves, column, data_path, read_points
+from ._curves import BEZIER, CONSTANT, SAME_FRAME, Curves, column, data_path
 from ._reduce import reduce_keys
 
 _ALIGNED = 3
@@ -75,22 +75,28 @@ def splice(curve: bpy.types.FCurve, track: Track) -> None:
     if len(track.times) == 1 and not track.stepped:
         points.insert(track.times[0], track.values[0])
         return
-    times = read_points(curve)[:, 0]
-    before, after = times < track.times[0] - SAME_FRAME, times > track.times[-1] + SAME_FRAME
-    kept = read_keys(curve) if before.any() or after.any() else None
+    kept = read_keys(curve) if reaches_beyond(curve, track) else None
     points.clear()
     points.add(len(track.times))
     for name, values in _attributes(track).items():
-        points.foreach_set(name, values.astype(_ATTRIBUTES[name]).ravel())
+        points.foreach_set(name, values.astype(_ATTRIBUTES[name], copy=False).ravel())
     if kept:
-        added = read_keys(curve)
+        added, times = read_keys(curve), kept["co"][:, 0]
+        before, after = times < track.times[0] - SAME_FRAME, times > track.times[-1] + SAME_FRAME
         put_keys(curve, {name: np.concatenate([old[before], added[name], old[after]]) for name, old in kept.items()})
     curve.update()
 
 
+def reaches_beyond(curve: bpy.types.FCurve, track: Track) -> bool:
+    """Whether the curve has keys before or after the track's."""
+    points, (first, last) = curve.keyframe_points, track.times[[0, -1]]
+    return bool(points and (points[0].co.x < first - SAME_FRAME or points[-1].co.x > last + SAME_FRAME))
+
+
 def _attributes(track: Track) -> dict[str, Array]:
     """Those that differ from a new key's."""
-    co, count = np.stack([track.times, track.values], 1), len(track.times)
+    co, count = np.empty((len(track.times), 2), np.float32), len(track.times)
+    co[:, 0], co[:, 1] = track.times, track.values
     if track.slopes is None:
         return {"interpolation": np.full(count, CONSTANT), "co": co} if track.stepped else {"co": co}
     thirds = np.pad(np.diff(track.times), 1, "edge")[:, None] / 3

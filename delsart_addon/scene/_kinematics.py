@@ -5,8 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..skeleton._rotations import IDENTITY, Array, across, cross, dot, inverse, rotate, transform, unit
+from ..skeleton._rotations import Array, across, cross, dot, inverse, rotate, transform, unit
 from ..skeleton._tree import BoneTree
+
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 
 
 def affine(axes: Array, origin: Array) -> Array:
@@ -20,9 +22,19 @@ def sizes(axes: Array) -> Array:
     return np.maximum(np.sqrt(np.einsum("...ij,...ij->...j", axes, axes)), 1e-12)
 
 
+def _is_rotation(axes: Array) -> bool:
+    skews = np.einsum("...ij,...ij->...j", axes, axes.take(_NEXT, -1))
+    return bool(abs(skews).max(initial=0) < 1e-5 and abs(sizes(axes) - 1).max(initial=0) < 1e-5)
+
+
+def turned_by(matrices: Array, constant: Array) -> Array:
+    """`[N, T, n, n] @ [N, 1, n, n]`, as one large product for each bone, which is four times as fast."""
+    return (matrices.reshape(len(matrices), -1, matrices.shape[-1]) @ constant[:, 0]).reshape(matrices.shape)
+
+
 def rotation_of(axes: Array) -> Array:
     """Axes without their scale and shear. As in Blender, the bone's own direction, Y, is kept."""
-    if abs(inverse(axes) @ axes - IDENTITY).max(initial=0) < 1e-5:
+    if _is_rotation(axes):
         return axes
     y = unit(axes[..., 1])
     x, z = unit(across(axes[..., 0], y)), unit(across(axes[..., 2], y))
@@ -31,19 +43,22 @@ def rotation_of(axes: Array) -> Array:
     return np.stack([x, y, cross(x, y)], -1)
 
 
+def invert_axes(axes: Array) -> Array:
+    """By cofactors: `np.linalg.inv` wakes a pool of threads, and raises for a bone that is scaled to nothing."""
+    columns = inverse(axes)
+    rows = cross(columns.take(_NEXT, -2), columns.take(_LAST, -2))
+    determinant = dot(rows[..., 0, :], columns[..., 0, :])
+    return rows / np.where(determinant == 0, 1, determinant)[..., None, None]
+
+
 def invert(matrix: Array) -> Array:
-    """The inverse, or the nearest thing for a bone that is scaled to nothing."""
-    try:
-        return np.linalg.inv(matrix)
-    except np.linalg.LinAlgError:
-        return np.linalg.pinv(matrix)
+    back = invert_axes(matrix[..., :3, :3])
+    return affine(back, -rotate(back, matrix[..., :3, 3]))
 
 
-def relative(axes: Array, other: Array) -> Array:
-    """`other` as seen from `axes`."""
-    back = inverse(axes)
-    square = abs(back @ axes - IDENTITY).max(initial=0) < 1e-5
-    return (back if square else invert(axes)) @ other
+def volume(axes: Array) -> Array:
+    """The uniform scale that would enlarge a body as much."""
+    return np.cbrt(abs(dot(cross(axes[..., 0], axes[..., 1]), axes[..., 2])))
 
 
 def invert_rigid(matrix: Array) -> Array:
@@ -75,13 +90,15 @@ class Hierarchy:
         for bone, parent in enumerate(self.parents):
             depths[bone] = depths[parent] + 1
         generations = (np.flatnonzero(depths == depth) for depth in range(1, depths.max() + 1))
-        return [(bones, self.tree.parents[bones], [b for b in bones if b in self.unusual]) for bones in generations]
+        return [
+            (bones, self.tree.parents[bones], [int(b) for b in bones if b in self.unusual]) for bones in generations
+        ]
 
     @cached_property
     def offsets(self) -> Array:
         """Each bone at rest, in its parent's space."""
         parents, rest = self.tree.parents, self.tree.rest
-        return np.where((parents < 0)[:, None, None], rest, np.linalg.inv(rest[parents]) @ rest)
+        return np.where((parents < 0)[:, None, None], rest, invert(rest[parents]) @ rest)
 
     def ancestors(self, bone: int) -> list[int]:
         """From the parent upward."""
@@ -90,26 +107,31 @@ class Hierarchy:
             chain.append(bone)
         return chain
 
-    def seat(self, bone: int, parent: Array) -> tuple[Array, Array]:
-        """The axes `[T, 3, 3]` that a bone's rotation acts in, and the space `[T, 4, 4]` of its location."""
-        space = parent @ self.offsets[bone]
-        how = self.unusual.get(bone)
-        if how is None:
-            return space[..., :3, :3], space
-        axes, above = space[..., :3, :3], parent[..., :3, :3]
-        if self.tree.parents[bone] >= 0 and (not how.rotation or how.scale != "FULL"):
-            axes = self._inherited(bone, how, above)
-        return axes, space if how.local_location else affine(above, space[..., :3, 3])
+    def seat(self, bone: int, parent: Array) -> Array:
+        """The axes `[T, 3, 3]` that a bone's rotation acts in."""
+        if self._inherits_all(bone, parent):
+            return parent[..., :3, :3] @ self.offsets[bone, :3, :3]
+        return self._inherited(bone, self.unusual[bone], parent[..., :3, :3])
 
     def seats(self, bones: list[int], parents: Array) -> Array:
-        """The axes of `seat` for many bones."""
         axes = parents[..., :3, :3] @ self.offsets[bones, None, :3, :3]
+        unscaled = _is_rotation(axes)
         for row, bone in enumerate(bones):
-            how = self.unusual.get(bone)
-            # A scale that is the same along every axis, however it is inherited, turns nothing.
-            if how and not (how.rotation and np.ptp(sizes(parents[row, :, :3, :3]), axis=-1).max() < 1e-5):
-                axes[row] = self.seat(bone, parents[row])[0]
+            if bone in self.unusual and not (unscaled and self.unusual[bone].rotation):
+                axes[row] = self.seat(bone, parents[row])
         return axes
+
+    def location_space(self, bone: int, parent: Array) -> Array:
+        space = parent @ self.offsets[bone]
+        if bone in self.unusual and not self.unusual[bone].local_location:
+            space[..., :3, :3] = parent[..., :3, :3]
+        return space
+
+    def _inherits_all(self, bone: int, parent: Array) -> bool:
+        how = self.unusual.get(bone)
+        if how is None or self.parents[bone] < 0:
+            return True
+        return how.rotation and (how.scale == "FULL" or _is_rotation(parent[..., :3, :3]))
 
     def _inherited(self, bone: int, how: Inheritance, above: Array) -> Array:
         if not how.rotation:
@@ -121,20 +143,19 @@ class Hierarchy:
         else:
             axes = above / sizes(above)[..., None, :] if how.scale == "NONE_LEGACY" else rotation_of(above)
         if how.scale == "AVERAGE":
-            axes = axes * np.cbrt(abs(np.linalg.det(above)))[..., None, None]
+            axes = axes * volume(above)[..., None, None]
         axes = axes @ self.offsets[bone, :3, :3]
         return rotation_of(axes) * sizes(axes)[..., None, :] if how.scale == "FIX_SHEAR" else axes
 
     def place(self, bone: int, parent: Array, local: Array) -> Array:
         """A bone's matrix in armature space, from its parent's and the matrix of its own channels."""
         how = self.unusual.get(bone)
-        if how is None:
+        if how is None or (how.local_location and self._inherits_all(bone, parent)):
             return parent @ (self.offsets[bone] @ local)
-        axes, space = self.seat(bone, parent)
-        axes = axes @ local[..., :3, :3]
+        axes = self.seat(bone, parent) @ local[..., :3, :3]
         if how.scale == "ALIGNED":
             axes = axes * sizes(parent[..., :3, :3])[..., None, :]
-        return affine(axes, transform(space, local[..., :3, 3]))
+        return affine(axes, transform(self.location_space(bone, parent), local[..., :3, 3]))
 
     def place_all(self, local: Array) -> Array:
         """Every bone's matrix from `[N, T, 4, 4]`, and after them the identity."""
@@ -148,8 +169,9 @@ class Hierarchy:
 
     def local(self, bone: int, parent: Array, matrix: Array) -> Array:
         """The reverse of `place`."""
-        axes, space = self.seat(bone, parent)
-        axes = invert(axes) @ matrix[..., :3, :3]
-        if bone in self.unusual and self.unusual[bone].scale == "ALIGNED":
+        if bone not in self.unusual:
+            return invert(parent @ self.offsets[bone]) @ matrix
+        axes = invert_axes(self.seat(bone, parent)) @ matrix[..., :3, :3]
+        if self.unusual[bone].scale == "ALIGNED":
             axes = axes / sizes(parent[..., :3, :3])[..., None, :]
-        return affine(axes, transform(invert(space), matrix[..., :3, 3]))
+        return affine(axes, transform(invert(self.location_space(bone, parent)), matrix[..., :3, 3]))

@@ -26,7 +26,7 @@ from ._curves import (
     strip_curves,
 )
 from ._guards import check_editable, checked_frames
-from ._keys import Track, new_curve, splice, tracks_of
+from ._keys import Track, new_curve, reaches_beyond, splice, tracks_of
 from ._playback import Progress, played
 from ._playing import cover, note_playing, play, playing_range
 from ._preview import keys_changed, lifted
@@ -138,17 +138,20 @@ def _replace(armature: bpy.types.Object, curve: bpy.types.FCurve, track: Track, 
     """Splice a track in, with keys either side that keep the source's motion up to its next own key."""
     if not plays(curve):
         curve.keyframe_points.clear()
-    for each in filter(None, (curve, curve.group)):
-        each.mute = False
+    curve.mute = False
+    if curve.group and curve.group.mute:
+        for other in curve.group.channels:
+            other.mute = other != curve
+        curve.group.mute = False
     first, last = track.times[[0, -1]]
-    times = read_points(curve)[:, 0]
+    times = read_points(curve)[:, 0] if reaches_beyond(curve, track) else np.empty(0)
     start = max(times[times < first - SAME_FRAME], default=first - 2 if whole[0] <= first - 1 else first)
     end = min(times[times > last + SAME_FRAME], default=last + 2 if whole[1] >= last + 1 else last)
     around = np.concatenate([np.arange(first - 1, start, -1)[::-1], np.arange(last + 1, end)])
-    if len(times):
+    if curve.keyframe_points:
         pinned = evaluate(curve, around)
     else:
-        pinned = np.full(len(around), armature.path_resolve(track.path)[track.component])
+        pinned = np.full(len(around), np.array(armature.path_resolve(track.path))[track.component])
     for modifier in [each for each in curve.modifiers if each.type != "CYCLES"]:
         curve.modifiers.remove(modifier)  # Its effect is in the new keys already.
     splice(curve, track)

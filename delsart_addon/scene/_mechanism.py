@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..skeleton._rotations import IDENTITY, Array, between, slerp, transform
+from ..skeleton._rotations import Array, between, length, slerp
 from ._kinematics import affine, invert, rotation_of, sizes
 from ._links import AIMS, CARRIES, COPIES_LOCATION, COPIES_ROTATION, Link
 from ._recording import Recording
@@ -12,9 +12,12 @@ from ._wiring import Wiring
 
 def mixed(first: Array, second: Array, amount: Array | float) -> Array:
     """Between two sets of matrices, as a constraint's influence blends them."""
-    if np.all(amount == 1) or np.all(amount == 0):
-        return second if np.all(amount == 1) else first
-    share, axes, other = np.asarray(amount)[..., None], first[..., :3, :3], second[..., :3, :3]
+    amount = np.asarray(amount)
+    if (amount == 1).all():
+        return second
+    if not amount.any():
+        return first
+    share, axes, other = amount[..., None], first[..., :3, :3], second[..., :3, :3]
     scale = sizes(axes) + (sizes(other) - sizes(axes)) * share
     origin = first[..., :3, 3] + (second[..., :3, 3] - first[..., :3, 3]) * share
     return affine(slerp(rotation_of(axes), rotation_of(other), amount) * scale[..., None, :], origin)
@@ -106,7 +109,11 @@ class Mechanism:
                 local[..., :3, 3] = self.values[target, :, LOCATION]
             source = self.hierarchy.place(bone, self.parent(bone), local)
         axes, origin = matrix[..., :3, :3], matrix[..., :3, 3]
-        point = transform(source, IDENTITY[1] * link.along * np.linalg.norm(tree.tails[target] - tree.heads[target]))
+        point = source[..., :3, 3]
+        if link.along:
+            point = point + source[..., :3, 1] * link.along * length(tree.tails[target] - tree.heads[target])
+        elif link.kind == "COPY_TRANSFORMS":
+            return source
         if link.kind in AIMS:
             return affine(between(axes[..., 1], point - origin) @ axes, origin)
         if link.kind in COPIES_ROTATION:

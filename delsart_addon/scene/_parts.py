@@ -131,7 +131,7 @@ def _with_mechanism(
     props = ("location", "rotation_quaternion", "rotation_euler", "rotation_axis_angle", "scale")
     drivers = tuple(prop for prop in props if start + prop in driven)
     links = read_links(armature, bone, switched)
-    return Part(*part[:3], links, drivers, bone.custom_shape is not None, bone.lock_rotation[:])
+    return Part(*part[:3], links, drivers, bone.custom_shape is not None, tuple(bone.lock_rotation))
 
 
 @lru_cache(maxsize=16)

@@ -7,14 +7,12 @@ import bpy
 import numpy as np
 
 from ..skeleton._rotations import Array
-from ._channels import decode, rotation_property
+from ._channels import AT_REST, decode, rotation_property
 from ._curves import curves_of, driven_paths, evaluate, is_mixed, plays
 from ._kinematics import affine
 
 Progress = Callable[[int, int], object]
 """Told the frames done and their total. It may raise to cancel."""
-
-_NO_DELTA = (0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 1, 1, 1)
 
 
 @contextmanager
@@ -37,7 +35,9 @@ def played(
                 if progress:
                     progress(done, len(frames))
                 scene.frame_set(int(frame // 1), subframe=frame % 1)
-                yield item.evaluated_get(scene.view_layers[0].depsgraph)
+                depsgraph = scene.view_layers[0].depsgraph
+                assert depsgraph
+                yield item.evaluated_get(depsgraph)
 
         yield steps()
 
@@ -47,7 +47,6 @@ def world_matrices(item: bpy.types.Object, frames: Array | None) -> Array | None
 
     None if only Blender can tell.
     """
-    deltas = (*item.delta_location, *item.delta_rotation_euler, *item.delta_rotation_quaternion, *item.delta_scale)
     if (
         item.constraints
         or item.rigid_body
@@ -60,7 +59,7 @@ def world_matrices(item: bpy.types.Object, frames: Array | None) -> Array | None
     matrices = np.array(item.matrix_basis)[None]
     if frames is not None and item.animation_data:
         curves = {key: curve for key, curve in curves_of(item).items() if "." not in key[0] and plays(curve)}
-        if is_mixed(item) or any(path.startswith("delta") for path, _ in curves) or curves and deltas != _NO_DELTA:
+        if is_mixed(item) or any(path.startswith("delta") for path, _ in curves) or (curves and _has_deltas(item)):
             return None
         if curves:
             props = ("location", rotation_property(item.rotation_mode), "scale")
@@ -73,3 +72,7 @@ def world_matrices(item: bpy.types.Object, frames: Array | None) -> Array | None
         return matrices
     above = world_matrices(item.parent, frames)
     return None if above is None else above @ np.array(item.matrix_parent_inverse) @ matrices
+
+
+def _has_deltas(item: bpy.types.Object) -> bool:
+    return any(tuple(getattr(item, "delta_" + prop, rest)) != rest for prop, rest in AT_REST.items())

@@ -94,7 +94,7 @@ def _switch(armature: bpy.types.Object, action: bpy.types.Action | None) -> None
 
 
 def _note(action: bpy.types.Action | None) -> dict[str, Any]:
-    if action is None or _NOTE not in action:
+    if action is None or action.get(_NOTE) is None:
         return {}
     try:
         note: dict[str, Any] = json.loads(action[_NOTE])

@@ -35,8 +35,8 @@ class Recording:
     """`[T, targets]` for each animated constraint, by bone and name."""
 
     def during(self, span: slice | Array) -> "Recording":
-        values, posed = (each[:, span].astype(float, order="C") for each in (self.values, self.posed))
-        return Recording(values, posed, self.world[span], {key: each[span] for key, each in self.weights.items()})
+        weights = {key: each[span] for key, each in self.weights.items()}
+        return Recording(self.values[:, span].astype(float), self.posed[:, span], self.world[span], weights)
 
 
 def record(armature: bpy.types.Object, parts: Parts, frames: Array, progress: Progress | None = None) -> Recording:
@@ -75,7 +75,7 @@ def observe(steps: Iterable[bpy.types.Object], parts: Parts, count: int) -> Reco
     weights: dict[tuple[int, str], list[tuple[float, ...]]] = {key: [] for key in animated}
     for frame, armature in enumerate(steps):
         bones = armature.pose.bones
-        values[:, frame], world[frame] = layout.read(armature), armature.matrix_world
+        values[:, frame], world[frame] = layout.read(armature), np.array(armature.matrix_world)
         posed[:-1, frame] = column(bones, "matrix", 16)[layout.places].reshape(-1, 4, 4).swapaxes(1, 2)
         for (bone, name), rows in weights.items():
             rows.append(weights_of(bones[layout.names[bone]].constraints[name]))

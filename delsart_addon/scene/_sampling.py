@@ -10,7 +10,7 @@ from .._errors import DelsartError
 from ..skeleton._pose import Pose
 from ..skeleton._rotations import Array, Z, about, inverse, length, rotate, transform
 from ._guards import checked_frames
-from ._kinematics import affine, rotation_of
+from ._kinematics import affine, invert, rotation_of, turned_by, volume
 from ._parts import read_parts
 from ._playback import Progress, played, world_matrices
 from ._playing import auditioning
@@ -105,18 +105,18 @@ def _state(armature: bpy.types.Object, known: Sample, hidden: dict[tuple[str, st
 def _sample(wiring: Wiring, recording: Recording) -> Sample:
     parts, count = wiring.parts, len(recording.world)
     carrier = next(iter(parts.above(wiring.hips)), -1)
-    size = np.cbrt(abs(np.linalg.det(recording.posed[carrier, :, :3, :3].astype(float))))
+    size = volume(recording.posed[carrier, :, :3, :3].astype(float))
     to_character = np.repeat(parts.to_character[None], count, 0)
     to_character[:, :3] /= np.where((size > 1e-6) & (abs(size - 1) > 1e-5), size, 1)[:, None, None]
     bones, facing = parts.sampled, rotation_of(parts.to_character[:3, :3])
     from_rest = inverse(facing @ parts.tree.rest[bones, None, :3, :3])
     at, turn = np.empty((len(bones), count, 3)), np.empty((len(bones), count, 3, 3))
     for span in blocks(count):
-        posed = recording.posed[bones, span].astype(float)
-        at[:, span] = transform(to_character[span], posed[..., :3, 3])
-        turn[:, span] = facing @ rotation_of(posed[..., :3, :3]) @ from_rest
+        posed = recording.posed[bones, span]
+        at[:, span] = transform(to_character[span], posed[..., :3, 3].astype(float))
+        turn[:, span] = facing @ turned_by(rotation_of(posed[..., :3, :3].astype(float)), from_rest)
     pose = Pose(dict(zip(parts.joints, at, strict=True)), dict(zip(parts.joints, turn, strict=True)))
-    to_world = recording.world @ np.linalg.inv(to_character)
+    to_world = recording.world @ invert(to_character)
     return Sample(pose, to_world, _stage(wiring, recording, to_character), to_character, wiring, recording)
 
 
@@ -125,7 +125,7 @@ def _stage(wiring: Wiring, recording: Recording, to_character: Array) -> Array:
     unmoved = np.repeat(np.eye(4)[None], len(to_character), 0)
     if root is None:
         return unmoved
-    moved = to_character @ recording.posed[root] @ np.linalg.inv(parts.to_character @ parts.tree.rest[root])
+    moved = to_character @ recording.posed[root] @ invert(parts.to_character @ parts.tree.rest[root])
     turn = rotation_of(moved[:, :3, :3])
     if turn[:, 2, 2].min() < _UPRIGHT:
         return unmoved

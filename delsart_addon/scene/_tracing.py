@@ -34,6 +34,10 @@ class Control:
     steers: tuple[int, Link] | None = None
     """The root and constraint of the IK limb whose elbow or knee it points, as a pole or by swivelling."""
 
+    @property
+    def holder(self) -> int:
+        return self.bone if self.keyed is None else self.keyed
+
 
 @dataclass
 class _Trace:

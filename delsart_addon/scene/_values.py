@@ -7,8 +7,8 @@ from functools import cached_property
 import bpy
 import numpy as np
 
-from ..skeleton._rotations import Array, unit
-from ._channels import AT_REST, Channel, decode, rotation_property
+from ..skeleton._rotations import Array, dot, unit
+from ._channels import AT_REST, Channel, decode, encode, rotation_property
 from ._curves import column
 from ._kinematics import affine
 
@@ -34,7 +34,7 @@ class Layout:
 
     @cached_property
     def rows(self) -> dict[Channel, int]:
-        return {channel: bone for bone in range(len(self.names)) for channel in self.channels(bone)}
+        return {channel: bone for bone, channels in enumerate(self.channels) for channel in channels}
 
     @cached_property
     def by_mode(self) -> dict[str, Array]:
@@ -47,9 +47,10 @@ class Layout:
             values[bone, 0, COLUMNS[prop]] = AT_REST[prop]
         return values
 
-    def channels(self, bone: int) -> tuple[Channel, Channel, Channel]:
-        name = self.names[bone]
-        return (name, "location"), (name, rotation_property(self.modes[bone])), (name, "scale")
+    @cached_property
+    def channels(self) -> list[tuple[Channel, Channel, Channel]]:
+        each = zip(self.names, self.modes, strict=True)
+        return [((name, "location"), (name, rotation_property(mode)), (name, "scale")) for name, mode in each]
 
     def read(self, armature: bpy.types.Object) -> Array:
         """The values now, `[N, 10]`."""
@@ -72,9 +73,27 @@ class Layout:
             axes[rows] = decode(values[rows, :, ROTATION], mode)
         return affine(axes * values[..., None, SCALE], values[..., LOCATION] * ~connected[:, None, None])
 
+    def put_rotations(self, values: Array, rotations: dict[int, Array], near: Array) -> None:
+        """Write rotations `[T, 3, 3]` by bone into `values`, following on from the values `near` `[N, 10]`."""
+        for mode in self.by_mode:
+            if bones := [bone for bone in rotations if self.modes[bone] == mode]:
+                columns = COLUMNS[rotation_property(mode)]
+                values[bones, :, columns] = encode(np.array([rotations[b] for b in bones]), mode, near[bones, columns])
+
+    def changes(self, new: Array, old: Array) -> Array:
+        """The most that each bone's location, rotation and scale differ over time: `[N, 3]`."""
+        change = np.maximum.reduceat(abs(new - old).max(1), [0, 3, 7], axis=1)
+        if (rows := self.by_mode.get("QUATERNION")) is not None:
+            # Neither a quaternion's sign nor its length turns anything.
+            now, before = new[..., ROTATION], old[..., ROTATION]
+            alike = dot(now, before) ** 2 / np.maximum(dot(now, now) * dot(before, before), 1e-24)
+            change[rows, 1] = np.sqrt(abs(1 - alike.min(1)))[rows]
+        return change
+
     def faded(self, values: Array, amounts: Array) -> Array:
         """Values `[N, T, 10]`, each bone taken its share `[N]` of the way to rest."""
-        goal = np.broadcast_to(self.at_rest, values.shape).copy()
+        goal = np.empty_like(values)
+        goal[:] = self.at_rest
         if (rows := self.by_mode.get("QUATERNION")) is not None:
             # Toward the nearer of the two quaternions that mean no turn.
             goal[rows, :, 3] = np.where((values[rows, :, 3] < 0) & (amounts[rows, None] < 1), -1, 1)
