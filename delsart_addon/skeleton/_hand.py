@@ -44,7 +44,7 @@ ZERO = np.radians([22, 12, 60] + [0] * 18)
 END_PER_MIDDLE = 2 / 3  # A free finger's end joint follows its middle joint.
 TWIST_PER_BASE = 0.6  # A thumb rolls as it comes in front of the palm.
 # With fewer than three joints, the last one aims at where the tip would have been.
-_SHARES = {1: [[1, 0.5, 0.2]], 2: [[1, 0, 0], [0, 1, 0.45]], 3: IDENTITY}
+_SHARES: dict[int, Array] = {1: np.array([[1, 0.5, 0.2]]), 2: np.array([[1, 0, 0], [0, 1, 0.45]]), 3: IDENTITY}
 _TIP_PER_SEGMENT = 0.85
 _HAND_PER_FOREARM = 0.38
 
@@ -140,7 +140,7 @@ def finger_angles(hand: Hand, bends: Mapping[str, Array]) -> Array:
         if 0 < len(chain) < 3:
             last = len(chain) - 1
             natural = np.array([1, 1, END_PER_MIDDLE])[last:]
-            share = natural / (natural @ np.array(_SHARES[len(chain)])[last, last:])
+            share = natural / (natural @ _SHARES[len(chain)][last, last:])
             angles[:, FLEX[f, last:]] = angles[:, FLEX[f, last], None] * share
     return angles
 
@@ -158,7 +158,7 @@ def measure_hand(skeleton: Skeleton, side: str) -> Hand:
         tip = skeleton.tips.get(chain[-1])
         steps = _steps(points, None if tip is None else (tip - wrist) @ axes / size, is_thumb=f == 0)
         knuckles[f], segments[f, : len(chain)] = points[0], length(steps)
-        merge[np.ix_(FLEX[f], FLEX[f, : len(chain)])] = np.transpose(_SHARES[len(chain)])
+        merge[np.ix_(FLEX[f], FLEX[f, : len(chain)])] = _SHARES[len(chain)].T
         before = axes
         for j, rest in enumerate(axes @ _rest_frames(unit(steps), is_thumb=f == 0)):
             to_bend[f, j], before = np.kron(before, rest).T, rest

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
+from hand_samples import arm_skeleton
 
 from delsart_addon.skeleton._hand import ANGLES, FLEX, finger_angles, finger_bends, measure_hand
 from delsart_addon.skeleton._pose import Pose
 from delsart_addon.skeleton._rotations import unit
-from hand_samples import arm_skeleton
 
 
 def posed(skeleton, side, angles):
@@ -51,5 +51,5 @@ def test_short_fingers_get_the_same_bends_back(joints):
 
 def test_a_hand_without_fingers_is_estimated():
     hand = measure_hand(arm_skeleton("right", joints=0), "right")
-    assert hand.axes.T == pytest.approx(np.array([[1, 0, 0], [0, 1, 0], [0, 0, -1]]))
+    assert pytest.approx(np.array([[1, 0, 0], [0, 1, 0], [0, 0, -1]])) == hand.axes.T
     assert finger_bends(hand, np.zeros((1, 21))) == {}

@@ -1,0 +1,205 @@
+"""Baking and previewing hand motion."""
+
+import math
+from collections.abc import Sequence
+
+import bpy
+import numpy as np
+
+from .._emotions import EMOTIONS, FULL_STRENGTH, checked_emotion, checked_number, checked_strength
+from .._errors import DelsartError, warn
+from .._limits import MAX_FRAMES
+from ..hands._blend import Blend
+from ..hands._labels import side_named
+from ..hands._model import HandModel
+from ..hands._signal import at_phase
+from ..hands._take import FINGERS, Take
+from ..scene import _preview
+from ..scene._actions import new_action, write_keys
+from ..scene._channels import Channels
+from ..scene._clips import whole_frames
+from ..scene._curves import active_action
+from ..scene._drive import bend_channels
+from ..scene._guards import check_editable, check_pose_position, posable
+from ..scene._hand_keys import changed_bends, eased, hand_channels, hands_of, own_motion
+from ..scene._rig import Rig, read_rig
+from ..scene._sampling import sample, sample_now
+from ..scene._take_import import frame_rate
+from ..skeleton._hand import Hand
+from ..skeleton._roles import SIDES
+from ..skeleton._rotations import Array
+
+_OWNER = "hands"
+_MOST_EXAGGERATION = 3.0
+
+
+def bake_hands(
+    armature: bpy.types.Object,
+    model: HandModel,
+    motion: str | None,
+    emotion: str,
+    strength: float,
+    *,
+    side: str = "both",
+    frame: float | None = None,
+    wrist: bool = True,
+    blend: tuple[str, float] | None = None,
+    exaggeration: float = 1.0,
+    repeat: int = 1,
+    loop: bool = False,
+    frames: tuple[float, float] | None = None,
+    ease: float = 0.0,
+    tolerance: float | None = 1.0,
+    copy: bool = False,
+) -> bpy.types.Action:
+    """Key a motion of the model from `frame` (by default the current one), in the active action or a new one.
+
+    `blend=(emotion, share)` mixes in a second emotion, and `exaggeration` up to 3 goes past the takes. The motion
+    plays `repeat` times; `loop` makes its end meet its start, and `frames=(first, last)` fits it to that range.
+    It fades from and to the animation underneath over `ease` frames. Keys are reduced to `tolerance` degrees.
+
+    With `motion=None` the emotion is put on the finger animation that the rig has, over `frames` or its whole action,
+    and its timing stays. `copy` keys a copy of the active action, and keeps the original as it is.
+    """
+    weights, sides = _weights(model, emotion, strength, blend, exaggeration), _sides(side)
+    ease = checked_number("The ease", ease, 0, MAX_FRAMES)
+    tolerance = None if tolerance is None else checked_number("The tolerance", tolerance, 0, 45) or None
+    with posable(armature):
+        check_pose_position(armature)
+        rig = read_rig(armature)
+        if motion is None:
+            times = _span(frames or _own_range(armature))
+            channels = _carried(rig, model, weights, hands_of(rig, sides, wrist=False), times, ease)
+        else:
+            blends = _blends(rig, model, motion, weights, sides, wrist)
+            times, cycles = _timing(blends, frame, frames, repeat)
+            closed = loop or cycles[-1] > 1
+            play = {
+                hand: (b.looped_at(cycles) if closed else b.at(cycles), wrist and b.has_wrist)
+                for hand, b in blends.items()
+            }
+            channels = hand_channels(rig, play, times, ease)
+        end_hand_preview(armature)
+        if copy and (source := active_action(armature)):
+            new_action(armature, f"{source.name}_{checked_emotion(emotion)}", copy_of=source)
+        return write_keys(armature, channels, times, tolerance=tolerance)
+
+
+def preview_hands(
+    armature: bpy.types.Object,
+    model: HandModel,
+    motion: str | None,
+    emotion: str,
+    strength: float,
+    *,
+    phase: float = 0.5,
+    side: str = "both",
+    wrist: bool = True,
+    blend: tuple[str, float] | None = None,
+    exaggeration: float = 1.0,
+) -> float:
+    """Show one moment of what `bake_hands` would key, from 0 (its start) to 1, until `end_hand_preview`.
+
+    It writes no keys, and returns the motion's length in seconds.
+    """
+    weights, sides = _weights(model, emotion, strength, blend, exaggeration), _sides(side)
+    check_editable(armature)
+    rig = read_rig(armature)
+    if motion is None:
+        _preview.show(armature, _carried(rig, model, weights, hands_of(rig, sides, wrist=False), None, 0), _OWNER)
+        return 0.0
+    blends, moment = (
+        _blends(rig, model, motion, weights, sides, wrist),
+        np.array([checked_number("The phase", phase, 0, 1)]),
+    )
+    play = {hand: (each.at(moment), wrist and each.has_wrist) for hand, each in blends.items()}
+    _preview.show(armature, hand_channels(rig, play, None), _OWNER)
+    return max(each.seconds for each in blends.values())
+
+
+def preview_take(armature: bpy.types.Object, take: Take, *, phase: float = 0.5, wrist: bool = True) -> None:
+    """Show one moment of a take as it was captured, on the hand of its side, until `end_hand_preview`."""
+    check_editable(armature)
+    rig, wrist = read_rig(armature), wrist and take.has_wrist
+    values = at_phase(take.values, np.array([checked_number("The phase", phase, 0, 1)]))
+    _preview.show(armature, hand_channels(rig, {hands_of(rig, [take.side], wrist)[0]: (values, wrist)}, None), _OWNER)
+
+
+def end_hand_preview(armature: bpy.types.Object) -> None:
+    _preview.restore(armature, _OWNER)
+
+
+def _weights(
+    model: HandModel, emotion: str, strength: float, blend: tuple[str, float] | None, exaggeration: float
+) -> dict[str, float]:
+    if not isinstance(model, HandModel):
+        raise DelsartError("That is not a hand model. Use fit_hands, load_hands or starter_hands.")
+    weights = {checked_emotion(emotion): 1.0}
+    if blend is not None:
+        if isinstance(blend, str) or not isinstance(blend, Sequence) or len(blend) != 2:
+            raise DelsartError(f"A blend is an emotion and its share, such as ('fear', 0.3), not {blend!r}.")
+        second, share = checked_emotion(blend[0]), checked_number("The blend's share", blend[1], 0, 1)
+        weights = {name: 1 - share for name in weights}
+        weights[second] = weights.get(second, 0) + share
+    scale = (
+        checked_strength(strength) / FULL_STRENGTH * checked_number("Exaggeration", exaggeration, 1, _MOST_EXAGGERATION)
+    )
+    return {name: scale * weight for name, weight in weights.items()}
+
+
+def _sides(side: str) -> Sequence[str]:
+    if str(side).lower() == "both":
+        return SIDES
+    if not side_named(side):
+        raise DelsartError(f"Unknown side {side!r}. Choose left, right or both.")
+    return [side_named(side)]
+
+
+def _blends(
+    rig: Rig, model: HandModel, motion: str, weights: dict[str, float], sides: Sequence[str], wrist: bool
+) -> dict[Hand, Blend]:
+    blends = {side: model.blend(motion, weights, side) for side in sides}
+    hands = hands_of(rig, sides, wrist and all(each.has_wrist for each in blends.values()))
+    return {hand: blends[hand.side] for hand in hands}
+
+
+def _timing(
+    blends: dict[Hand, Blend], frame: float | None, frames: tuple[float, float] | None, repeat: int
+) -> tuple[Array, Array]:
+    """The frames to key, and how many times the motion has played by each."""
+    scene, repeat = bpy.context.scene, int(checked_number("The number of repeats", repeat, 1, MAX_FRAMES))
+    if frames is None:
+        first = checked_number("The frame", scene.frame_current if frame is None else frame, -1e6, 1e6)
+        frames = (first, first + repeat * max(1, round(max(b.seconds for b in blends.values()) * frame_rate())))
+    times = _span(frames)
+    return times, repeat * (times - times[0]) / max(np.ptp(times), 1e-9)
+
+
+def _span(frames: tuple[float, float]) -> Array:
+    if np.shape(frames) != (2,):
+        raise DelsartError(f"The frames must be (first, last), not {frames!r}.")
+    first = checked_number("The first frame", frames[0], -1e6, 1e6)
+    last = checked_number("The last frame", frames[1], first, math.inf)
+    if last - first >= MAX_FRAMES:
+        raise DelsartError(f"The bake would pass the limit of {MAX_FRAMES:,} frames. Make it shorter.")
+    return np.linspace(first, last, math.ceil(last - first - 1e-6) + 1)
+
+
+def _own_range(armature: bpy.types.Object) -> tuple[float, float]:
+    scene, action = bpy.context.scene, active_action(armature)
+    whole = whole_frames(action) if action else range(0)
+    return (whole[0], whole[-1]) if len(whole) > 1 else (scene.frame_start, scene.frame_end)
+
+
+def _carried(
+    rig: Rig, model: HandModel, weights: dict[str, float], hands: Sequence[Hand], frames: Array | None, ease: float
+) -> Channels:
+    under, bends = (sample_now(rig) if frames is None else sample(rig, frames)).pose, dict[str, Array]()
+    for emotion in (emotion for emotion, weight in weights.items() if weight and emotion != "neutral"):
+        warn(f"The {emotion} was carried over to the rig's own motion from {model.manner(emotion).source}.")
+    for hand in hands:
+        before = own_motion(rig, hand, under)
+        after, row = before.copy(), [weights.get(emotion, 0.0) for emotion in EMOTIONS]
+        after[:, FINGERS] = model.carry(before[:, FINGERS], np.tile(row, (len(before), 1)), frame_rate())
+        bends |= changed_bends(rig, hand, under, before, after)
+    return bend_channels(rig, bends if frames is None else eased(rig, bends, under, frames, ease), frames)

@@ -1,0 +1,48 @@
+"""Fitting, keeping and sharing hand models."""
+
+from collections.abc import Iterable
+
+import bpy
+
+from .._disk import FilePath
+from ..hands._archive import load_model, save_model, starter, with_starter
+from ..hands._model import HandModel, fit
+from ..hands._take import Take
+from ..scene._hand_store import store_model, stored_model
+
+
+def fit_hands(
+    takes: Iterable[Take], *, components: int | None = None, keyframes: int | None = None, align: bool = True
+) -> HandModel:
+    """A model of labelled takes, at least one of them neutral.
+
+    By default it keeps every frame and as many components as it takes to lose under 1° RMS, and aligns the takes
+    in time. `components=20, keyframes=9, align=False` is the method of Irimia and others (2019).
+    """
+    model = with_starter(fit(takes, components, keyframes, align))
+    model.prepare()
+    return model
+
+
+def starter_hands() -> HandModel:
+    """The bundled, synthetic model: seven motions in all nine emotions."""
+    return starter()
+
+
+def scene_hands(scene: bpy.types.Scene | None = None) -> HandModel:
+    """The model that the scene keeps, or else the starter."""
+    return stored_model(scene) or starter()
+
+
+def set_scene_hands(model: HandModel | None, scene: bpy.types.Scene | None = None) -> None:
+    """Keep a model in the scene, where it is saved with the file. None goes back to the starter."""
+    store_model(scene, model)
+
+
+def save_hands(model: HandModel, path: FilePath) -> None:
+    """Write a model to a file that can be shared. Its usual suffix is `.hands`."""
+    save_model(model, path)
+
+
+def load_hands(path: FilePath) -> HandModel:
+    return with_starter(load_model(path))

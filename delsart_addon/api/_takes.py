@@ -1,0 +1,132 @@
+"""Loading hand captures as takes."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from .._disk import FilePath, write_text
+from .._emotions import EMOTIONS, checked_emotion, checked_number
+from .._errors import DelsartError, warn
+from ..hands._labels import Labels, checked_side, labels_of, labels_of_name, motion_label
+from ..hands._take import Take
+from ..hands.readers._angles import angles_as_csv
+from ..hands.readers._capture import Capture
+from ..hands.readers._choose import READERS, read_captures, takes_of
+from ..scene._curves import active_action
+from ..scene._guards import posable
+from ..scene._take_import import read_action, read_imported
+
+_READERS = READERS | dict.fromkeys((".fbx", ".glb", ".gltf"), read_imported)
+TAKE_FORMATS = tuple(_READERS)
+
+
+def load_take(
+    path: FilePath,
+    *,
+    motion: str | None = None,
+    emotion: str | None = None,
+    side: str | None = None,
+    fps: float | None = None,
+) -> Take:
+    """One hand's motion from a capture file. Labels default to the file's name, as in `pointing_angry_L.bvh`.
+
+    `fps` replaces the file's own clock. Repairs are reported as warnings and kept in the take's `notes`.
+    """
+    path = Path(path)
+    labels = _overridden(labels_of(path), motion, emotion, side)
+    takes = _labelled(read_captures(path, _READERS), path.name, labels, fps)
+    if len(takes) > 1:
+        raise DelsartError(
+            f"{path.name} holds two hands, and no side was given. Give one, or end the file's name with _L or _R."
+        )
+    return _reported(_complete(takes[0]))
+
+
+def load_takes(
+    paths: FilePath | Iterable[FilePath], *, fps: float | None = None, unlabelled: bool = False
+) -> list[Take]:
+    """The takes in several files and folders; a file with two moving hands gives two.
+
+    A file that cannot be read is skipped with a warning, unless none can be. So is one whose name lacks a motion
+    or an emotion, unless `unlabelled` asks for it with those left empty.
+    """
+    takes, refusals = [], []
+    for path in _files([Path(paths)] if isinstance(paths, str | PathLike) else list(map(Path, paths))):
+        try:
+            found = _labelled(read_captures(path, _READERS), path.name, labels_of(path), fps)
+            takes += [_reported(take if unlabelled else _complete(take)) for take in found]
+        except DelsartError as error:
+            refusals.append(str(error))
+    if not takes:
+        more = f" No other file of the {len(refusals)} could be read either." if len(refusals) > 1 else ""
+        raise DelsartError(refusals[0] + more if refusals else f"No captures ({' '.join(TAKE_FORMATS)}) were found.")
+    for refusal in refusals:
+        warn(f"Skipped: {refusal}")
+    return takes
+
+
+def takes_from_action(
+    armature: bpy.types.Object,
+    action: bpy.types.Action | None = None,
+    *,
+    motion: str | None = None,
+    emotion: str | None = None,
+    side: str | None = None,
+) -> list[Take]:
+    """A take for each hand that moves in an action, by default the active one. Labels default to its name."""
+    with posable(armature):
+        if (action := action or active_action(armature)) is None:
+            raise DelsartError(f"'{armature.name}' has no action to read. Give it one with finger animation.")
+        labels = _overridden(labels_of_name(action.name), motion, emotion, side)
+        with np.errstate(all="ignore"):
+            captures = read_action(armature, action)
+    return [_reported(take) for take in _labelled(captures, action.name, labels, None)]
+
+
+def save_take(take: Take, path: FilePath) -> None:
+    """Write a take as a CSV of named angles in degrees, which `load_take` reads."""
+    write_text(path, angles_as_csv(take))
+
+
+def _files(paths: Sequence[Path]) -> list[Path]:
+    files = []
+    for path in paths:
+        inside = [each for each in sorted(path.rglob("*")) if each.suffix.lower() in TAKE_FORMATS and each.is_file()]
+        visible = [each for each in inside if not any(part[0] in ".~" for part in each.relative_to(path).parts)]
+        files += visible if path.is_dir() else [path]
+    return list(dict.fromkeys(files))
+
+
+def _overridden(labels: Labels, motion: str | None, emotion: str | None, side: str | None) -> Labels:
+    return Labels(
+        labels.motion if motion is None else motion_label(str(motion)),
+        labels.emotion if emotion is None else checked_emotion(emotion),
+        labels.side if side is None else checked_side(side),
+    )
+
+
+def _labelled(captures: Sequence[Capture], name: str, labels: Labels, fps: float | None) -> list[Take]:
+    rate = None if fps is None else checked_number("The frame rate", fps, 0.1, 10_000)
+    takes = takes_of(captures, name, labels.side, rate)
+    return [replace(take, motion=labels.motion, emotion=labels.emotion) for take in takes]
+
+
+def _complete(take: Take) -> Take:
+    if not take.emotion:
+        raise DelsartError(
+            f"The name {take.name} does not tell its emotion. Give one ({', '.join(EMOTIONS)}), "
+            "or name the file like pointing_angry."
+        )
+    if not take.motion:
+        raise DelsartError(f"The name {take.name} does not tell its motion. Give one, or name it like pointing_angry.")
+    return take
+
+
+def _reported(take: Take) -> Take:
+    for note in take.notes:
+        warn(f"{take.name}: {note}")
+    return take

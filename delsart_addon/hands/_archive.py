@@ -1,0 +1,139 @@
+"""Takes and models as bytes, for model files and for the .blend: a NumPy archive of plain arrays and a JSON header."""
+
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from tokenize import TokenError
+from typing import Any
+
+import numpy as np
+
+from .._disk import ASSETS, FilePath, check_format, replacing
+from .._emotions import EMOTIONS
+from .._errors import DelsartError
+from .._limits import MAX_CAPTURE_BYTES
+from ..skeleton._roles import SIDES
+from ..skeleton._rotations import Array
+from ._model import HandModel
+from ._space import PoseSpace
+from ._take import NAMES, PINCH, POSE, Take
+
+FORMAT = 1
+MODEL_SUFFIX = ".hands"
+STARTER = ASSETS / "hands" / f"starter{MODEL_SUFFIX}"
+_TAKE_FIELDS = {"seconds": float, "motion": str, "emotion": str, "side": str, "has_wrist": bool, "name": str}
+_MODEL_FIELDS: dict[str, type] = {"aligned": bool, "error": float, "worst_error": float, "synthetic": bool}
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError, OverflowError)
+_NONSENSE = (ValueError, LookupError, TypeError, AttributeError, SyntaxError, TokenError)
+
+
+@contextmanager
+def opened(data: bytes, name: str, kind: str) -> Iterator[Any]:
+    """A NumPy archive. Whatever goes wrong in reading from it becomes a refusal."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as packed:
+            check_size(sum(entry.file_size for entry in packed.infolist()), f"{name}, unpacked,")
+        with np.load(io.BytesIO(data), allow_pickle=False) as archive:
+            yield archive
+    except _DAMAGE + _NONSENSE as error:
+        raise DelsartError(f"{name} is damaged, or is not {kind}. Save or export it again.") from error
+
+
+def check_size(size: int, name: str) -> None:
+    if size > MAX_CAPTURE_BYTES:
+        raise DelsartError(f"{name} is larger than the limit of {MAX_CAPTURE_BYTES >> 20} MB. Split it into parts.")
+
+
+def check_file(path: Path) -> None:
+    if not path.is_file():
+        raise DelsartError(f"Cannot read {path}: there is no such file.")
+    check_size(path.stat().st_size, path.name)
+
+
+def read_bytes(path: Path) -> bytes:
+    check_file(path)
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise DelsartError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def pack_take(take: Take) -> bytes:
+    return _packed(_fields(take, _TAKE_FIELDS) | {"notes": take.notes}, values=take.values.astype("f4"))
+
+
+def unpack_take(data: bytes, name: str) -> Take:
+    with opened(data, name, "a take") as archive:
+        header = _header(archive, name)
+        return replace(_take(header, archive["values"]), notes=tuple(map(str, header["notes"])))
+
+
+def pack_model(model: HandModel) -> bytes:
+    space, values = model.space, np.concatenate([take.values for take in model.takes])
+    takes = [_fields(take, _TAKE_FIELDS) | {"frames": len(take.values)} for take in model.takes]
+    # Half precision is good to a tenth of a degree.
+    scores, pinch = space.scores(values[:, POSE]).astype("f2"), values[:, PINCH].astype("f2")
+    header = _fields(model, _MODEL_FIELDS) | {"takes": takes}
+    return _packed(header, mean=space.mean, basis=space.basis, variances=space.variances, scores=scores, pinch=pinch)
+
+
+def unpack_model(data: bytes, name: str) -> HandModel:
+    with opened(data, name, "a hand model") as archive:
+        header = _header(archive, name)
+        space = PoseSpace(*(archive[key].astype(float) for key in ("mean", "basis", "variances")))
+        values = np.hstack([space.poses(archive["scores"].astype(float)), archive["pinch"]])
+        parts = np.split(values, np.cumsum([take["frames"] for take in header["takes"]])[:-1])
+        takes = tuple(_take(fields, part) for fields, part in zip(header["takes"], parts, strict=True))
+        model = HandModel(space, takes, **{key: kind(header[key]) for key, kind in _MODEL_FIELDS.items()})
+        if not model.motions or space.variances.shape != space.mean.shape or not np.isfinite(space.variances).all():
+            raise ValueError("not a model")
+    return model
+
+
+def with_starter(model: HandModel) -> HandModel:
+    """The model, taking from the starter library any emotion that it has no take of."""
+    return replace(model, fallback=starter)
+
+
+def save_model(model: HandModel, path: FilePath) -> None:
+    with replacing(path) as temporary:
+        temporary.write_bytes(pack_model(model))
+
+
+def load_model(path: FilePath) -> HandModel:
+    return unpack_model(read_bytes(Path(path)), Path(path).name)
+
+
+@cache
+def starter() -> HandModel:
+    return load_model(STARTER)
+
+
+def _fields(owner: object, kinds: dict[str, type]) -> dict[str, Any]:
+    return {key: kind(getattr(owner, key)) for key, kind in kinds.items()}
+
+
+def _packed(header: dict[str, Any], **arrays: Any) -> bytes:
+    buffer, text = io.BytesIO(), json.dumps({"format": FORMAT} | header)
+    np.savez_compressed(buffer, header=np.frombuffer(text.encode(), np.uint8), **arrays)
+    return buffer.getvalue()
+
+
+def _header(archive: Any, name: str) -> dict[str, Any]:
+    header = json.loads(archive["header"].tobytes())
+    check_format(header["format"], FORMAT, name)
+    return header
+
+
+def _take(fields: dict[str, Any], values: Array) -> Take:
+    take = Take(values.astype(float), **{key: kind(fields[key]) for key, kind in _TAKE_FIELDS.items()})
+    sound = values.shape[1:] == (len(NAMES),) and len(values) > 1 and np.isfinite(values).all()
+    if not (sound and 1e-4 < take.seconds < 1e6 and take.side in SIDES and take.emotion in ("", *EMOTIONS)):
+        raise ValueError("not a take")
+    return take

@@ -1,0 +1,44 @@
+"""Small pictures of a model, as `[size, size, 4]` colours with the bottom row first."""
+
+import numpy as np
+
+from .._emotions import EMOTIONS
+from ..skeleton._rotations import Array
+from ._model import HandModel
+from ._signal import resampled
+from ._take import POSE
+
+_HEX = ("c8c8c8", "f5d130", "b57edc", "4c8fe8", "4fd1c5", "f0503c", "8cc63f", "f08fb4", "c98a4b")
+COLOURS = {emotion: np.array([*bytes.fromhex(code), 255]) / 255 for emotion, code in zip(EMOTIONS, _HEX, strict=True)}
+_GROUND, _RULE, _LEFT_OUT = (0.11, 0.11, 0.11, 1), (0.25, 0.25, 0.25, 1), (0.42, 0.42, 0.42, 1)
+_MARGIN, _POINTS = 8, 3000
+
+
+def variance_chart(model: HandModel, size: int) -> Array:
+    """A bar for each component's share of the variance, blue if it is kept, under a line for their running total."""
+    chart, inner = np.tile(_GROUND, (size, size, 1)), size - 2 * _MARGIN
+    chart[_MARGIN + np.arange(5) * inner // 4, _MARGIN:-_MARGIN] = _RULE
+    shares = model.space.variances / max(model.space.variances.sum(), 1e-12)
+    edges = np.linspace(_MARGIN, size - _MARGIN, len(shares) + 1).astype(int)
+    for i, share in enumerate(shares):
+        colour = COLOURS["sadness"] if i < model.components else _LEFT_OUT
+        chart[_MARGIN : _MARGIN + max(3, round(share * inner)), edges[i] + 1 : edges[i + 1] - 1] = colour
+    _line(chart, np.column_stack([(edges[:-1] + edges[1:]) / 2, _MARGIN + shares.cumsum() * inner]), COLOURS["neutral"])
+    return chart
+
+
+def takes_chart(model: HandModel, size: int, motion: str | None = None) -> Array:
+    """The path of each take through the first two components, in its emotion's colour. Other motions are dimmed."""
+    chart = np.tile(_GROUND, (size, size, 1))
+    paths = [np.pad(model.space.scores(take.values[:, POSE]), ((0, 0), (0, 1)))[:, :2] for take in model.takes]
+    low, high = np.min([path.min(0) for path in paths], 0), np.max([path.max(0) for path in paths], 0)
+    chosen = [motion in (None, take.motion) for take in model.takes]
+    for i in np.argsort(chosen, kind="stable"):
+        points = _MARGIN + (paths[i] - low) / np.maximum(high - low, 1e-9) * (size - 2 * _MARGIN)
+        _line(chart, points, COLOURS[model.takes[i].emotion] if chosen[i] else np.array(_RULE))
+    return chart
+
+
+def _line(chart: Array, points: Array, colour: Array) -> None:
+    x, y = np.clip(resampled(points, max(_POINTS, 4 * len(points))), 1, len(chart) - 1).astype(int).T
+    chart[y, x] = chart[y - 1, x] = chart[y, x - 1] = chart[y - 1, x - 1] = colour

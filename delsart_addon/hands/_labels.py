@@ -1,0 +1,60 @@
+"""A take's motion, emotion and side, from names such as `pointing_angry_L.bvh` or `pointing/happy.fbx`."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from .._emotions import emotion_named
+from .._errors import DelsartError
+
+_SIDES = {"l": "left", "lh": "left", "left": "left", "r": "right", "rh": "right", "right": "right"}
+
+
+class Labels(NamedTuple):
+    """Each is empty when the name does not tell."""
+
+    motion: str = ""
+    emotion: str = ""
+    side: str = ""
+
+
+def side_named(word: object) -> str:
+    return _SIDES.get(str(word).lower().replace("hand", "").strip(" _-"), "")
+
+
+def checked_side(word: object) -> str:
+    if not (side := side_named(word)):
+        raise DelsartError(f"Unknown side {word!r}. Choose left or right.")
+    return side
+
+
+def motion_label(text: str) -> str:
+    """One spelling for "Hand on Mouse", "handOnMouse" and "hand-on-mouse"."""
+    return "_".join(_words(text))
+
+
+def labels_of_name(name: str) -> Labels:
+    # Only the tail is a serial number: "count_1_2_angry" keeps its digits.
+    name = re.sub(r"(?i)([\W_]++((take|v)[\W_]*+)?\d++\)?|[\W_]++copy|(?<=[a-z])\d++)+$", "", name[:200])
+    words = _words(re.sub(r"(?i)(left|right)[\W_]*hand(?!s)", r"\1_", name))
+    emotions = {emotion for word in words if (emotion := emotion_named(word))}
+    sides = [i for i, word in enumerate(words) if word in _SIDES]
+    motion = [word for i, word in enumerate(words) if i not in sides[-1:] and not emotion_named(word)]
+    while emotions and motion[1:] and re.fullmatch(r"(take|v)?\d+", motion[-1]):
+        motion.pop()
+    return Labels(
+        "_".join(motion), emotions.pop() if len(emotions) == 1 else "", _SIDES[words[sides[-1]]] if sides else ""
+    )
+
+
+def labels_of(path: Path) -> Labels:
+    """What the file's name leaves open, its folder's name may tell."""
+    own, folder = labels_of_name(path.stem), labels_of_name(path.absolute().parent.name)
+    if not own.emotion and folder.emotion and folder.motion and re.fullmatch(r"take|\d*", own.motion):
+        return folder._replace(side=own.side or folder.side)
+    emotion = own.emotion or ("" if folder.motion not in ("", own.motion) else folder.emotion)
+    return Labels(own.motion or folder.motion, emotion, own.side or ("" if folder.motion else folder.side))
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())

@@ -1,0 +1,49 @@
+"""A hand's motion in anatomical angles, whatever recorded it."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from .._emotions import checked_number
+from .._errors import DelsartError
+from ..skeleton._hand import ANGLES
+from ..skeleton._rotations import Array
+
+# A take's columns: the fingers' angles, the wrist's, and from 0 to 1 how firmly each finger pinches with the thumb.
+NAMES = (*ANGLES, "wrist_flex", "wrist_spread", "index_pinch", "middle_pinch", "ring_pinch", "little_pinch")
+FINGERS, WRIST, PINCH = slice(0, 21), slice(21, 23), slice(23, 27)
+POSE = slice(0, 23)
+
+_THUMB_RANGE = [(-35, 55), (-35, 65), (-45, 55), (-20, 70), (-25, 85)]
+_FINGER_RANGE = [(-35, 35), (-45, 100), (0, 110), (0, 85)]
+LOW, HIGH = np.vstack([np.radians(_THUMB_RANGE + _FINGER_RANGE * 4 + [(-70, 80), (-35, 25)]), [(0, 1)] * 4]).T
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    """One hand's motion, evenly sampled. Both hands share the representation, so a take drives either."""
+
+    values: Array = field(repr=False)
+    """`[T, 27]`, with T at least 2. Angles are radians; the columns are `NAMES`."""
+    seconds: float
+    motion: str
+    emotion: str
+    """Like `motion`, empty while it is unknown."""
+    side: str
+    has_wrist: bool
+    name: str = ""
+    notes: tuple[str, ...] = ()
+    """What was assumed or repaired in reading it."""
+
+    @property
+    def fps(self) -> float:
+        return (len(self.values) - 1) / self.seconds
+
+    def trimmed(self, start: float = 0.0, end: float | None = None) -> "Take":
+        """The part from `start` to `end`, in seconds."""
+        start = checked_number(f"The start of {self.name or 'a take'}", start, 0, self.seconds)
+        end = self.seconds if end is None else checked_number("The end of a take", end, 0, np.inf)
+        first, last = round(start * self.fps), round(min(end, self.seconds) * self.fps)
+        if last <= first:
+            raise DelsartError(f"Trimming leaves nothing of {self.name or 'the take'}. Put its end after its start.")
+        return replace(self, values=self.values[first : last + 1], seconds=(last - first) / self.fps)

@@ -1,0 +1,184 @@
+"""Tables of joint positions or angles: long (a joint a row) or wide (a frame a row), from any maker."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+
+from ..._errors import DelsartError
+from ..._tables import parse_number, read_table
+from ...skeleton._rotations import Array
+from .._labels import side_named
+from ._angles import angle_column, capture_of_named_angles
+from ._capture import Capture, check_frames
+from ._names import joint_named, number_in, side_in
+from ._sightings import Sighting, captures_of_columns, captures_of_sightings, seconds_from
+
+Rows = Iterable[tuple[int, Sequence[str]]]
+
+_WANTED = (
+    "joint positions (columns such as joint, x, y, z, or index_mcp_x) or joint angles (such as Index_PIP_Flex); "
+    "raw sensor readings must first be turned into one of those"
+)
+_NOT_A_POSITION = re.compile("rot|quat|orient|veloc|vel(?![a-z])|acc|angle|euler|scale|dir|normal(?!i)|gyro")
+_POSITION_WORDS = re.compile(r"position|pos(?![a-z])|location|translation|\(.*?\)|\[[a-z]*\]")
+_JOINT_COLUMN = re.compile(r"(joint|landmark|bone|(key)?point|marker|lm)(id|name|index|idx|number)?|name|id|index")
+_FRAME_COLUMN = re.compile(r"frame(id|number|num|no|index|idx|count)?|sample")
+_SIDE_COLUMN = re.compile(r"hand(edness|side|label|type)?|side|chirality|label")
+_TIME_COLUMN = re.compile(r"(elapsed|unix|frame)?(time(?!code|visible).*|seconds?|secs?|t|ts|ms|millis.*)|elapsed.*")
+_BLANKS = {"", "-", "--", "na", "n/a", "#n/a", "none", "null"}
+
+
+def read_csv(path: Path) -> list[Capture]:
+    table = read_table(path, is_capture_header, _WANTED)
+    return captures_of_table(table.header, table.rows(allow_short=False), path.name)
+
+
+def is_capture_header(header: Sequence[str]) -> bool:
+    return _long_columns(header) is not None or len(_wide_columns(header)) > 6 or len(_angle_columns(header)) > 3
+
+
+def captures_of_table(header: Sequence[str], rows: Rows, file: str) -> list[Capture]:
+    long, wide = _long_columns(header), _wide_columns(header)
+    if long is not None:
+        return _read_long(header, rows, *long, file)
+    # Where a file has both, positions win: they mean the same whoever wrote them.
+    groups = wide if len(wide) > 6 else {header[i]: [i] for i in _angle_columns(header)}
+    used, clock = [i for group in groups.values() for i in group], _Clock(header)
+    sides, numbers = list[str](), list[Array]()
+    for line, cells in rows:
+        check_frames(len(numbers) / 2, file)
+        numbers.append(np.array(_numbers(cells, used, header, line, file)))
+        sides.append(clock.side(cells))
+        clock.add(cells)
+    if not numbers:
+        return []
+    values = np.array(numbers).reshape(len(numbers), len(groups), -1)
+    captures = []
+    for side in dict.fromkeys(sides):
+        own = np.flatnonzero(np.array(sides) == side)
+        frames, times = clock.read(own)
+        check_frames(len(frames), file)
+        columns = {name: values[own, i] for i, name in enumerate(groups)}
+        if groups is wide:
+            captures += _wide_captures(columns, side, frames, times, file)
+            continue
+        for named in dict.fromkeys(map(side_in, columns)):
+            angles = {name: column[:, 0] for name, column in columns.items() if side_in(name) == named}
+            captures.append(capture_of_named_angles(angles, named or side, frames, times, file))
+    return captures
+
+
+def _wide_captures(
+    columns: dict[str, Array], side: str, frames: Array, times: Array | None, file: str
+) -> list[Capture]:
+    _, first, moments = np.unique(frames, return_index=True, return_inverse=True)
+    if len(first) == len(frames):
+        return captures_of_columns(columns, side, frames, times)
+    rows = np.stack(list(columns.values()), axis=1).tolist()  # Two rows of one frame are two hands.
+    seen = (
+        Sighting(moment, side, dict(zip(columns, row, strict=True))) for moment, row in zip(moments, rows, strict=True)
+    )
+    return captures_of_sightings(seen, frames[first], None if times is None else times[first], file)
+
+
+def _read_long(header: Sequence[str], rows: Rows, joint: int, axes: list[int], file: str) -> list[Capture]:
+    clock, moments = _Clock(header), dict[object, int]()
+    hands: dict[tuple[int, str], list[dict[str, list[float]]]] = {}
+    repeats: dict[tuple[str, str], int] = {}
+    for line, cells in rows:
+        side, name = clock.side(cells), cells[joint].lower()
+        # With neither frame nor time, a joint's turning up again starts the next frame.
+        repeats[side, name] = repeats.get((side, name), 0) + 1
+        if (key := clock.key(cells) or repeats[side, name]) not in moments:
+            moments[key] = len(moments)
+            check_frames(len(moments), file)
+            clock.add(cells)
+        seen = hands.setdefault((moments[key], side), [{}])
+        point = _numbers(cells, axes, header, line, file)
+        if all(name in hand and hand[name] != point for hand in seen):
+            seen.append({})
+        next(hand for hand in seen if hand.get(name, point) == point)[name] = point
+    sightings = (Sighting(moment, side, hand) for (moment, side), seen in hands.items() for hand in seen)
+    return captures_of_sightings(sightings, *clock.read(np.arange(len(moments))), file) if moments else []
+
+
+class _Clock:
+    """The columns that say when a row was recorded, and of which hand."""
+
+    def __init__(self, header: Sequence[str]) -> None:
+        self._header = header
+        self._frame = next(_matching(header, _FRAME_COLUMN), None)
+        self._times, self._sides = list(_matching(header, _TIME_COLUMN)), list(_matching(header, _SIDE_COLUMN))
+        self._stamps: list[list[str]] = []
+        self._columns = [i for i in (self._frame, *self._times) if i is not None]
+
+    def side(self, cells: Sequence[str]) -> str:
+        return next(filter(None, (side_named(cells[i]) for i in self._sides)), "")
+
+    def key(self, cells: Sequence[str]) -> object:
+        return self._columns and (parse_number(cell := cells[self._columns[0]]) or 0, cell * (":" in cell))
+
+    def add(self, cells: Sequence[str]) -> None:
+        self._stamps.append([cells[i] for i in self._columns])
+
+    def read(self, rows: Array) -> tuple[Array, Array | None]:
+        stamps = np.array([[_stamp(cell) for cell in self._stamps[row]] for row in rows], float).reshape(len(rows), -1)
+        columns = dict(zip(self._columns, stamps.T, strict=True))
+        frames = np.arange(len(rows), dtype=float)
+        if self._frame is not None and np.isfinite(columns[self._frame]).any():
+            frames = columns[self._frame]
+        times = (seconds_from(columns[i], frames, self._header[i]) for i in self._times)
+        return frames, next((each for each in times if each is not None), None)
+
+
+def _stamp(cell: str) -> float:
+    if (number := parse_number(cell)) is not None:
+        return number
+    if clock := re.fullmatch(r"(?:(\d{1,4}):)?(\d\d?):(\d\d?[.,]\d+|\d\d?)", cell):
+        return 3600 * int(clock[1] or 0) + 60 * int(clock[2]) + float(clock[3].replace(",", "."))
+    try:
+        return (datetime.fromisoformat(cell).replace(tzinfo=None) - datetime(2000, 1, 1)).total_seconds()
+    except ValueError:
+        return math.nan
+
+
+def _numbers(cells: Sequence[str], used: Sequence[int], header: Sequence[str], line: int, file: str) -> list[float]:
+    numbers = [parse_number(cells[i]) for i in used]
+    for i, number in zip(used, numbers, strict=True):
+        if number is None and cells[i].lower() not in _BLANKS:
+            raise DelsartError(f"{file}, line {line}: {header[i]} must be a number, not {cells[i][:40]!r}.")
+    return [math.nan if number is None else number for number in numbers]
+
+
+def _matching(header: Sequence[str], pattern: re.Pattern[str]) -> Iterator[int]:
+    return (i for i, name in enumerate(header) if pattern.fullmatch(re.sub("[^a-z]", "", name)))
+
+
+def _points(header: Sequence[str]) -> dict[str, list[int]]:
+    """The x, y and z columns of everything that has all three, by what is left of their names."""
+    axes: dict[str, dict[str, int]] = {}
+    for i, name in enumerate(header):
+        name = _POSITION_WORDS.sub(" ", name).strip(" _.-")
+        found = re.fullmatch(r"(?P<of>.*?)[\W_]*(?P<axis>[xyz])", name)
+        found = re.fullmatch(r"(?P<axis>[xyz])(?P<of>[\W_\d].*)", name) or found
+        if found and not _NOT_A_POSITION.search(name):
+            axes.setdefault(found["of"].strip(" _.-"), {}).setdefault(found["axis"], i)
+    return {name: [own[axis] for axis in "xyz"] for name, own in axes.items() if len(own) == 3}
+
+
+def _wide_columns(header: Sequence[str]) -> dict[str, list[int]]:
+    return {name: axes for name, axes in _points(header).items() if joint_named(name) or number_in(name) is not None}
+
+
+def _long_columns(header: Sequence[str]) -> tuple[int, list[int]] | None:
+    points = _points(header)
+    joints = sorted(_matching(header, _JOINT_COLUMN), key=lambda i: header[i] in ("id", "index", "name"))
+    return (joints[0], points.get("world") or next(iter(points.values()))) if joints and 0 < len(points) < 4 else None
+
+
+def _angle_columns(header: Sequence[str]) -> list[int]:
+    return [i for i, name in enumerate(header) if angle_column(name) is not None]
