@@ -139,6 +139,7 @@ def solve_arms(figure: Figure, pose: Pose, posture: Posture, shoulders: Array, c
         landed = np.clip(wrist_angles(inverse(forearm) @ hand), WRIST_LOW, WRIST_HIGH)
         angles = angles + (landed - loose) * weight[..., None]
     on_forearm = figure.forearm_axes @ wrist_turn(np.clip(angles, WRIST_LOW, WRIST_HIGH))
+    on_forearm[:, ~figure.has_wrist] = figure.hand_axes[~figure.has_wrist]
 
     def pose_arms(goal: Array, extra_swivel: Array) -> Arms:
         elbow, wrist, upper, lower = reach_for(goal, swivel + extra_swivel)

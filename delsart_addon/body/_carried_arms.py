@@ -33,7 +33,7 @@ _EASY_ELBOW = 8 * DEGREE
 def arms_of(figure: Figure, pose: Pose) -> Arms:
     shoulder, elbow = (both(pose.at, part) * MIRROR for part in ("UpperArm", "LowerArm"))
     upper, lower = (both(pose.turn, part) * MIRROR_TURN for part in ("UpperArm", "LowerArm"))
-    if "leftHand" not in pose.at or "rightHand" not in pose.at:
+    if not figure.has_wrist.all():
         return Arms(shoulder, elbow, elbow + rotate(lower, figure.arm.lower), upper, lower, lower @ figure.hand_axes)
     hand = both(pose.turn, "Hand") * MIRROR_TURN @ figure.hand_axes
     return Arms(shoulder, elbow, both(pose.at, "Hand") * MIRROR, upper, lower, hand)

@@ -48,7 +48,7 @@ class Figure:
 
     def rest(self, part: str, otherwise: Array | None = None) -> Array:
         """`[2, 3]`. A missing joint is where its parent's segment ends, or else at `otherwise`."""
-        before = {"Hand": "LowerArm", "Toes": "Foot"}.get(part, "")
+        before = "Foot" if part == "Toes" else ""
         found = [self.skeleton.at.get(side + part, self.skeleton.tips.get(side + before)) for side in SIDES]
         return np.array([otherwise[i] if at is None and otherwise is not None else at for i, at in enumerate(found)])
 
@@ -64,7 +64,9 @@ class Figure:
 
     def _measure_arms(self) -> None:
         shoulder, elbow = self.rest("UpperArm"), self.rest("LowerArm")
-        wrist = self.rest("Hand", 2 * elbow - shoulder)
+        self.hands = tuple(measure_hand(self.skeleton, side) for side in SIDES)
+        self.has_wrist = np.array([side + "Hand" in self.skeleton.at for side in SIDES])
+        wrist = np.array([hand.wrist for hand in self.hands])
         self.shoulder, self.clavicle = shoulder * MIRROR, self.rest("Shoulder", shoulder) * MIRROR
         upper, lower = (elbow - shoulder) * MIRROR, (wrist - elbow) * MIRROR
         # A clearly bent arm shows its own hinge. A straight one is taken to flex forward.
@@ -72,7 +74,6 @@ class Figure:
         trust = (smoothstep((length(shown) - 0.15) / 0.2) * ((shown * usual).sum(-1) > 0))[:, None]
         self.arm = Limb(upper, lower, across(unit(shown) * trust + usual * (1 - trust), unit(upper + lower)))
         self.forearm_axes = frame(lower, self.arm.hinge)
-        self.hands = tuple(measure_hand(self.skeleton, side) for side in SIDES)
         along, palm = (np.array([getattr(hand, axis) for hand in self.hands]) * MIRROR for axis in ("along", "palm"))
         # Columns: along the fingers, out of the back of the hand, toward the little finger.
         self.hand_axes = frame(along, -palm)

@@ -58,7 +58,7 @@ class _Fit:
         goal = unknowns[..., :3]
         hinge = swivelled_hinge(unit(goal - self.shoulder), unknowns[..., 3])
         elbow, wrist, upper, lower = reach(self.figure.arm, self.shoulder, goal, hinge)
-        hand = lower @ self.figure.forearm_axes @ wrist_turn(unknowns[..., 4:])
+        hand = lower @ self.figure.forearm_axes @ wrist_turn(unknowns[..., 4:] * self.figure.has_wrist[:, None])
         return Arms(np.broadcast_to(self.shoulder, elbow.shape), elbow, wrist, upper, lower, hand)
 
     def faults(self, unknowns: Array) -> Array:

@@ -60,19 +60,14 @@ class Girth:
 
 def measure_girth(skeleton: Skeleton, skin: Skin | None) -> Girth:
     """Whatever the skin does not show is estimated."""
-    at = skeleton.at
+    at = {side + "Hand": measure_hand(skeleton, side).wrist for side in SIDES} | dict(skeleton.at)
     roles = np.array([role_of(joint) for joint in skeleton.joints])
 
     def owned(*wanted: str) -> Array:
         return np.empty((0, 3)) if skin is None else skin.points[np.isin(roles, wanted)[skin.owners]]
 
     def limb(part: str, child: str, station: float, estimate: float) -> float:
-        distances = [
-            _distances(owned(side + part), at[side + part], at[side + child], station)
-            for side in SIDES
-            if side + child in at
-        ]
-        found = np.concatenate([*distances, []])
+        found = np.concatenate([_distances(owned(s + part), at[s + part], at[s + child], station) for s in SIDES])
         return float(np.percentile(found, 65)) if len(found) >= _FEWEST_POINTS else estimate
 
     hips, shoulders = ((at["left" + part] + at["right" + part]) / 2 for part in ("UpperLeg", "UpperArm"))
@@ -81,7 +76,7 @@ def measure_girth(skeleton: Skeleton, skin: Skin | None) -> Girth:
     trunk = owned("hips", *SPINE, "leftUpperLeg", "rightUpperLeg")
     above = trunk[(trunk[:, 2] > hips[2]) & (trunk[:, 2] < shoulders[2])]
     if len(above) >= 4 * _FEWEST_POINTS:
-        axis = float(np.percentile(above[:, 1], [10, 90]).mean())
+        axis = _axis(above)
         radii = _outline(trunk - (0, axis, 0), heights)
     else:
         axis = float(hips[1] + shoulders[1]) / 2 + 0.015
@@ -108,6 +103,13 @@ def _distances(points: Array, start: Array, end: Array, station: float) -> Array
     """How far from a segment its skin lies, near a share of the way along it."""
     axis, offsets = unit(end - start), points - start
     return length(across(offsets[abs(dot(offsets, axis) / length(end - start) - station) < 0.15], axis))
+
+
+def _axis(points: Array) -> float:
+    """The middle of the trunk from front to back, kept inside even a narrow waist."""
+    bands = np.array_split(points[np.argsort(points[:, 2]), 1], 4)
+    ends = np.array([np.percentile(band, [3, 97]) for band in bands])
+    return float(np.mean([ends[:, 0].max(), ends[:, 1].min()]))
 
 
 def _outline(points: Array, heights: Array) -> Array:

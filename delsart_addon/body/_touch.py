@@ -27,6 +27,8 @@ class Touch:
 def _laid_on(figure: Figure, joint: str, point: Array, normal: Array, along: Array, fingers: Array) -> Touch:
     along = unit(across(along, normal))
     wrist = point + normal * figure.girth.palm - along * _PALM_CENTRE * figure.hand_length
+    if not figure.has_wrist.any():  # A hand that cannot bend touches with its tip.
+        wrist = point + unit(normal - along) * 1.6 * figure.hand_length + normal * figure.girth.wrist
     return Touch(joint, wrist, frame(along, normal), fingers)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from .._errors import DelsartError, collect_warnings
 from ..skeleton._rotations import Array
 from ._rig import read_rig
+from ._sampling import sample_points
 
 Target = bpy.types.Object | bpy.types.PoseBone | str | Sequence[float]
 """An object, a bone, a position in the world, or as text an object's name or "x, y, z"."""
@@ -56,7 +57,3 @@ def _position(target: object) -> Array:
         if position.shape == (3,) and np.isfinite(position).all():
             return position
     raise DelsartError(f"The target {target!r} is missing. Name an object in the scene, or give X,Y,Z.")
-
-
-def sample_points(o, frames, bone=None):
-    return np.tile(np.array(o.matrix_world.translation), (len(frames), 1))

@@ -1,0 +1,61 @@
+"""`delsart perform`: bake a file of beats."""
+
+import argparse
+import math
+import sys
+from pathlib import Path
+
+import bpy
+
+from .. import api
+from ..scene._export import check_output
+from ._arguments import add_input, add_output, open_input
+
+HELP = "Act a file of emotion beats, on the spot or over one of the character's clips."
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_input(parser)
+    add_output(parser)
+    add = parser.add_argument
+    add("--beats", metavar="FILE", type=Path, required=True, help="the beats, as .csv or .json")
+    add("--action", metavar="NAME", help="the clip to layer over, or NLA for all that plays (default: on the spot)")
+    add("--frames", metavar=("FIRST", "LAST"), type=int, nargs=2, help="default: the clip's, or the beats' and a hold")
+    add("--parts", metavar="PART,...", help="only these body parts")
+    add("--style", metavar="NAME|FILE", default="delsarte", help="delsarte (the default), natural, or a style file")
+    add("--seed", metavar="N", type=int, default=0, help="on the spot: how held poses shift")
+    add("--loop", action="store_true", help="on the spot: end as it began")
+    add("--full-arms", action="store_true", help="over a clip: the arms take the emotion's attitude")
+    add("--tolerance", metavar="DEGREES", type=float, help="reduce the keys to within this")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    check_output(arguments.output)
+    beats = api.read_beats(arguments.beats)
+    armature, scene = open_input(arguments), bpy.context.scene
+    frames = arguments.frames
+    if frames is None and arguments.action is None:
+        hold = 3 * scene.render.fps / scene.render.fps_base
+        frames = (min(beats[0].frame, 1), math.ceil(beats[-1].frame + (beats[-1].transition or 0) + hold))
+    clip = api.perform(
+        armature,
+        beats,
+        source=arguments.action,
+        frames=frames,
+        parts=arguments.parts and arguments.parts.replace(",", " ").split(),
+        style=arguments.style,
+        seed=arguments.seed,
+        loop=arguments.loop,
+        full_arms=arguments.full_arms,
+        tolerance=arguments.tolerance,
+        name=arguments.clip,
+        progress=_show_progress if sys.stderr.isatty() else None,
+    )
+    scene.frame_end = max(scene.frame_end, math.ceil(clip.frame_range[1]))
+    api.save_character(armature, arguments.output)
+    print(f"Wrote {arguments.output} with the clip {clip.name!r}.")
+    return 0
+
+
+def _show_progress(share: float) -> None:
+    print(f"{share:4.0%}", end="\r", file=sys.stderr)
