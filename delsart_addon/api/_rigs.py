@@ -8,10 +8,11 @@ import bpy
 from .._disk import FilePath, read_text, write_text
 from .._errors import DelsartError, warn
 from ..scene._corrections import store
-from ..scene._rig import read_corrections, read_rig, read_tree
-from ..skeleton._corrections import Corrections, checked, checked_role, from_json
+from ..scene._rig import examine, read_corrections, read_rig, read_tree
+from ..skeleton._corrections import AXES, Corrections, checked, checked_role, from_json, nearest_axis, other_side
 from ..skeleton._detect import detect, without_namespace
 from ..skeleton._roles import REQUIRED, ROLES
+from ..skeleton._rotations import unit
 
 __all__ = ["correct_rig", "detect_bones", "load_rig_preset", "reset_rig", "save_rig_preset"]
 
@@ -28,13 +29,20 @@ def correct_rig(
     """Add to the corrections kept on the armature. Roles that are not given are still detected.
 
     `bones` gives a role its bone, or None if the character has no such part. `facing` is the axis of the armature's
-    own space that is nearest to the character's front, such as "-Y".
+    own space that is nearest to the character's front, such as "-Y"; turning the character around swaps its sides.
     """
     old, new = read_corrections(armature), checked({} if bones is None else bones, facing)
     for name in new.bones.values():
         if name and name not in armature.data.bones:
             raise DelsartError(f"'{armature.name}' has no bone {name!r}. Give the name of one of its bones.")
     kept = {role: name for role, name in old.bones.items() if not name or name not in new.bones.values()}
+    if new.facing and (found := examine(armature)).skeleton is not None:
+        ahead = unit(found.to_character[1, :3]) @ AXES[new.facing]
+        if abs(ahead) <= 0.5:
+            front = nearest_axis(found.to_character[1, :3])
+            raise DelsartError(f"{new.facing} is neither front nor back of '{armature.name}', which faces {front}.")
+        if ahead < 0:
+            kept = {other_side(role): name for role, name in kept.items()}
     store(armature, Corrections(kept | dict(new.bones), new.facing or old.facing))
 
 

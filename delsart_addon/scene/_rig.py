@@ -36,7 +36,7 @@ def read_rig(armature: bpy.types.Object) -> Rig:
     if finding.skeleton is None:
         raise DelsartError(
             f"'{armature.name}' is not a humanoid: {finding.refusal}. "
-            "If it is one, choose its bones in the Rig panel, or give a bone preset."
+            "If it is one, give it a standing rest pose, or choose its bones in the Rig panel or a bone preset."
         )
     for doubt in finding.doubts:
         if doubt.grave:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -10,7 +11,7 @@ from typing import Any
 from .._disk import check_format
 from .._errors import DelsartError
 from ._roles import REQUIRED, ROLES
-from ._rotations import X, Y, Z
+from ._rotations import Array, X, Y, Z
 
 FORMAT = 1
 AXES = {"+X": X, "-X": -X, "+Y": Y, "-Y": -Y, "+Z": Z, "-Z": -Z}
@@ -33,7 +34,7 @@ class Corrections:
 
 def from_json(text: str, source: str) -> Corrections:
     try:
-        stored = json.loads(text)
+        stored = json.loads(text, object_pairs_hook=lambda pairs: _once_each(pairs, source))
     except json.JSONDecodeError as error:
         raise DelsartError(f"{source}, line {error.lineno}: this is not valid JSON ({error.msg}).") from error
     except (ValueError, RecursionError):
@@ -47,6 +48,13 @@ def from_json(text: str, source: str) -> Corrections:
         return checked(stored.get("bones", {}), stored.get("facing"))
     except DelsartError as error:
         raise DelsartError(f"{source}: {error}") from None
+
+
+def _once_each(pairs: list[tuple[str, Any]], source: str) -> dict[str, Any]:
+    for key, count in Counter(key for key, _ in pairs).most_common(1):
+        if count > 1:
+            raise DelsartError(f"{source}: {key!r} is given twice. Remove one.")
+    return dict(pairs)
 
 
 def checked(bones: Any, facing: Any) -> Corrections:
@@ -73,6 +81,10 @@ def _known(value: object, known: tuple[str, ...], what: str) -> str:
         return value
     choices = known if len(known) < 10 else get_close_matches(str(value), known) or ("hips", "leftUpperArm")
     raise DelsartError(f"There is no {what} {value!r}. Use one such as {', '.join(choices)}.")
+
+
+def nearest_axis(direction: Array) -> str:
+    return max(AXES, key=lambda axis: AXES[axis] @ direction)
 
 
 def other_side(role: str) -> str:

@@ -6,20 +6,24 @@ from .._roles import FINGERS, finger_roles
 from .._rotations import Array, dot, length, unit
 from ._outline import Outline
 
-_FINGER_WORDS = (*FINGERS, "finger", "palm")
 _MOST_BONES = 8  # In a finger, with its metacarpal and end bone.
 
 
 def is_palm_bone(outline: Outline, bone: int) -> bool:
     """Whether what stands at the wrist is only one of several finger roots on a forearm with no hand."""
-    siblings = [each for each in outline.children[outline.parents[bone]] if each != bone]
-    return outline.word(bone) != "hand" and any(outline.word(each) in _FINGER_WORDS for each in siblings)
+    if outline.word(bone) == "hand" or outline.chains[bone] > 1:
+        return False
+    above = outline.parents[bone]
+    siblings = [each for each in outline.children[above] if each != bone]
+    beside = [each for each in siblings if outline.distance(each, bone) < 0.3 * outline.distance(above, bone)]
+    named = any(outline.word(each) in (*FINGERS, "finger", "palm") for each in siblings)
+    return named or np.count_nonzero(outline.generations[beside]) > 1
 
 
 def find_fingers(outline: Outline, side: str, elbow: int, hand: int, forward: Array) -> dict[str, int]:
     """`hand` is -1 for an arm without one, whose fingers can only be told by name."""
     chains = _chains(outline, hand if hand >= 0 else elbow)
-    named = [chain for chain in chains if outline.word(chain[-1]) in _FINGER_WORDS]
+    named = [chain for chain in chains if outline.word(chain[-1]) in (*FINGERS, "finger")]
     if hand < 0:
         chains = named
         wrist = outline.at[[chain[0] for chain in chains]].mean(0) if chains else outline.at[elbow]
@@ -93,7 +97,7 @@ def _from_knuckle(outline: Outline, chain: list[int], wrist: Array) -> list[int]
     """A finger without its metacarpal, which starts much nearer the wrist than the next joint does."""
     while len(chain) > 1:
         near, far = length(outline.at[chain[:2]] - wrist)
-        if outline.word(chain[0]) != "palm" and near >= far * (0.58 if len(chain) > 3 else 0.35):
+        if outline.word(chain[0]) != "palm" and near >= far * (0.58 if len(chain) > 3 else 0.42):
             break
         chain = chain[1:]
     return chain

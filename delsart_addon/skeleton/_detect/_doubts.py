@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._corrections import AXES, Corrections, in_words, other_side
-from .._roles import FINGERS, REQUIRED, SIDES, finger_roles
+from .._roles import FINGERS, PARENT, REQUIRED, SIDES, finger_roles
 from .._rotations import Array, across, length, unit
 from ._frame import lean
 from ._limbs import ARM, LEG
@@ -15,7 +15,6 @@ from ._trunk import both, leg_length, trunk_line
 
 Roles = Mapping[str, int]
 _MOST_LEAN = 55  # Degrees between trunk and legs.
-_FOLDED = 150  # Some BVH files lay every bone along one axis.
 _LIMB_WORDS = {
     ARM: {"upperArm", "lowerArm", "hand", "arm", "shoulder", "palm"},
     LEG: {"upperLeg", "lowerLeg", "foot", "leg", "hips"},
@@ -44,13 +43,12 @@ def refusal_of(outline: Outline, roles: Roles, chosen: Roles) -> str:
         return "its joints lie on top of each other, or its left and right are crossed"
     if all(role in chosen for role in REQUIRED):
         return ""
-    named = all(outline.word(bone) in _LIMB_WORDS[LEG] for bone in both(roles, "LowerLeg"))
-    if (angle := lean(outline, roles)) > _MOST_LEAN and not (named and angle > _FOLDED):
-        return f"found no upright trunk: it is at {angle:.0f}° to the legs, as in an animal on all fours"
+    if (angle := lean(outline, roles)) > _MOST_LEAN:
+        return f"found no upright trunk; at rest it is {angle:.0f}° off the legs, as in a four-legged animal"
     for kind, limbs in ((ARM, "arms"), (LEG, "legs")):
-        bones = [roles[side + part] for side in SIDES for part in kind[:2] if side + part not in chosen]
+        bones = [roles[side + part] for side in SIDES for part in kind[:1] if side + part not in chosen]
         if bones and all(outline.word(bone) not in ("", *_LIMB_WORDS[kind]) for bone in bones):
-            return f"found no {limbs}: the likeliest bones are named as something else"
+            return f"found no {limbs}; the likeliest bones are named as something else"
     return ""
 
 
@@ -82,6 +80,12 @@ def doubts_about(outline: Outline, roles: Roles, chosen: Roles, axes: Array) -> 
         spans = length(outline.at[both(roles, upper)] - outline.at[both(roles, lower)])
         if np.ptp(spans) > 0.15 * spans.max():
             doubts.append(Doubt("left" + upper, f"The {in_words(upper)}s differ in length."))
+    for role in (role for role in chosen if role in roles):
+        parent = PARENT[role]
+        while parent and parent not in roles:
+            parent = PARENT[parent]
+        if parent and not outline.carries(roles[parent], roles[role]):
+            doubts.append(Doubt(role, f"The {in_words(role)} does not hang from the {in_words(parent)}."))
     head = roles["head"]
     if "head" not in chosen and outline.word(head) != "head":
         above = [

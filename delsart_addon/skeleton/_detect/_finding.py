@@ -70,8 +70,10 @@ def _detect(tree: BoneTree, outline: Outline, corrections: Corrections) -> Findi
     axes = find_axes(outline, roles)
     if corrections.facing and axes[1] @ AXES[corrections.facing] < -0.5:
         axes = axes * [[-1], [-1], [1]]
-    roles = _corrected(roles | _find_the_rest(outline, roles, axes[1]), chosen)
-    roles |= extra_joints(outline, roles)
+    rest = _find_the_rest(outline, roles, axes[1])
+    left_alone = [bone for role, bone in rest.items() if chosen.get(role) == -1]
+    roles = _corrected(roles | rest, chosen)
+    roles |= {joint: bone for joint, bone in extra_joints(outline, roles).items() if bone not in left_alone}
     doubts += doubts_about_facing(axes, evidence, corrections) + doubts_about(outline, roles, chosen, axes)
     matrix = to_character(outline, roles, axes, tree.heads[tree.parents < 0])
     at = {role: transform(matrix, outline.at[bone]) for role, bone in roles.items()}

@@ -16,11 +16,13 @@ _AXES = np.concatenate([IDENTITY, -IDENTITY])
 def find_axes(outline: Outline, roles: Mapping[str, int]) -> Array:
     """Rows right, forward and up in the armature's space, taking the sides of `roles` to be correct."""
     seat, collar = trunk_line(outline, roles)
-    left, right = outline.at[[both(roles, part) for part in ("UpperLeg", "UpperArm")]].sum(0)
+    hips, shoulders = np.diff(outline.at[[both(roles, part) for part in ("UpperLeg", "UpperArm")]], axis=1)[:, 0]
     trunk, legs = collar - seat, seat - outline.at[both(roles, "Foot")].mean(0)
     # Nobody stands exactly straight, but nearly every armature has an axis that is exactly up.
     up = _snapped(unit(trunk + 2 * legs if trunk @ legs > 0 else trunk), 20)
-    sideways = unit(across(_snapped(unit(across(right - left, up)), 5), up))
+    sideways = unit(across(hips + shoulders, up))
+    if length(unit(hips) - unit(shoulders)) > 1e-3:  # Not built by mirroring, so its joints are only roughly level.
+        sideways = unit(across(_snapped(sideways, 5), up))
     return np.array([sideways, cross(up, sideways), up])
 
 

@@ -97,7 +97,9 @@ def _limbs(
     at = outline.at[bones]
     first, second = length(np.diff(at, axis=1)).T
     score = named[bones, range(3)].sum(-1) - costs[end, lower] - costs[middle, upper]
-    score -= oddness(second / first, 0.95, 0.17) + _bend_cost(at)
+    score -= oddness(second / first, 0.95, 0.17)
+    straight = dot(unit(at[:, 1] - at[:, 0]), unit(at[:, 2] - at[:, 1]))
+    score -= 2 * np.maximum(0.7 - straight, 0) if kind == ARM else np.clip(8 * (0.95 - straight), 0, 3)
     # Hair and skirts go on in the same way; a limb stops, in fingers or in a foot that points forward.
     score -= np.clip(4 * (outline.reach[end] / (first + second) - 0.5), 0, 2)
     if kind == ARM:
@@ -108,12 +110,11 @@ def _limbs(
         last = outline.ends[end] - 1
         turn = length(across(outline.at[last] - at[:, 2], unit(at[:, 2] - at[:, 1]))) / (first + second)
         score += np.clip(turn / 0.1, 0, 1) * 1.5
+        # A leg begins to one side of its parent; in line with it lies only a later piece of a split thigh.
+        above = outline.parents[bones[:, 0]]
+        score -= 2 * ((above >= 0) & (dot(unit(at[:, 0] - outline.at[above]), unit(at[:, 1] - at[:, 0])) > 0.98))
     limbs = Limbs(bones, at, score)
     return limbs._replace(score=score + 4 * np.log(limbs.span / outline.size)).best(_LIMBS_KEPT)
-
-
-def _bend_cost(at: Array) -> Array:
-    return np.maximum(0.7 - dot(unit(at[:, 1] - at[:, 0]), unit(at[:, 2] - at[:, 1])), 0) * 2
 
 
 def _handless(outline: Outline, segments: tuple[Array, Array], named: Array) -> Limbs:
@@ -153,12 +154,21 @@ def _body_scores(outline: Outline, arms: Limbs, legs: Limbs) -> Array:
     tall = length(trunk)
     square = abs(unit(shoulders) @ unit(hips).T)
     leaning = abs(dot(unit(trunk), unit(hips)))
+    # Measured against legs, arms and trunk together, so that short legs are one oddity and not four.
+    scale = np.cbrt(np.maximum(arm / 0.65 * tall / 0.58, 1e-9))
     score = arms.score[:, None] + legs.score - oddness(arm, 0.65, 0.2) - oddness(tall, 0.58, 0.25)
-    score -= oddness(length(shoulders)[:, None] / leg, 0.4, 0.3) + oddness(length(hips) / leg, 0.22, 0.4)
-    score += 2 * dot(unit(trunk), unit((legs.at[:, :, 0] - legs.at[:, :, 2]).mean(1))) - 20 * (1 - square + leaning)
+    score -= oddness(length(shoulders)[:, None] / leg / scale, 0.4, 0.3) + oddness(
+        length(hips) / leg / scale, 0.22, 0.4
+    )
+    upright = dot(unit(trunk), unit((legs.at[:, :, 0] - legs.at[:, :, 2]).mean(1)))
+    score += 2 * upright + 10 * np.minimum(upright + 0.3, 0) - 20 * (1 - square + leaning)
     chest, pelvis = (np.array([outline.fork(*two) for two in pairs.bones[:, :, 0]], int) for pairs in (arms, legs))
     score -= 4 * outline.carries(chest[:, None], pelvis)
+    # Limbs fork close to where they begin. Controls that an export left behind fork at the root.
+    for pairs, fork, shape in ((arms, chest, (-1, 1)), (legs, pelvis, (1, -1))):
+        away = length(outline.at[fork] - pairs.at[:, :, 0].mean(1)) / pairs.span.mean(-1)
+        score -= np.where(fork < 0, 1, np.clip(6 * (away - 0.5), 0, 4)).reshape(shape)
     one, other = arms.bones[:, None, :, None, 0], legs.bones[None, :, None, :, 0]
     apart = ~(outline.carries(one, other) | outline.carries(other, one)).any((2, 3))
-    possible = apart & (square > 0.7) & (leaning < 0.4) & (arm > 0.2) & (arm < 4) & (tall > 0.15) & (tall < 5)
+    possible = apart & (square > 0.7) & (leaning < 0.4) & (arm > 0.3) & (arm < 4) & (tall > 0.15) & (tall < 5)
     return np.where(possible, score, -np.inf)

@@ -14,7 +14,8 @@ class Hint(NamedTuple):
 # The first that matches wins, so "LeftHandIndex1" is a finger and "hand_ik" a control.
 _WORDS = {
     "other": r"ik|fk|pole\w*|target|ctrl|\w*control|\w+orient|mch|dummy|shadow|\w*slot|socket|prop|weapon|sword"
-    r"|shield|attach\w*|hair\w*|\w*tail|skirt|cape|cloak|coat|sleeve|ribbon|wing|breast|bust|ear|eye\w*|jaw|heel",
+    r"|shield|attach\w*|hair\w*|\w*tail|skirt|cape|cloak|coat|sleeve|ribbon|wing|breast|bust|heel"
+    r"|ear|eye\w*|jaw|nose|cheek|brow|lid|lip|chin|forehead|temple|tongue",
     "end": r"end|nub|leaf|tip|top|site",
     "Thumb": r"\w*thumb",
     "Index": r"\w*index\w*|pointer|fore ?finger",
@@ -69,5 +70,5 @@ def read_name(name: str) -> Hint:
     if word not in ("other", "end") and _PATTERNS["toes"].search(text):
         word = "toes"  # Toes are named after fingers too: "IndexToe1".
     # Where a rig has two sets of bones, MMD's D bones and Rigify's DEF bones are those that carry the skin.
-    standing = 0.8 if _HELPER.search(text) else 1.1 if re.search(r"\b(d|def)\b", text) else 1.0
+    standing = 0.7 if _HELPER.search(text) else 1.1 if re.search(r"\b(d|def)\b", text) else 1.0
     return Hint(word, "" if side is None else "left" if side[1] else "right", standing)

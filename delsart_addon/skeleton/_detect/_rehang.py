@@ -108,7 +108,7 @@ def _loose_ends(outline: Outline) -> Iterator[tuple[int, int]]:
     stumps = np.flatnonzero(
         (parents >= 0)
         & (span > 0.05 * outline.size)
-        & (outline.reach < 0.6 * span)
+        & (outline.reach < 0.75 * span)
         & np.isin(words, ("", "lowerLeg", "leg", "lowerArm", "arm"))
     )
     named = np.isin(words, ("hand", "foot"))
@@ -120,6 +120,6 @@ def _loose_ends(outline: Outline) -> Iterator[tuple[int, int]]:
         ratio = length(gap) / span[stumps]
         aim = dot(unit(gap), unit(step[stumps]))
         fits = (ratio > 0.6) & (ratio < 1.8) & (aim > (0.5 if named[bone] else 0.9))
-        fits &= outline.reach[bone] < span[stumps]
+        fits &= named[bone] | (outline.reach[bone] < span[stumps])
         if fits.any():
             yield bone, int(stumps[np.argmax(np.where(fits, aim, -1))])

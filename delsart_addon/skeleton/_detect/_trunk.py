@@ -52,12 +52,14 @@ def find_head(outline: Outline, roles: Roles) -> int:
     offset = (outline.at - collar) / max(leg, 1.6 * float(length(collar - seat)))
     height, aside = dot(offset, up), abs(dot(offset, sideways))
     words = np.array([hint.word for hint in outline.hints])
-    children = np.array([len(each) for each in outline.children])
-    face = np.bincount(outline.parents[(outline.parents >= 0) & (aside > 0.01)], minlength=len(bones))
+    # Eyes and hair begin level with the head's joint or above it; capes and collars hang down from the neck.
+    raised = (outline.parents >= 0) & (height > height[outline.parents] - 0.02)
+    children = np.bincount(outline.parents[raised], minlength=len(bones))
+    face = np.bincount(outline.parents[raised & (aside > 0.01)], minlength=len(bones))
 
     score = -np.log1p(((height - 0.19) / 0.07) ** 2) - 8 * length(across(offset, up)) - 30 * aside
     score += 1.5 * (children > 1) + 1.5 * (face > 1)
-    score -= (children == 0) * (3 if _has_end_bones(outline, roles) else 0)
+    score -= (outline.generations == 0) * (3 if _has_end_bones(outline, roles) else 0)
     score -= 3 * (face > 1)[outline.parents] * ~outline.carries(outline.parents, arms[0])
     score += np.select([words == "head", words == "neck", np.isin(words, ("", "spine"))], [8, -1, 0], -6)
     score += 0.5 * (words == "neck")[outline.parents]
@@ -87,6 +89,8 @@ def find_spine(outline: Outline, roles: Roles) -> dict[str, int]:
     hips, head = roles["hips"], roles["head"]
     (seat, collar), near = trunk_line(outline, roles), 0.01 * leg_length(outline, roles)
     path = outline.lead(head, hips)
+    if len(path) > 1 and outline.word(path[0]) == "hips":  # A pelvis that does not carry the legs.
+        del path[0]
     chest = outline.fork(*both(roles, "UpperArm"))
     necks = [bone for bone in path if bone == roles.get("neck")]
     necks = necks or [bone for bone in path if outline.word(bone) == "neck"]

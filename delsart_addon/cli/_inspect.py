@@ -1,0 +1,71 @@
+"""`delsart inspect`: show what DelsArt finds in a character."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from .. import api
+from ..scene._clips import clips_of, whole_frames
+from ..scene._drive import undrivable
+from ..scene._rig import examine, read_rig
+from ..skeleton._corrections import nearest_axis
+from ..skeleton._roles import ROLES, role_of
+from ._arguments import add_input, open_input
+
+HELP = "Show a character's bones by role, what is doubtful about them, and its clips."
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_input(parser)
+    parser.add_argument("--json", action="store_true", help="print JSON instead of text")
+    parser.add_argument("--save-rig", metavar="PRESET", type=Path, help="also write the bones as a preset for --rig")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    armature = open_input(arguments)
+    report = _report(armature)
+    print(json.dumps(report, indent=2) if arguments.json else _as_text(report))
+    read_rig(armature)  # Refuses what is not a humanoid, after the report has shown how far it got.
+    if arguments.save_rig is not None:
+        if arguments.save_rig.exists() and arguments.save_rig.samefile(arguments.file):
+            raise api.DelsartError("--save-rig names the character's own file. Give a new name ending in .json.")
+        api.save_rig_preset(armature, arguments.save_rig)
+    return 0
+
+
+def _report(armature: bpy.types.Object) -> dict[str, Any]:
+    finding = examine(armature)
+    humanoid = not finding.refusal
+    joints = sorted(finding.bones, key=lambda joint: ROLES.index(role_of(joint)))
+    return {
+        "format": 1,
+        "armature": armature.name,
+        "bone_count": len(armature.data.bones),
+        "humanoid": humanoid,
+        "refusal": finding.refusal or None,
+        "facing": nearest_axis(finding.to_character[1, :3]) if humanoid else None,
+        "up": nearest_axis(finding.to_character[2, :3]) if humanoid else None,
+        "bones": {joint: finding.bones[joint] for joint in joints if joint in ROLES},
+        "extra_joints": {joint: finding.bones[joint] for joint in joints if joint not in ROLES},
+        "doubts": [doubt.text for doubt in finding.doubts],
+        "undrivable": undrivable(read_rig(armature)) if humanoid else {},
+        "clips": {clip.name: [whole_frames(clip)[0], whole_frames(clip)[-1]] for clip in clips_of(armature)},
+    }
+
+
+def _as_text(report: dict[str, Any]) -> str:
+    kind = "not a humanoid"
+    if report["humanoid"]:
+        kind = f"a humanoid that faces {report['facing']} with {report['up']} up, in the armature's own axes"
+    bones = report["bones"] | report["extra_joints"]
+    sections = {
+        "Bones" if report["humanoid"] else "Likeliest bones": [f"{joint:<24} {bone}" for joint, bone in bones.items()],
+        "Doubts": report["doubts"],
+        "Cannot be driven": [f"{joint}: {reason}" for joint, reason in report["undrivable"].items()],
+        "Clips": [f"{name} (frames {first} to {last})" for name, (first, last) in report["clips"].items()],
+    }
+    blocks = ["\n  ".join([title, *lines]) for title, lines in sections.items() if lines]
+    return "\n\n".join([f"{report['armature']}: {report['bone_count']} bones, {kind}.", *blocks])
