@@ -12,22 +12,21 @@ import bpy
 import numpy as np
 
 from .._errors import warn
-from ..skeleton._rotations import Array, inverse, unit, unrotate
-from ._snapshot import read_array
-
-_Y_UP = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
+from ..skeleton._rotations import Array, inverse, unrotate
+from ._export_frames import Y_UP, record, rigid_axes
 
 
-def write_bvh(armature: Any, path: Path, frames: range, deform_only: bool) -> None:
+def write_bvh(armature: bpy.types.Object, path: Path, frames: range, deform_only: bool) -> None:
     """What the armature plays at those frames, in the world, with Y up."""
     bones = [bone for bone in _depth_first(armature.data.bones) if bone.use_deform or not deform_only]
     places = {bone: place for place, bone in enumerate(bones)}
     parents = [next((places[above] for above in bone.parent_recursive if above in places), -1) for bone in bones]
-    to_world, posed = _sample(armature, [armature.pose.bones.find(bone.name) for bone in bones], frames)
-    rest = to_world @ np.array([bone.matrix_local for bone in bones])
+    played = record(armature, frames, [armature])
+    posed = Y_UP @ played.bones.take(np.array([armature.pose.bones.find(bone.name) for bone in bones]), 1)
+    rest = Y_UP @ played.objects[0, 0] @ np.array([bone.matrix_local for bone in bones])
     names = _names([bone.name for bone in bones])
     tails = rest[:, :3, 1] * np.array([bone.length for bone in bones])[:, None]
-    heads, turns = posed[..., :3, 3], _rotations(posed) @ inverse(_rotations(rest))
+    heads, turns = posed[..., :3, 3], rigid_axes(posed) @ inverse(rigid_axes(rest))
     rest_heads = rest[:, :3, 3]
     if parents.count(-1) > 1:  # BVH has one root.
         names, parents = ["__root", *names], [-1, *(parent + 1 for parent in parents)]
@@ -49,7 +48,7 @@ def write_bvh(armature: Any, path: Path, frames: range, deform_only: bool) -> No
         np.savetxt(file, np.concatenate([moves, angles], -1)[:, written], "%.6f")
 
 
-def _depth_first(bones: Any) -> Iterator[Any]:
+def _depth_first(bones: Any) -> Iterator[bpy.types.Bone]:
     waiting = [bone for bone in reversed(bones) if bone.parent is None]
     while waiting:
         bone = waiting.pop()
@@ -62,23 +61,6 @@ def _names(names: list[str]) -> list[str]:
     if joined != names:
         warn("BVH allows no spaces or braces in bone names, so they were written as underscores.")
     return joined
-
-
-def _sample(armature: Any, bones: list[int], frames: range) -> tuple[Array, Array]:
-    """The object's matrix at the first frame, and the bones' `[T, B, 4, 4]`."""
-    objects, poses = [], []
-    for frame in frames:
-        bpy.context.scene.frame_set(frame)
-        objects.append(_Y_UP @ np.array(armature.matrix_world))
-        poses.append(objects[-1] @ inverse(read_array(armature.pose.bones, "matrix", np.float32, 4, 4)[bones]))
-    return objects[0], np.array(poses)
-
-
-def _rotations(matrices: Array) -> Array:
-    """Without scale or shear, keeping the direction of each bone."""
-    along = unit(matrices[..., :3, 1])
-    z = unit(np.cross(matrices[..., :3, 0], along))
-    return np.stack([np.cross(along, z), along, z], -1)
 
 
 def _zxy_degrees(turns: Array) -> Array:

@@ -1,129 +1,138 @@
-"""A character's clips: finding them, keeping them, and lining them up for an exporter."""
+"""A character's clips: finding them, and playing one for a while."""
 
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from typing import Any
 
 import bpy
-import numpy as np
 
-from ._actions import write_keys
-from ._channels import AT_REST, Channel, Channels, rotation_property
-from ._curves import active_action, active_slot, assign, assign_copy, curves_of, data_path, is_mixed
+from .._errors import DelsartError
+from ._channels import AT_REST, rotation_property
+from ._curves import active_action, active_slot, animated_paths, assign, curves_of, data_path, playing_strips
+from ._playing import note_playing
+
+_CUSTOM_PROPERTY = re.compile(r'(.*)\["((?:[^"\\]|\\.)*)"\]')
 
 
 def whole_frames(action: bpy.types.Action) -> range:
-    first, last = action.frame_range
+    first, last = action.frame_range[:]
     return range(math.floor(first + 0.01), math.ceil(last - 0.01) + 1)
 
 
-def clips_of(armature: Any) -> list[Any]:
+def clips_of(armature: bpy.types.Object) -> list[bpy.types.Action]:
     """The playing action first, then those in its NLA, then any for its bones that no other object uses."""
-    own = _actions_in_use(armature)
+    own, paths = _actions_in_use(armature), set(_rest_pose(armature))
     taken = {action for other in bpy.data.objects if other != armature for action in _actions_in_use(other)}
-    loose = [action for action in bpy.data.actions if action not in taken and not action.asset_data]
-    return list(dict.fromkeys(own + [action for action in loose if _keyed(armature, action)]))
+    loose = [action for action in bpy.data.actions if not (action in taken or action in own or action.asset_data)]
+    return list(dict.fromkeys(own + [each for each in loose if any(p in paths for p, _ in curves_of(armature, each))]))
 
 
-def _actions_in_use(owner: Any) -> list[Any]:
-    tracks = owner.animation_data.nla_tracks if owner.animation_data else ()
-    return list(filter(None, [active_action(owner), *(strip.action for track in tracks for strip in track.strips)]))
+def clip_named(
+    armature: bpy.types.Object, name: str, among: Mapping[str, bpy.types.Action] | None = None
+) -> bpy.types.Action:
+    """`among` defaults to the file's actions."""
+    among = dict(bpy.data.actions.items()) if among is None else among
+    if name in among:
+        return among[name]
+    names = [repr(clip.name) for clip in clips_of(armature) if clip.name in among]
+    remedy = f"Choose from {', '.join(names[:12])}{' and more' if names[12:] else ''}." if names else "It has none."
+    raise DelsartError(f"'{armature.name}' has no clip named {name!r}. {remedy}")
 
 
-def _channels(armature: Any) -> list[Channel]:
-    bones = armature.pose.bones
-    return [
-        (bone.name, name) for bone in bones for name in ("location", rotation_property(bone.rotation_mode), "scale")
-    ]
+def _actions_in_use(owner: bpy.types.Object) -> list[bpy.types.Action]:
+    strips = [strip for track in _tracks(owner) for strip in track.strips]
+    return list(filter(None, [active_action(owner), *(strip.action for strip in strips)]))
 
 
-def _keyed(armature: Any, action: Any) -> set[Channel]:
-    paths = {path for path, _ in curves_of(armature, action)}
-    return {channel for channel in _channels(armature) if data_path(channel) in paths}
+def _tracks(owner: Any) -> Iterable[bpy.types.NlaTrack]:
+    return owner.animation_data.nla_tracks if owner.animation_data else ()
 
 
-def _values(armature: Any, channels: Sequence[Channel]) -> list[Any]:
-    return [tuple(getattr(armature.pose.bones[bone], name)) for bone, name in channels]
+def _rest_pose(armature: bpy.types.Object) -> dict[str, tuple[float, ...]]:
+    return {
+        data_path((bone.name, name)): AT_REST[name]
+        for bone in armature.pose.bones
+        for name in ("location", rotation_property(bone.rotation_mode), "scale")
+    }
+
+
+def read_values(owner: bpy.types.ID, paths: Iterable[str]) -> dict[str, Any]:
+    """The present value at each data path that leads somewhere."""
+    values = {}
+    for path in paths:
+        with suppress(ValueError):
+            value: Any = owner.path_resolve(path)
+            values[path] = tuple(value) if hasattr(value, "__len__") and not isinstance(value, str) else value
+    return values
+
+
+def _write_values(owner: Any, values: dict[str, Any]) -> None:
+    for path, present in read_values(owner, values).items():
+        if present != values[path]:
+            custom = _CUSTOM_PROPERTY.fullmatch(path)
+            above, name = custom.groups() if custom else path.rpartition(".")[::2]
+            holder = owner.path_resolve(above) if above else owner
+            if custom:
+                holder[bpy.utils.unescape_identifier(name)] = values[path]
+            else:
+                setattr(holder, name, values[path])
+
+
+def change(undo: ExitStack, owner: object, name: str, value: object) -> None:
+    """Set an attribute until `undo` closes."""
+    if getattr(owner, name) != value:
+        undo.callback(setattr, owner, name, getattr(owner, name))
+        setattr(owner, name, value)
 
 
 @contextmanager
-def borrowed(armature: Any) -> Iterator[None]:
-    """Put back the frame, the playing action and the pose, unkeyed edits too."""
-    scene, channels = bpy.context.scene, _channels(armature)
-    frame, subframe, action, slot = (
-        scene.frame_current,
-        scene.frame_subframe,
-        active_action(armature),
-        active_slot(armature),
-    )
-    pose, basis = _values(armature, channels), armature.matrix_basis.copy()
-    try:
-        yield
-    finally:
-        if armature.animation_data:
-            assign(armature, action, slot)
-        scene.frame_set(frame, subframe=subframe)
-        if armature.matrix_basis != basis:
-            armature.matrix_basis = basis
-        for (bone, name), value in zip(channels, pose, strict=True):
-            setattr(armature.pose.bones[bone], name, value)
-        bpy.context.view_layer.update()
+def borrowed(armature: bpy.types.Object, paths: Iterable[str] = ()) -> Iterator[ExitStack]:
+    """Put back the frame, the playing action, the pose with its unkeyed edits, and the values at those data paths.
 
-
-@contextmanager
-def lined_up(armature: Any, clips: Sequence[Any]) -> Iterator[None]:
-    """For a while, the NLA holds just these clips, one a track, and nothing else plays.
-
-    Each is a copy that keys whatever any of them keys, so that no clip inherits a pose from the one exported before.
+    Whatever is pushed on the stack is undone first.
     """
-    with borrowed(armature), ExitStack() as undo:
-        fillers = _fillers(armature, clips)
-        animation = armature.animation_data_create()
-        _change(undo, animation, "use_nla", True)
-        for track in animation.nla_tracks:
-            if track.is_solo:
-                _change(undo, track, "is_solo", False)
-            for muted in (track, *track.strips):
-                _change(undo, muted, "mute", True)
-        for clip, (channels, frames) in zip(clips, fillers, strict=True):
-            copy = assign_copy(armature, clip)
-            undo.callback(bpy.data.actions.remove, copy)
-            if channels:
-                write_keys(armature, channels, frames)
-            slot = active_slot(armature)
-            assign(armature, None)
-            track = animation.nla_tracks.new()
-            undo.callback(animation.nla_tracks.remove, track)
-            strip = track.strips.new(clip.name, whole_frames(clip).start, copy)
-            track.name = strip.name = clip.name
-            if slot:
-                strip.action_slot = slot
-        if not clips:
-            assign(armature, None)
+    scene, own = bpy.context.scene, ("location", rotation_property(armature.rotation_mode), "scale")
+    others = {*own, *animated_paths(armature), *paths} - _rest_pose(armature).keys()
+    with ExitStack() as undo:
+        undo.callback(bpy.context.view_layer.update)
+        undo.callback(_write_values, armature, read_values(armature, others))
+        note_playing(undo, armature)
+        undo.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
+        yield undo
+
+
+@contextmanager
+def playing(armature: bpy.types.Object, clip: bpy.types.Action | None) -> Iterator[None]:
+    """For a while that clip plays alone, or none does. Bones that only the earlier animation moved are at rest."""
+    with borrowed(armature) as undo:
+        rest, animation = _rest_pose(armature), armature.animation_data_create()
+        stilled = {path: rest[path] for path in animated_paths(armature) & rest.keys()}
+        if playing_strips(armature):
+            change(undo, animation, "use_nla", False)
+        animation.action_influence, animation.action_blend_type = 1, "REPLACE"
+        if clip is not None:
+            _start_companions(undo, armature, clip)
+        _switch(undo, armature, clip)
+        _write_values(armature, stilled)
+        bpy.context.view_layer.update()
         yield
 
 
-def _change(undo: ExitStack, owner: Any, name: str, value: object) -> None:
-    undo.callback(setattr, owner, name, getattr(owner, name))
-    setattr(owner, name, value)
+def as_exported(armature: bpy.types.Object, clip: bpy.types.Action) -> AbstractContextManager[object]:
+    """A context in which the active clip plays as it does now, with the NLA under it, and any other plays alone."""
+    return borrowed(armature) if clip == active_action(armature) else playing(armature, clip)
 
 
-def _fillers(armature: Any, clips: Sequence[Any]) -> list[tuple[Channels, range]]:
-    """The keys that each clip lacks: for the playing one, what shows through it now; for the others, rest."""
-    keyed = {action: _keyed(armature, action) for action in {*clips, *_actions_in_use(armature)}}
-    moving = set().union(*keyed.values())
-    fillers = []
-    for clip in clips:
-        frames, lacking = whole_frames(clip)[:1], sorted(moving - keyed[clip])
-        if clip != active_action(armature):
-            rows = [[AT_REST[name] for _, name in lacking]]
-        elif is_mixed(armature):
-            frames, lacking, rows = whole_frames(clip), sorted(moving), []
-            for frame in frames:
-                bpy.context.scene.frame_set(frame)
-                rows.append(_values(armature, lacking))
-        else:
-            rows = [_values(armature, lacking)]
-        fillers.append((Channels(dict(zip(lacking, map(np.array, zip(*rows, strict=True)), strict=True))), frames))
-    return fillers
+def _start_companions(undo: ExitStack, armature: bpy.types.Object, clip: bpy.types.Action) -> None:
+    """What a glTF clip does to shape keys and props arrives in their own NLA, on tracks with the clip's name."""
+    for owner in (*armature.children_recursive, *bpy.data.shape_keys):
+        for strip in (track.strips[0] for track in _tracks(owner) if track.name == clip.name and track.strips):
+            _switch(undo, owner, strip.action, getattr(strip, "action_slot", None))
+
+
+def _switch(undo: ExitStack, owner: Any, action: bpy.types.Action | None, slot: Any = None) -> None:
+    undo.callback(assign, owner, active_action(owner), active_slot(owner))
+    assign(owner, action, slot)
+    undo.callback(_write_values, owner, read_values(owner, {path for path, _ in curves_of(owner)}))

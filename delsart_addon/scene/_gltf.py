@@ -1,4 +1,4 @@
-"""What Blender's glTF add-on leaves to us: a file's frame rate, and the order of its clips."""
+"""The glTF container, and the frame rate that a file was made at."""
 
 import json
 import struct
@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 _HEADER = struct.Struct("<4sIII4s")  # Magic, version, file size; then the size and type of the JSON chunk.
+_CHUNK = struct.Struct("<I4s")
 _FRAME_RATES = (24, 25, 30, 48, 50, 60, 72, 90, 100, 120, 240)
 
 
@@ -34,12 +35,16 @@ def frame_rate(document: dict[str, Any]) -> int:
     return next((rate for rate, missed in zip(enough, misses, strict=True) if missed <= len(spans) / 4), enough[0])
 
 
-def put_clips_in_order(path: Path, names: list[str]) -> None:
-    """Rewrite a .glb with these clips first. Importers and viewers play the first; the exporter sorts by name."""
-    document, data = read_document(path), path.read_bytes()
-    places = {name: place for place, name in enumerate(names)}
-    document.get("animations", []).sort(key=lambda clip: places.get(clip.get("name"), len(places)))
-    text = json.dumps(document, separators=(",", ":")).encode()
+def read_binary(path: Path) -> bytes:
+    """The buffer of a .glb."""
+    data = path.read_bytes()
+    return data[_HEADER.size + _HEADER.unpack_from(data)[3] + _CHUNK.size :]
+
+
+def write_glb(path: Path, document: dict[str, Any], binary: bytes | bytearray) -> None:
+    """The length of `binary` is a multiple of four."""
+    buffers = {"buffers": [{"byteLength": len(binary)}]} if binary else {}
+    text = json.dumps(document | buffers, separators=(",", ":")).encode()
     text += b" " * (-len(text) % 4)
-    rest = data[_HEADER.size + _HEADER.unpack_from(data)[3] :]
+    rest = _CHUNK.pack(len(binary), b"BIN") + binary if binary else b""
     path.write_bytes(_HEADER.pack(b"glTF", 2, _HEADER.size + len(text) + len(rest), len(text), b"JSON") + text + rest)

@@ -1,10 +1,13 @@
 """Opening a character's file."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import bpy
+from mathutils import Matrix
 
 from .._disk import FilePath
 from .._errors import DelsartError, warn
@@ -32,6 +35,16 @@ def open_character(path: FilePath, *, armature: str | None = None) -> bpy.types.
         raise DelsartError(f"Cannot read {path}: {error.strerror}.") from error
     opener(path, start)
     return _chosen_armature(path, armature)
+
+
+def files_beside(path: Path) -> list[Path]:
+    """The libraries, textures and buffers that the open character, which came from `path`, refers to."""
+    names = bpy.utils.blend_paths(absolute=True)
+    if path.suffix.lower() == ".gltf":
+        document = _gltf.read_document(path)
+        links = [entry.get("uri", "data:") for kind in ("buffers", "images") for entry in document.get(kind, ())]
+        names += [unquote(link) for link in links if not link.startswith("data:")]
+    return [file for name in names if os.path.isfile(file := path.parent / name)]
 
 
 def start_empty() -> None:
@@ -67,7 +80,16 @@ def _open_gltf(path: Path, _start: bytes) -> None:
         # Before 4.4 the importer adds the object's name to the action; the track has the clip's own.
         for track in armature.animation_data.nla_tracks if armature.animation_data else ():
             track.strips[0].action.name = track.name
+        _put_back_props(armature)
     _show_playing_clip()
+
+
+def _put_back_props(armature: bpy.types.Object) -> None:
+    """Blender's glTF importer places what hangs from a bone as if it had not divided the bone by the object's scale."""
+    for child in armature.children:
+        if child.parent_type == "BONE" and max(armature.scale[:]) != 1:
+            missed = armature.data.bones[child.parent_bone].length * (max(armature.scale[:]) - 1)
+            child.matrix_parent_inverse = Matrix.Translation((0, missed, 0))
 
 
 def _open_fbx(path: Path, start: bytes) -> None:
@@ -98,7 +120,7 @@ def _show_playing_clip() -> None:
     scene.frame_set(scene.frame_current)
 
 
-def _armatures() -> list[Any]:
+def _armatures() -> list[bpy.types.Object]:
     return [each for each in bpy.context.scene.objects if each.type == "ARMATURE"]
 
 

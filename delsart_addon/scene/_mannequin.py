@@ -80,7 +80,7 @@ def _weigh(body: bpy.types.Object, surface: Surface, start: int) -> None:
 
 def plain_material(name: str, color: list[float], roughness: float) -> bpy.types.Material:
     """One colour, the same in Solid view, in renders and in exports."""
-    material = bpy.data.materials.new(name)
+    material: Any = bpy.data.materials.new(name)
     material.diffuse_color, material.roughness = (*color, 1), roughness
     if material.node_tree is None:
         material.use_nodes = True

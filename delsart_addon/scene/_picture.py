@@ -36,10 +36,13 @@ class _Shot:
 
 
 class ContactSheet:
-    """A grid of snapshots, each `cell` pixels wide and tall. Whole figures share one scale and one floor line."""
+    """A grid of snapshots, each `cell` pixels wide and tall. Whole figures share one scale and one floor line.
 
-    def __init__(self, columns: int = 3, cell: tuple[int, int] = (300, 440)) -> None:
-        self._columns, self._cell = columns, cell
+    A cell shows at least `least_height` of the world, which lets several sheets share a scale too.
+    """
+
+    def __init__(self, columns: int = 3, cell: tuple[int, int] = (300, 440), least_height: float = 0.0) -> None:
+        self._columns, self._cell, self._least_height = columns, cell, least_height
         self._shots: list[_Shot] = []
 
     def add(
@@ -93,7 +96,7 @@ class ContactSheet:
         band = round(min(0.09 * height, 0.16 * width)) if any(shot.label for shot in self._shots) else 0
         size = (width, height - band)
         shots = _on_the_floor(self._shots)
-        framing = _common_framing([shot for shot in shots if shot.radius is None], size)
+        framing = _common_framing([shot for shot in shots if shot.radius is None], size, self._least_height)
         columns = min(self._columns, len(shots))
         sheet = np.tile(BACKDROP, (-(-len(shots) // columns) * height, columns * width, 1))
         for number, shot in enumerate(shots):
@@ -147,11 +150,11 @@ def _on_the_floor(shots: list[_Shot]) -> list[_Shot]:
     ]
 
 
-def _common_framing(shots: list[_Shot], size: tuple[int, int]) -> tuple[Array, float]:
+def _common_framing(shots: list[_Shot], size: tuple[int, int], least_height: float) -> tuple[Array, float]:
     """The pixel of the origin, and the pixels a unit, at which every figure fits."""
     seen = [shot.figure.corners.reshape(-1, 3) @ camera_axes(shot.elevation)[:2].T for shot in shots] or [np.eye(2)]
     low, high = np.min([each.min(0) for each in seen], 0), np.max([each.max(0) for each in seen], 0)
-    scale = float((np.array(size) * (1 - 2 * _MARGIN) / np.maximum(high - low, 1e-9)).min())
+    scale = float((np.array(size) * (1 - 2 * _MARGIN) / np.maximum(high - low, (1e-9, least_height + 1e-9))).min())
     return np.array([size[0] / 2 - (low[0] + high[0]) / 2 * scale, size[1] * (1 - _MARGIN) - high[1] * scale]), scale
 
 

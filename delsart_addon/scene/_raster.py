@@ -29,7 +29,7 @@ def rasterize(corners: Array, width: int, height: int) -> tuple[Array, Array]:
     # With depth in the high bits and the triangle in the low ones, one minimum finds both.
     near = depth.min() if len(depth) else 0
     step = _not_zero(depth.max(initial=near) - near) / 2**30
-    nearest = np.full(width * height, _NOTHING)
+    nearest: Array = np.full(width * height, _NOTHING)
     np.minimum.at(nearest, row[span] * width + column, ((depth - near) / step).astype(np.int64) << 32 | triangle[span])
     nearest = nearest.reshape(height, width)
     covered = nearest != _NOTHING

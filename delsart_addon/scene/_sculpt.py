@@ -20,7 +20,7 @@ _SHELL_GRID = (24, 16, 5)
 
 @dataclass(frozen=True)
 class Bone:
-    parent: str | None
+    parent: str
     matrix: Array
     length: float
 
@@ -67,7 +67,7 @@ def _space(entry: dict[str, Any], bones: dict[str, Bone]) -> Array:
     return bones[entry["inside"]].matrix if "inside" in entry else _UPRIGHT
 
 
-def _bone(parent: str | None, head: Array, tail: Array, bends: Array) -> Bone:
+def _bone(parent: str, head: Array, tail: Array, bends: Array) -> Bone:
     matrix = np.eye(4)
     matrix[:3, [1, 2, 0]] = frame(tail - head, bends)
     matrix[:3, 3] = head
@@ -77,7 +77,7 @@ def _bone(parent: str | None, head: Array, tail: Array, bends: Array) -> Bone:
 def _bones(chains: list[dict[str, Any]]) -> dict[str, Bone]:
     bones: dict[str, Bone] = {}
     for chain in chains:
-        space, parent = _space(chain, bones), chain.get("parent")
+        space, parent = _space(chain, bones), chain.get("parent", "")
         joints, bends = transform(space, np.array(chain["joints"])), space[:3, :3] @ chain["bends"]
         for name, head, tail in zip(chain["bones"], joints, joints[1:], strict=False):
             bones[name] = _bone(parent, head, tail, bends)

@@ -51,8 +51,9 @@ def _mesh(evaluated: Any) -> Figure:
 
 
 def _color(material: bpy.types.Material | None) -> tuple[float, ...]:
-    """Its Solid view colour, kept off black so that the form still shows."""
-    return _CLAY if material is None else tuple(0.02 + 0.98 * part for part in material.diffuse_color[:3])
+    """Its Solid view colour, kept off black so that the form still shows. Pure black stands in for a texture."""
+    color = np.array(material.diffuse_color)[:3] if material else np.zeros(3)
+    return tuple(0.02 + 0.98 * color) if color.any() else _CLAY
 
 
 def _sticks(armature: Any) -> list[Figure]:

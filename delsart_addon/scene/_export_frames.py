@@ -1,0 +1,52 @@
+"""What Blender plays, frame by frame, for writing to a file."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+
+from ..skeleton._rotations import IDENTITY, Array, cross, length, unit
+from ._clips import change
+from ._snapshot import attached_meshes, read_array
+
+Y_UP = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
+
+
+@dataclass(frozen=True)
+class Recording:
+    bones: Array
+    """`[T, B, 4, 4]` in the world, in the order of the pose's bones."""
+    objects: Array
+    """`[T, O, 4, 4]` in the world."""
+    shapes: Array
+    """`[T, S]`"""
+
+
+def record(
+    armature: bpy.types.Object,
+    frames: range,
+    objects: Sequence[bpy.types.Object],
+    shapes: Sequence[bpy.types.ShapeKey] = (),
+) -> Recording:
+    """It leaves the scene on the last frame."""
+    bones, places, values = [], [], []
+    with ExitStack() as undo:
+        for mesh in attached_meshes(armature):  # Deforming them would take most of the time.
+            for modifier in mesh.modifiers:
+                change(undo, modifier, "show_viewport", False)
+        for frame in frames:
+            bpy.context.scene.frame_set(frame)
+            posed = read_array(armature.pose.bones, "matrix", np.float32, 4, 4).swapaxes(1, 2)
+            bones.append(np.array(armature.matrix_world) @ posed)
+            places.append([np.array(each.matrix_world) for each in objects])
+            values.append([shape.value for shape in shapes])
+    return Recording(np.array(bones), np.array(places), np.array(values))
+
+
+def rigid_axes(matrices: Array) -> Array:
+    """Rotations without scale or shear, keeping the direction of each bone. One scaled to nothing is not turned."""
+    along = unit(matrices[..., :3, 1])
+    z = unit(cross(unit(matrices[..., :3, 0]), along))
+    return np.where(length(z)[..., None, None] > 0.5, np.stack([cross(along, z), along, z], -1), IDENTITY)
