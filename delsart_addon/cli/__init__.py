@@ -32,7 +32,10 @@ def main() -> NoReturn:
         import bpy  # noqa: F401
     except ImportError as error:
         sys.exit(f"delsart: cannot load Blender's Python module, bpy: {error}")
+    from .. import ui
+
     try:
+        ui.register()  # Files keep their beats and hand models in its properties.
         status = _execute(sys.argv[1:])
     except Exception:
         traceback.print_exc()

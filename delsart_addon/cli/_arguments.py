@@ -1,7 +1,8 @@
 """The arguments that several commands share, and what is done with them."""
 
 import argparse
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -16,6 +17,8 @@ from ..scene._curves import active_action
 from ..scene._export import OUTPUT_FORMATS, check_output
 from ..scene._guards import check_editable
 from ..scene._import import INPUT_FORMATS
+
+_SECONDS_HELD = 3
 
 
 def add_input(parser: argparse.ArgumentParser) -> None:
@@ -45,6 +48,13 @@ def open_input(arguments: argparse.Namespace) -> bpy.types.Object:
     return armature
 
 
+def acting_frames(beats: Sequence[api.Beat]) -> tuple[float, float]:
+    """A range for acting beats on the spot, in which the last is held for a while."""
+    render = bpy.context.scene.render
+    hold = _SECONDS_HELD * render.fps / render.fps_base
+    return min(beats[0].frame, 1), math.ceil(beats[-1].frame + (beats[-1].transition or 0) + hold)
+
+
 @contextmanager
 def new_clip(
     arguments: argparse.Namespace, name: str, *, layered: bool = False, frame: int | None = None
@@ -59,9 +69,8 @@ def new_clip(
     scene = bpy.context.scene
     if frame is not None:
         scene.frame_set(int(checked_number("The frame", frame, -MAX_FRAMES, MAX_FRAMES)))
-    new_action(armature, arguments.clip or name, copy_of=active_action(armature) if layered else None)
+    clip = new_action(armature, arguments.clip or name, copy_of=active_action(armature) if layered else None)
     yield armature
-    clip = active_action(armature)
     scene.frame_end = max(scene.frame_end, whole_frames(clip)[-1])
     api.save_character(armature, arguments.output)
     print(f"Wrote {arguments.output} with the clip {clip.name!r}.")

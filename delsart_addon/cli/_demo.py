@@ -1,4 +1,4 @@
-"""`delsart demo`: the mannequin in the nine emotions, as a file to open and a picture."""
+"""`delsart demo`: the mannequin in the nine emotions and in a short performance, as files to open and pictures."""
 
 import argparse
 from pathlib import Path
@@ -12,11 +12,21 @@ from ..scene._import import start_empty
 from ..scene._picture import ContactSheet
 from ..scene._stage import mark, set_stage
 
-HELP = "Write a .blend and a picture of the mannequin in the nine emotions."
+HELP = "Write a .blend and a picture of the mannequin in the nine emotions, and of a short performance."
 
 _FRAMES_EACH = 36
 _FRAMES_HELD = 22
 _VIEW_ANGLE = 25
+# Frame, emotion and strength: good news, a fright, an outburst, regret, and recovery.
+_STORY = (
+    (1, "neutral", 0),
+    (20, "happiness", 5),
+    (75, "fear", 5),
+    (125, "anger", 5),
+    (180, "shame", 4),
+    (240, "pride", 5),
+)
+_STORY_END = 300
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     # Each part of the demo starts from an empty file and returns the files that it wrote.
-    for part in (_nine_emotions,):
+    for part in (_nine_emotions, _performance):
         start_empty()
         for path in part(arguments.output):
             print(f"Wrote {path}")
@@ -44,7 +54,24 @@ def _nine_emotions(folder: Path) -> list[Path]:
         scene.frame_set(start)
         sheet.add(armature, emotion.title(), _VIEW_ANGLE)
     set_stage(_VIEW_ANGLE, last_frame=len(starts) * _FRAMES_EACH)
-    blend, picture = folder / "emotions.blend", folder / "emotions.png"
+    return _saved(armature, sheet, folder / "emotions")
+
+
+def _performance(folder: Path) -> list[Path]:
+    armature, beats = api.add_mannequin(), [api.Beat(*beat) for beat in _STORY]
+    api.perform(armature, beats, frames=(1, _STORY_END), style="natural", name="Performance")
+    sheet = ContactSheet(columns=len(beats) - 1, cell=(280, 400))
+    for delay, label in ((9, "To {}, frame"), (36, "{}, frame")):
+        for beat in beats[1:]:
+            sheet.add_frames(armature, [int(beat.frame) + delay], label.format(beat.emotion).capitalize(), _VIEW_ANGLE)
+    for beat in beats:
+        mark(beat.emotion.title(), int(beat.frame))
+    set_stage(_VIEW_ANGLE, last_frame=_STORY_END)
+    return _saved(armature, sheet, folder / "performance")
+
+
+def _saved(armature: bpy.types.Object, sheet: ContactSheet, stem: Path) -> list[Path]:
+    blend, picture = stem.with_suffix(".blend"), stem.with_suffix(".png")
     api.save_character(armature, blend)
     sheet.save(picture)
     return [blend, picture]

@@ -4,13 +4,12 @@ import argparse
 import importlib
 import re
 import sys
-import tomllib
 
-from .._disk import ASSETS, read_text
 from .._errors import DelsartError, collect_warnings
+from ._version import version
 
 # Each is a module `_<name>` of this package, with HELP, add_arguments(parser) and run(arguments).
-COMMANDS = ("demo", "pose")
+COMMANDS = ("demo", "inspect", "pose", "hands", "perform", "batch")
 
 
 def execute(words: list[str]) -> int:
@@ -31,10 +30,6 @@ def execute(words: list[str]) -> int:
         finally:
             for warning in warnings:
                 print(f"delsart: warning: {warning}", file=sys.stderr)
-
-
-def version() -> str:
-    return tomllib.loads(read_text(ASSETS.parent / "blender_manifest.toml"))["version"]
 
 
 def _parser() -> argparse.ArgumentParser:

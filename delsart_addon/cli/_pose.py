@@ -1,9 +1,6 @@
 """`delsart pose`: key one emotional pose."""
 
 import argparse
-import math
-
-import bpy
 
 from .. import api
 from .._emotions import checked_emotion, checked_strength
@@ -36,7 +33,7 @@ def run(arguments: argparse.Namespace) -> int:
             armature,
             emotion,
             strength,
-            target=_target(arguments.target),
+            target=arguments.target,
             frame=arguments.frame,
             influence=arguments.influence,
             parts=arguments.parts,
@@ -47,20 +44,6 @@ def run(arguments: argparse.Namespace) -> int:
             cells=dict(arguments.cell) if arguments.cell else None,
         )
     return 0
-
-
-def _target(text: str | None) -> bpy.types.Object | tuple[float, ...] | None:
-    if text is None:
-        return None
-    if text in bpy.context.scene.objects:
-        return bpy.context.scene.objects[text]
-    try:
-        position = tuple(float(part) for part in text.split(","))
-    except ValueError:
-        position = ()
-    if len(position) != 3 or not all(map(math.isfinite, position)):
-        raise api.DelsartError(f"The target {text!r} is missing. Name an object in the scene, or give X,Y,Z.")
-    return position
 
 
 def _parts(text: str) -> set[str]:

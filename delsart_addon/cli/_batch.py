@@ -1,0 +1,80 @@
+"""`delsart batch`: many clips from one job file."""
+
+import argparse
+import os
+import re
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from ..scene._export import remove_leftovers
+from ._jobs._cluster import run_on_cluster
+from ._jobs._local import run_locally
+from ._jobs._orders import Order
+from ._jobs._plan import make_plan
+from ._jobs._receipts import Digests, earlier_outcomes
+from ._jobs._report import Report
+from ._jobs._sheet import write_sheets
+
+HELP = "Make many clips from a CSV or TOML job file. Run again, it does only what is missing or changed."
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add, where = parser.add_argument, parser.add_mutually_exclusive_group().add_argument
+    add("file", metavar="JOBS", type=Path, help="a .csv with one job a row, or a .toml whose lists multiply out")
+    add("-o", "--output", metavar="DIR", type=Path, help="the folder that outputs go in (default: the job file's)")
+    where("--jobs", metavar="N", type=_count, default=1, help="how many processes work at once (default: 1)")
+    where("--scheduler", metavar="ADDRESS", help="run on the Dask cluster with this scheduler")
+    add("--shard", metavar="I/N", type=_shard, help="do only part I of N, counting from 1")
+    add("--dry-run", action="store_true", help="check every row, rig and name, and write nothing")
+    add("--contact-sheet", action="store_true", help="draw every clip in contact-sheet.png")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    job_file, dry_run = Path(os.path.abspath(arguments.file)), arguments.dry_run
+    plan = make_plan(job_file, Path(os.path.abspath(arguments.output or job_file.parent))).shard(
+        *arguments.shard or (1, 1)
+    )
+    part = "-{}-of-{}".format(*arguments.shard) if arguments.shard else ""
+    report = Report(job_file, plan, None if dry_run else job_file.with_name(f"report{part}.json"))
+    picture = arguments.contact_sheet and not dry_run
+    orders = [replace(order, dry_run=dry_run, picture=picture) for order in plan.orders]
+    to_do = orders if dry_run else _not_done(orders, report)
+    results = run_on_cluster(to_do, arguments.scheduler) if arguments.scheduler else run_locally(to_do, arguments.jobs)
+    try:
+        report.save()
+        with closing(results):
+            for order, outcomes in results:
+                report.add(order, outcomes)
+    except KeyboardInterrupt:
+        report.finish()
+        raise
+    for page in write_sheets(
+        job_file.with_name(f"contact-sheet{part}.png"), orders if picture else [], report.succeeded
+    ):
+        print(f"Wrote {page}")
+    return report.finish()
+
+
+def _not_done(orders: list[Order], report: Report) -> list[Order]:
+    digests, to_do = Digests(), []
+    for order in orders:
+        if outcomes := earlier_outcomes(order, digests):
+            report.add(order, outcomes)
+        else:
+            to_do.append(order)
+    remove_leftovers(Path(order.output) for order in to_do)
+    return to_do
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, not {text!r}")
+    return int(text)
+
+
+def _shard(text: str) -> tuple[int, int]:
+    parts = re.fullmatch(r"(\d+)/(\d+)", text)
+    if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
+        raise argparse.ArgumentTypeError(f"expected I/N with I from 1 to N, such as 2/8, not {text!r}")
+    return int(parts[1]), int(parts[2])
