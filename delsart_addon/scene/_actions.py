@@ -82,6 +82,7 @@ def _action_for_keys(armature: bpy.types.Object, cleanup: ExitStack, undo: ExitS
     action = active_action(armature)
     if action and action.is_editable and not action.override_library:
         slot, backup = active_slot(armature), action.copy()
+        assert backup
         cleanup.callback(bpy.data.actions.remove, backup)
         undo.callback(_revert, armature, backup, slot is not None or not hasattr(action, "slots"))
         return action

@@ -1,6 +1,6 @@
 """Finding, making and reading an action's curves. The one place that knows how Blender's versions store them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import bpy
@@ -13,7 +13,7 @@ CONSTANT, LINEAR, BEZIER = range(3)
 SAME_FRAME = 1e-3
 _SLOTTED = bpy.app.version >= (4, 4, 0)
 
-Curves = dict[tuple[str, int], Any]
+Curves = dict[tuple[str, int], bpy.types.FCurve]
 """F-curves by data path and index."""
 
 
@@ -21,15 +21,15 @@ def data_path(channel: Channel) -> str:
     return f'pose.bones["{bpy.utils.escape_identifier(channel[0])}"].{channel[1]}'
 
 
-def active_action(owner: Any) -> Any:
+def active_action(owner: bpy.types.Object) -> bpy.types.Action | None:
     return owner.animation_data.action if owner.animation_data else None
 
 
-def active_slot(owner: Any) -> Any:
+def active_slot(owner: bpy.types.Object) -> Any:
     return getattr(owner.animation_data, "action_slot", None) if _SLOTTED else None
 
 
-def assign(owner: Any, action: Any, slot: Any = None) -> None:
+def assign(owner: bpy.types.Object, action: bpy.types.Action | None, slot: Any = None) -> None:
     """Make an action the active one, with the slot without which it would not play."""
     animation = owner.animation_data_create()
     slot = slot or (_slot_for(owner, action) if _SLOTTED and action else None)
@@ -38,14 +38,15 @@ def assign(owner: Any, action: Any, slot: Any = None) -> None:
         animation.action_slot = slot
 
 
-def assign_copy(owner: Any, source: Any) -> Any:
+def assign_copy(owner: bpy.types.Object, source: bpy.types.Action) -> bpy.types.Action:
     slot = _slot_for(owner, source) if _SLOTTED else None
     copy = source.copy()
+    assert copy
     assign(owner, copy, copy.slots[slot.identifier] if slot else None)
     return copy
 
 
-def _slot_for(owner: Any, action: Any) -> Any:
+def _slot_for(owner: bpy.types.Object, action: bpy.types.Action) -> Any:
     """Of an action that may animate several things, the slot meant for this one."""
     if active_action(owner) == action and active_slot(owner):
         return active_slot(owner)
@@ -63,17 +64,17 @@ def _slot_for(owner: Any, action: Any) -> Any:
     return max(slots, key=fit)
 
 
-def _bag(action: Any, slot: Any) -> Any:
-    strips = [strip for layer in action.layers for strip in layer.strips]
+def _bag(action: bpy.types.Action, slot: Any) -> Any:
+    strips: list[Any] = [strip for layer in action.layers for strip in layer.strips]
     return strips[0].channelbag(slot) if strips and slot else None
 
 
-def _stored(action: Any, slot: Any) -> Any:
+def _stored(action: bpy.types.Action, slot: Any) -> Any:
     holder = _bag(action, slot) if _SLOTTED else action
     return holder.fcurves if holder else ()
 
 
-def curves_of(owner: Any, action: Any = None) -> Curves:
+def curves_of(owner: bpy.types.Object, action: bpy.types.Action | None = None) -> Curves:
     """The curves that an action, by default the active one, has for this object."""
     if action is None:
         action, slot = active_action(owner), active_slot(owner)
@@ -82,7 +83,7 @@ def curves_of(owner: Any, action: Any = None) -> Curves:
     return {(curve.data_path, curve.array_index): curve for curve in _stored(action, slot)} if action else {}
 
 
-def holder_for_keys(owner: Any) -> Any:
+def holder_for_keys(owner: bpy.types.Object) -> Any:
     """What holds the `fcurves` and `groups` of this object in its active action, made if need be."""
     action = active_action(owner)
     if not _SLOTTED:
@@ -94,7 +95,7 @@ def holder_for_keys(owner: Any) -> Any:
     return strip.channelbag(active_slot(owner), ensure=True)
 
 
-def playing_strips(owner: Any) -> list[Any]:
+def playing_strips(owner: bpy.types.Object) -> list[bpy.types.NlaStrip]:
     animation = owner.animation_data
     if not animation or not animation.use_nla:
         return []
@@ -102,29 +103,29 @@ def playing_strips(owner: Any) -> list[Any]:
     return [strip for track in tracks for strip in track.strips if not strip.mute]
 
 
-def is_mixed(owner: Any) -> bool:
+def is_mixed(owner: bpy.types.Object) -> bool:
     """Whether what plays is more, or less, than the active action's curves."""
     return bool(playing_strips(owner)) or bool(owner.animation_data and owner.animation_data.action_influence < 1)
 
 
-def strip_curves(strips: Any) -> Iterator[Any]:
+def strip_curves(strips: Iterable[bpy.types.NlaStrip]) -> Iterator[bpy.types.FCurve]:
     for strip in strips:
         yield from strip_curves(strip.strips)
         if strip.action:
             yield from _stored(strip.action, strip.action_slot if _SLOTTED else None)
 
 
-def animated_paths(owner: Any, action: Any = None) -> set[str]:
+def animated_paths(owner: bpy.types.Object, action: bpy.types.Action | None = None) -> set[str]:
     """The data paths that the action or the NLA sets."""
     curves = [*curves_of(owner, action).values(), *strip_curves(playing_strips(owner))]
     return {curve.data_path for curve in curves if plays(curve)}
 
 
-def driven_paths(owner: Any) -> set[str]:
+def driven_paths(owner: bpy.types.Object) -> set[str]:
     return {d.data_path for d in owner.animation_data.drivers if not d.mute} if owner.animation_data else set()
 
 
-def plays(curve: Any) -> bool:
+def plays(curve: bpy.types.FCurve) -> bool:
     return not (curve.mute or curve.is_empty or (curve.group and curve.group.mute))
 
 
@@ -135,12 +136,12 @@ def column(items: bpy.types.bpy_prop_collection, name: str, width: int = 1, kind
     return values
 
 
-def read_points(curve: Any) -> Array:
+def read_points(curve: bpy.types.FCurve) -> Array:
     """The frame and value `[K, 2]` of each key."""
     return column(curve.keyframe_points, "co", 2)
 
 
-def evaluate(curve: Any, frames: Array) -> Array:
+def evaluate(curve: bpy.types.FCurve, frames: Array) -> Array:
     """A curve's values `[T]`, without a call for each frame wherever its keys allow."""
     values, missing = np.empty(len(frames)), np.ones(len(frames), bool)
     count = len(curve.keyframe_points)

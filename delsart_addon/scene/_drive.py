@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 
 from .._errors import DelsartError, warn
 from ..skeleton._pose import Pose
-from ..skeleton._rotations import Array, inverse, length
+from ..skeleton._rotations import Array, inverse, length, transform
+from ..skeleton._skeleton import Skeleton
 from ._carriers import combined, motions
 from ._channels import Channels, encode, rotation_property
 from ._drive_plan import Plan, plan_for
@@ -21,6 +22,7 @@ from ._values import COLUMNS, SCALE
 from ._wiring import Wiring, wire
 
 _SAME = 2e-5  # What is left of a value after a round trip through single precision.
+_SLACK = 1.04  # Rigify shortens a bent limb by nearly this much.
 _ARM = 0.6  # In leg lengths.
 
 
@@ -42,17 +44,20 @@ def drive(rig: Rig, pose: Pose, under: Sample, joints: Iterable[str], reset: flo
     count, layout, resets = len(pose.turn[min(plan.joints)]), wiring.parts.layout, plan.resets * reset
     # Time runs last in memory, which suits both numpy and the writing of curves.
     values, changes = np.empty((len(plan.keyable), 10, count)).swapaxes(1, 2), np.zeros((len(layout.names), 3))
-    near = recording.values[:, 0].astype(float)
+    near, overreached = recording.values[:, 0].astype(float), set[str]()
     for span in blocks(count):
         beneath = span if len(recording.world) == count else np.zeros(span.stop - span.start, int)
         block = recording.during(beneath)
         solved = layout.faded(block.values, resets) if reset else block.values.copy("K")
         old = motions(rig.skeleton, under.pose, plan.involved, beneath)
         new = combined(rig.skeleton, motions(rig.skeleton, pose, plan.involved, span), old, plan.joints)
+        overreached |= {limb[2] for limb in plan.pinned if _overreaches(rig.skeleton, limb, new, under.pose, beneath)}
         rotations = Placing(plan, block, solved, resets, new, old).solve(under.to_character[beneath])
         layout.put_rotations(solved, rotations | _bends(plan, pose, span, under.pose, beneath), near)
         values[:, span], near = solved[plan.keyable], solved[:, -1]
         changes = np.maximum(changes, layout.changes(solved, block.values))
+    for joint in sorted(overreached):
+        warn(f"The IK goal of '{rig.bones[joint]}' is now out of reach. Include that limb in the parts, or move it.")
     return _channels(plan, values, changes[plan.keyable])
 
 
@@ -63,14 +68,21 @@ def _plan(under: Sample, joints: frozenset[str], reset: float) -> Plan:
     return plan if even else plan_for(under.wiring, joints, reset == 1, False)
 
 
+def _overreaches(
+    skeleton: Skeleton, limb: tuple[str, ...], new: dict[str, Array], under: Pose, beneath: slice | Array
+) -> bool:
+    root, middle, end = (under.at[joint][beneath] for joint in limb)
+    needed = length(end - transform(new[limb[0]], skeleton.at[limb[0]]))
+    return limb[1] != limb[2] and bool((needed > _SLACK * (length(middle - root) + length(end - middle))).any())
+
+
 def _bends(plan: Plan, pose: Pose, span: slice, under: Pose, beneath: slice | Array) -> dict[int, Array]:
     if not plan.direct:
         return {}
-    joints, parents = [control.joints[0] for control in plan.direct], plan.wiring.parts.skeleton.parents
+    joints = [control.joints[0] for control in plan.direct]
+    parents = [plan.wiring.parts.skeleton.parents[joint] or joint for joint in joints]
     own = np.array([pose.turn[joint][span] for joint in joints])
-    above = np.array(
-        [pose.turn[p][span] if p in pose.turn else under.turn[p][beneath] for p in map(parents.get, joints)]
-    )
+    above = np.array([pose.turn[j][span] if j in pose.turn else under.turn[j][beneath] for j in parents])
     turns = inverse(turned_by(above, plan.direct_axes)) @ turned_by(own, plan.direct_axes)
     return dict(zip((control.bone for control in plan.direct), turns, strict=True))
 

@@ -83,10 +83,17 @@ class Plan:
         skeleton = self.wiring.parts.skeleton
         needed: set[str | None] = {joint for control in self.carried for joint in control.joints}
         needed |= {twist.side + "Hand" for twist in self.twists}
+        needed |= {limb[0] for limb in self.pinned}
         for joint in reversed(skeleton.joints):
             if joint in needed:
                 needed.add(skeleton.parents[joint])
         return tuple(joint for joint in skeleton.joints if joint in needed)
+
+    @cached_property
+    def pinned(self) -> list[tuple[str, ...]]:
+        """The IK limbs that are left out, and whose goals stay where they are while the body moves."""
+        moving, above = {control.bone for control in self.controls}, self.wiring.parts.above
+        return [limb for limb, goal in self.wiring.limbs if moving.isdisjoint((goal, *above(goal)))]
 
     @cached_property
     def twists(self) -> list[Twist]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sized
 from contextlib import contextmanager
-from typing import Any
 
 import bpy
 import numpy as np
@@ -13,9 +12,9 @@ from .._limits import LAST_FRAME, MAX_FRAMES
 from ..skeleton._rotations import Array
 
 
-def check_editable(armature: Any) -> None:
+def check_editable(armature: bpy.types.Object) -> None:
     """Refuse a rig whose changes Blender would accept and then lose."""
-    if getattr(armature, "type", None) != "ARMATURE":
+    if not isinstance(armature, bpy.types.Object) or armature.type != "ARMATURE":
         raise DelsartError("That is not an armature. Select the character's armature.")
     override = armature.override_library
     if not armature.is_editable or (override and override.is_system_override):
@@ -27,7 +26,7 @@ def check_editable(armature: Any) -> None:
         raise DelsartError(f"'{armature.name}' is in NLA tweak mode. Leave it with Tab in the NLA editor.")
 
 
-def check_pose_position(armature: Any) -> None:
+def check_pose_position(armature: bpy.types.Object) -> None:
     if armature.data.pose_position == "REST":
         raise DelsartError(
             f"'{armature.name}' is shown in Rest Position, so it would not move. "
@@ -47,7 +46,7 @@ def checked_frames(frames: ArrayLike) -> Array:
 
 
 @contextmanager
-def posable(armature: Any) -> Iterator[None]:
+def posable(armature: bpy.types.Object) -> Iterator[None]:
     """Work on an editable rig from any mode. Edit mode, in which poses stand still, is left and entered again."""
     check_editable(armature)
     if not armature.data.is_editmode:
@@ -65,6 +64,6 @@ def posable(armature: Any) -> Iterator[None]:
         _select_only(selected)
 
 
-def _select_only(objects: list[Any]) -> None:
+def _select_only(objects: list[bpy.types.Object]) -> None:
     for item in bpy.context.view_layer.objects:
         item.select_set(item in objects)

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import bpy
 
+from ._channels import AT_REST
 from ._curves import animated_paths
 
 AIMS = ("DAMPED_TRACK", "STRETCH_TO", "TRACK_TO", "LOCKED_TRACK")
 CARRIES = ("ARMATURE", "CHILD_OF")
 COPIES_ROTATION = ("COPY_TRANSFORMS", "COPY_ROTATION")
 COPIES_LOCATION = ("COPY_TRANSFORMS", "COPY_LOCATION")
-_TRANSFORMS = ("location", "rotation_quaternion", "rotation_euler", "rotation_axis_angle", "scale")
 
 
 class Chain(NamedTuple):
@@ -63,7 +63,7 @@ def weights_of(constraint: Any) -> tuple[float, ...]:
 
 def switched_constraints(armature: bpy.types.Object) -> set[str]:
     """The paths of constraints that are keyed, directly or through a driver's property such as an IK/FK switch."""
-    keyed = {path for path in animated_paths(armature) if not path.endswith(_TRANSFORMS)}
+    keyed = {path for path in animated_paths(armature) if not path.endswith(tuple(AT_REST))}
     for curve in armature.animation_data.drivers if keyed else ():
         if any(target.data_path in keyed for variable in curve.driver.variables for target in variable.targets):
             keyed.add(curve.data_path)
@@ -77,8 +77,10 @@ def read_links(armature: bpy.types.Object, bone: bpy.types.PoseBone, switched: s
         weights = weights_of(constraint)
         if varies or any(weights):
             links.append(_read(armature, constraint, None if varies else weights))
-    # Without a target these do nothing.
-    return tuple(link for link in links if link.targets or link.outside or link.kind.startswith("LIMIT"))
+    links = [link for link in links if link.targets or link.outside]
+    # A whole copy hides whatever came before it, as Rigify's IK hides its FK.
+    hiding = [i for i, k in enumerate(links) if k.kind == "COPY_TRANSFORMS" and k.full and k.whole and not k.local]
+    return tuple(links[max(hiding, default=0) :])
 
 
 def _read(armature: bpy.types.Object, constraint: Any, weights: tuple[float, ...] | None) -> Link:

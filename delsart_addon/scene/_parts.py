@@ -12,6 +12,7 @@ import numpy as np
 from ..skeleton._rotations import Array, transform
 from ..skeleton._skeleton import Skeleton
 from ..skeleton._tree import BoneTree
+from ._channels import AT_REST
 from ._curves import data_path, driven_paths
 from ._kinematics import Hierarchy, Inheritance
 from ._links import CARRIES, Link, read_links, switched_constraints
@@ -128,10 +129,9 @@ def _with_mechanism(
     armature: bpy.types.Object, bone: bpy.types.PoseBone, part: Part, switched: set[str], driven: set[str]
 ) -> Part:
     start = data_path((part.name, ""))
-    props = ("location", "rotation_quaternion", "rotation_euler", "rotation_axis_angle", "scale")
-    drivers = tuple(prop for prop in props if start + prop in driven)
+    drivers = tuple(prop for prop in AT_REST if start + prop in driven)
     links = read_links(armature, bone, switched)
-    return Part(*part[:3], links, drivers, bone.custom_shape is not None, tuple(bone.lock_rotation))
+    return Part(*part[:3], links, drivers, bone.custom_shape is not None, tuple(np.array(bone.lock_rotation).tolist()))
 
 
 @lru_cache(maxsize=16)

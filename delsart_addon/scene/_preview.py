@@ -31,11 +31,11 @@ def _parse(text: str) -> tuple[_Covered, ...]:
     return tuple(_Covered(*entry) for entry in json.loads(text))
 
 
-def _noted(armature: Any) -> dict[str, tuple[_Covered, ...]]:
-    return {bone.name: _parse(bone[_NOTE]) for bone in armature.pose.bones if _NOTE in bone}
+def _noted(armature: bpy.types.Object) -> dict[str, tuple[_Covered, ...]]:
+    return {bone.name: _parse(text) for bone in armature.pose.bones if (text := bone.get(_NOTE))}
 
 
-def _note(bone: Any, notes: Iterable[_Covered]) -> None:
+def _note(bone: bpy.types.PoseBone, notes: Iterable[_Covered]) -> None:
     if notes := list(notes):
         bone[_NOTE] = json.dumps(notes)
     else:
@@ -46,7 +46,7 @@ def _now() -> float:
     return bpy.context.scene.frame_current_final
 
 
-def show(armature: Any, channels: Channels, owner: str) -> None:
+def show(armature: bpy.types.Object, channels: Channels, owner: str) -> None:
     """Show the first frame of `channels` in place of whatever this owner showed before."""
     _watch_files()
     bones, noted = armature.pose.bones, _noted(armature)
@@ -59,14 +59,14 @@ def show(armature: Any, channels: Channels, owner: str) -> None:
         setattr(bone, prop, values[0].tolist())
 
 
-def restore(armature: Any, owner: str) -> None:
+def restore(armature: bpy.types.Object, owner: str) -> None:
     """Bring back the pose from before this owner's first `show`."""
     noted = _noted(armature)
     shown = {(name, note.prop) for name, notes in noted.items() for note in notes if note.owner == owner}
     _uncover(armature, owner, shown)
 
 
-def _uncover(armature: Any, owner: str, channels: set[Channel]) -> None:
+def _uncover(armature: bpy.types.Object, owner: str, channels: set[Channel]) -> None:
     if not channels:
         return
     _catch_up(armature)
@@ -83,14 +83,14 @@ def _uncover(armature: Any, owner: str, channels: set[Channel]) -> None:
         _note(bone, notes)
 
 
-def _catch_up(armature: Any) -> None:
+def _catch_up(armature: bpy.types.Object) -> None:
     """After a change of frame or of keys, the pose underneath is what the animation now gives."""
     if any(note.frame != _now() for notes in _noted(armature).values() for note in notes):
         with lifted(armature):
             pass
 
 
-def covered(armature: Any) -> dict[Channel, list[float]]:
+def covered(armature: bpy.types.Object) -> dict[Channel, list[float]]:
     """The user's own value of every channel that a preview hides."""
     noted, now = _noted(armature), _now()
     if any(note.frame != now for notes in noted.values() for note in notes):
@@ -99,13 +99,13 @@ def covered(armature: Any) -> dict[Channel, list[float]]:
     return {(name, note.prop): note.value for name, notes in noted.items() for note in reversed(notes)}
 
 
-def keys_changed(armature: Any) -> None:
+def keys_changed(armature: bpy.types.Object) -> None:
     for name, notes in _noted(armature).items():
         _note(armature.pose.bones[name], (note._replace(frame=None) for note in notes))
 
 
 @contextmanager
-def lifted(armature: Any) -> Iterator[None]:
+def lifted(armature: bpy.types.Object) -> Iterator[None]:
     """The user's own pose for the length of a block, with every preview put back afterward."""
     bones, noted = armature.pose.bones, _noted(armature)
     shown = {(name, n.prop): tuple(getattr(bones[name], n.prop)) for name, notes in noted.items() for n in notes}
@@ -128,23 +128,23 @@ def lifted(armature: Any) -> Iterator[None]:
             setattr(bones[name], prop, value)
 
 
-def _armatures() -> list[Any]:
+def _armatures() -> list[bpy.types.Object]:
     return [item for item in bpy.data.objects if item.pose and item.is_editable]
 
 
 @bpy.app.handlers.persistent
-def _before_save(*_: Any) -> None:
+def _before_save(*_: object) -> None:
     for armature in _armatures():
         _saving.enter_context(lifted(armature))
 
 
 @bpy.app.handlers.persistent
-def _after_save(*_: Any) -> None:
+def _after_save(*_: object) -> None:
     _saving.close()
 
 
 @bpy.app.handlers.persistent
-def _restore_all(*_: Any) -> None:
+def _restore_all(*_: object) -> None:
     """Also run on loading, since an autosave is written with its previews showing."""
     for armature in _armatures():
         for owner in {note.owner for notes in _noted(armature).values() for note in notes}:

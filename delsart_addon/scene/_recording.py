@@ -13,7 +13,7 @@ from ._parts import Parts
 from ._playback import Progress, played, world_matrices
 from ._values import COLUMNS
 
-_BLOCK = 128  # Frames at a time: few enough for the processor's cache, and memory stays that of the result.
+_BLOCK = 256  # Frames at a time: few enough for the processor's cache, and memory stays that of the result.
 
 
 def blocks(count: int) -> Iterator[slice]:

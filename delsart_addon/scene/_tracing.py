@@ -53,6 +53,7 @@ class Tracer:
     def __init__(self, parts: Parts) -> None:
         self.parts, self.tree = parts, parts.tree
         self.controls: dict[int, Control] = {}
+        self.limbs: list[tuple[tuple[str, ...], int]] = []
         self.blocked: dict[str, str] = {}
         self.chains: dict[int, list[tuple[int, Link]]] = {}
         for tip, part in enumerate(parts.each):
@@ -198,10 +199,12 @@ class Tracer:
         apart = [length(self.tree.heads[self.parts.joints[joint]] - end) for joint in after]
         reached = after and min(apart) < 0.25 * length(end - self.tree.heads[chain[0]])
         last = after[int(np.argmin(apart))] if reached else joints[-1]
-        self._move(self._locator(self.tree.index[link.targets[0]]), last, turns=True)
-        if len(joints) < 2:
+        goal = self._locator(self.tree.index[link.targets[0]])
+        self._move(goal, last, turns=True)
+        if len(joints) < 2 or goal is None:
             return
         root, limb = chain[-1], (joints[0], joints[1], last)
+        self.limbs.append((limb, goal))
         if link.chain.pole and (pole := self._locator(self.tree.index[link.chain.pole])) is not None:
             self.controls.setdefault(pole, Control(pole, limb, turns=False, moves=True, steers=(root, link)))
         elif root in self.controls and self.parts.each[root].locked == (True, False, True):

@@ -39,6 +39,9 @@ class Wiring:
     """Those of `owners` that can be keyed."""
 
     twists: tuple[Twist, ...]
+    limbs: tuple[tuple[tuple[str, ...], int], ...]
+    """The three joints and the goal control of each IK limb."""
+
     hips: int
     """The control that places the hips."""
 
@@ -66,7 +69,8 @@ def wire(parts: Parts) -> Wiring:
     loose = frozenset(owners.keys() - held - copied)
     twists = tuple(twist for side in SIDES for twist in _twists(parts, side, loose))
     moved = None if lift == hips else lift
-    return Wiring(parts, tuple(controls.values()), tracer.blocked, owners, loose, twists, hips, moved, root)
+    limbs = tuple(tracer.limbs)
+    return Wiring(parts, tuple(controls.values()), tracer.blocked, owners, loose, twists, limbs, hips, moved, root)
 
 
 def _with_odd_parents(parts: Parts, controls: dict[int, Control]) -> dict[int, Control]:
