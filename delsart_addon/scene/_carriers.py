@@ -7,9 +7,9 @@ import numpy as np
 from ..skeleton._pose import Pose
 from ..skeleton._rotations import Array, across, cross, frame, length, rotate, transform, unit
 from ..skeleton._skeleton import Skeleton
+from ._controls import Control
 from ._kinematics import affine, invert_rigid, rotation_of
 from ._parts import Parts
-from ._tracing import Control
 
 _NEAREST_POLE = 0.3  # In leg lengths.
 _STRAIGHT = 0.01  # The sine of a bend too slight to show which way a limb bends.

@@ -30,11 +30,6 @@ class Channels:
     reach: float = 1.0
     """How far, in the armature's units, a turn of one radian moves a hand. It turns a tolerance into a distance."""
 
-    def __or__(self, other: "Channels") -> "Channels":
-        """Both sets; where they share a channel, the right one's."""
-        unchanged = self.unchanged.difference(other.values) | other.unchanged
-        return Channels(self.values | other.values, unchanged, self.reach if self.values else other.reach)
-
     def __len__(self) -> int:
         return len(self.values)
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from ..skeleton._rotations import Array
 from ._carriers import LimbPlane, carrier
+from ._controls import Control
 from ._kinematics import rotation_of
 from ._links import CARRIES
-from ._tracing import Control
 from ._wiring import Twist, Wiring
 
 

@@ -16,10 +16,10 @@ from ..skeleton._rotations import (
     unit,
 )
 from ._drive_plan import Plan
-from ._kinematics import invert, invert_axes, invert_rigid, rotation_of
+from ._kinematics import invert, invert_axes, invert_rigid, rotation_of, sizes
 from ._mechanism import Mechanism
 from ._recording import Recording
-from ._values import LOCATION
+from ._values import LOCATION, SCALE
 from ._wiring import Twist
 
 
@@ -52,9 +52,11 @@ class Placing:
         if controls := [control for control in plan.placed if control.turns]:
             bones = [control.bone for control in controls]
             seats = hierarchy.seats(bones, np.array([mechanism.parent(bone) for bone in bones]))
-            turns = rotation_of(invert_axes(seats) @ np.array([wanted[bone] for bone in bones])[..., :3, :3])
-            for control, seat, turn in zip(controls, seats, turns, strict=True):
+            local = invert_axes(seats) @ np.array([wanted[bone] for bone in bones])[..., :3, :3]
+            for control, seat, axes, turn in zip(controls, seats, local, rotation_of(local), strict=True):
                 rotations[control.holder] = self._swivelled(control.bone, seat) if control.steers else turn
+                if not plan.even:
+                    self._keep_size(control.bone, axes)
         return rotations
 
     def _wanted(self, to_character: Array) -> dict[int, Array]:
@@ -71,6 +73,13 @@ class Placing:
             wanted[plan.lift] = posed[plan.lift].astype(float)
             wanted[plan.lift][:, :3, 3] += (wanted[plan.wiring.hips] - posed[plan.wiring.hips])[:, :3, 3]
         return wanted
+
+    def _keep_size(self, bone: int, local: Array) -> None:
+        """Under a stretched parent a bone changes length as it turns, which would take a foot off its path."""
+        parts = self.parts
+        plain = bone in parts.joints.values() and bone not in parts.hierarchy.unusual and not parts.each[bone].links
+        if plain and self.resets[bone] == 0:
+            self.values[bone, :, SCALE] = np.copysign(sizes(local), self.values[bone, :, SCALE])
 
     def _twisted(self, twist: Twist) -> Array:
         at, forearm, hand = self.parts.skeleton.at, twist.side + "LowerArm", twist.side + "Hand"

@@ -21,11 +21,14 @@ def played(
 ) -> Iterator[Iterator[bpy.types.Object]]:
     """The evaluated object at each frame in turn."""
     with ExitStack() as undo:
-        scene = bpy.data.scenes.new("DelsArt playback")
-        undo.callback(bpy.data.scenes.remove, scene)
-        for setting in ("fps", "fps_base", "frame_map_old", "frame_map_new"):
-            setattr(scene.render, setting, getattr(bpy.context.scene.render, setting))
-        scene.collection.objects.link(item)
+        scene = bpy.context.scene
+        assert scene
+        if _is_simulated(item):  # The simulation belongs to the user's scene.
+            undo.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
+        else:
+            scene = _empty_twin(scene)
+            undo.callback(bpy.data.scenes.remove, scene)
+            scene.collection.objects.link(item)
         if item.hide_viewport:
             undo.callback(setattr, item, "hide_viewport", True)
             item.hide_viewport = False
@@ -35,11 +38,22 @@ def played(
                 if progress:
                     progress(done, len(frames))
                 scene.frame_set(int(frame // 1), subframe=frame % 1)
-                depsgraph = scene.view_layers[0].depsgraph
+                depsgraph = (bpy.context.view_layer if _is_simulated(item) else scene.view_layers[0]).depsgraph
                 assert depsgraph
                 yield item.evaluated_get(depsgraph)
 
         yield steps()
+
+
+def _is_simulated(item: bpy.types.Object | None) -> bool:
+    return item is not None and (item.rigid_body is not None or _is_simulated(item.parent))
+
+
+def _empty_twin(scene: bpy.types.Scene) -> bpy.types.Scene:
+    twin = bpy.data.scenes.new("DelsArt playback")
+    for setting in ("fps", "fps_base", "frame_map_old", "frame_map_new"):
+        setattr(twin.render, setting, getattr(scene.render, setting))
+    return twin
 
 
 def world_matrices(item: bpy.types.Object, frames: Array | None) -> Array | None:

@@ -8,9 +8,9 @@ import numpy as np
 
 from ..skeleton._roles import SIDES
 from ..skeleton._rotations import Array, across, dot, length, unit, unrotate
+from ._controls import Control, Controls
 from ._links import COPIES_LOCATION
 from ._parts import Parts
-from ._tracing import Control, Tracer
 
 _ON_THE_FLOOR = 0.3  # Leg lengths. A bone above this is the body's centre, not its placement.
 
@@ -54,8 +54,8 @@ class Wiring:
 
 @lru_cache(maxsize=16)
 def wire(parts: Parts) -> Wiring:
-    tracer, tree = Tracer(parts), parts.tree
-    controls = tracer.controls if parts.rigify else _with_odd_parents(parts, tracer.controls)
+    claims, tree = Controls(parts), parts.tree
+    controls = claims.found if parts.rigify else _with_odd_parents(parts, claims.found)
     hips = next((c.bone for c in controls.values() if c.moves and "hips" in c.joints), parts.joints["hips"])
     lift = next(bone for bone in (hips, *parts.hierarchy.ancestors(hips)) if not tree.connected[bone])
     root = next((bone for bone in parts.above(hips) if parts.heads[bone, 2] < _ON_THE_FLOOR), None)
@@ -64,13 +64,15 @@ def wire(parts: Parts) -> Wiring:
     held = {
         bone
         for bone in owners
-        if tracer.is_mechanism(bone) or parts.each[bone].drivers or any(link.whole for link in parts.each[bone].links)
+        if claims.tracer.is_mechanism(bone)
+        or parts.each[bone].drivers
+        or any(link.whole for link in parts.each[bone].links)
     }
     loose = frozenset(owners.keys() - held - copied)
     twists = tuple(twist for side in SIDES for twist in _twists(parts, side, loose))
     moved = None if lift == hips else lift
-    limbs = tuple(tracer.limbs)
-    return Wiring(parts, tuple(controls.values()), tracer.blocked, owners, loose, twists, limbs, hips, moved, root)
+    limbs = tuple(claims.limbs)
+    return Wiring(parts, tuple(controls.values()), claims.blocked, owners, loose, twists, limbs, hips, moved, root)
 
 
 def _with_odd_parents(parts: Parts, controls: dict[int, Control]) -> dict[int, Control]:

@@ -193,6 +193,8 @@ def test_bones_that_cannot_be_driven_are_named(mannequin):
     assert apart(seen(mannequin, [1]), pose, ["leftHand", "rightFoot"]) < 1e-4
     ik.mute = True
     assert set(undrivable(rig)) == {"head"}
+    constrain(mannequin, "hips", "COPY_LOCATION", target=ik.target)
+    assert "held in place" in undrivable(rig)["hips"]
 
 
 def test_a_character_that_follows_another_is_refused(blender, mannequin):

@@ -24,7 +24,7 @@ from delsart_addon.scene._drive import bend_channels, drive
 from delsart_addon.scene._rig import read_rig
 from delsart_addon.scene._sampling import sample, sample_now
 from delsart_addon.skeleton._pose import Pose
-from delsart_addon.skeleton._rotations import IDENTITY, about, inverse, unit
+from delsart_addon.skeleton._rotations import IDENTITY, X, about, inverse, rotate, unit
 
 
 def rehang(armature, **parents):
@@ -107,6 +107,18 @@ def test_layering_reaches_a_new_pose(built):
     pose = swaying(read_rig(built), 300, seed=5)
     key(built, pose, range(1, 301), reset=0.0)
     assert apart(seen(built, range(1, 301, 23)), pose[::23]) < 1e-4
+
+
+def test_a_shin_under_a_stretched_thigh_keeps_its_length(mannequin):
+    animate(mannequin, 1)
+    mannequin.pose.bones["thigh.L"].scale.y = 1.2
+    rig = read_rig(mannequin)
+    pose = sample(rig, [1]).pose
+    flex = about(X, [-0.7])
+    pose.turn["leftLowerLeg"] = flex @ pose.turn["leftLowerLeg"]
+    pose.at["leftFoot"] = pose.at["leftLowerLeg"] + rotate(flex, pose.at["leftFoot"] - pose.at["leftLowerLeg"])
+    key(mannequin, pose, reset=0.0)
+    assert apart(seen(mannequin, [1]), pose, ["leftFoot"]) < 1e-4
 
 
 @pytest.mark.parametrize(("part", "still"), [("torso", "leftFoot"), ("head", "leftHand"), ("left_arm", "head")])

@@ -86,13 +86,14 @@ def test_a_scaled_and_turned_override(blender, mannequin, tmp_path, with_clip):
     with pytest.raises(api.DelsartError, match="Library Override"):
         api.key_pose(linked.collections[0].objects["Mannequin"], "pride", 5)
     context = blender.context
+    context.scene.collection.children.link(linked.collections[0])
     made = linked.collections[0].override_hierarchy_create(context.scene, context.view_layer, do_fully_editable=True)
     armature = next(item for item in made.objects if item.type == "ARMATURE")
     armature.scale, armature.rotation_euler.z = (0.5, 0.5, 0.5), np.radians(30)
     placed = armature.matrix_basis.copy()
     key_emotions(armature)
     reopen(tmp_path / "shot.blend")
-    armature = next(item for item in blender.context.scene.objects if item.type == "ARMATURE")
+    armature = next(item for item in blender.context.scene.objects if item.type == "ARMATURE" and not item.library)
     assert apart(seen(armature, [1, 2, 3]), expected) < 2e-3
     assert armature.override_library and armature.matrix_basis == placed
 

@@ -120,6 +120,14 @@ def test_points_follow_parents_constraints_and_bones(blender, mannequin):
         sample_points(mannequin, FRAMES, "tail")
 
 
+def test_points_follow_a_falling_body(blender):
+    blender.ops.mesh.primitive_cube_add()
+    blender.ops.rigidbody.object_add()
+    heights = sample_points(blender.context.object, range(1, 25))[:, 2]
+    assert heights[-1] == pytest.approx(-0.5 * 9.81 * (23 / 24) ** 2, rel=0.05)
+    assert blender.context.scene.frame_current == 1
+
+
 def test_the_playing_range(mannequin):
     assert playing_range(mannequin) is None
     action = animate(mannequin, 12)
