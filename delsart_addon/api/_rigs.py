@@ -1,5 +1,7 @@
 """Finding a character's bones, and correcting what was found."""
 
+import unicodedata
+from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -67,20 +69,26 @@ def load_rig_preset(armature: bpy.types.Object, path: FilePath) -> None:
     """Replace the armature's corrections with a preset's. Prefixes such as "mixamorig7:" need not match."""
     tree, source = read_tree(armature), Path(path).name
     preset = from_json(read_text(path), source)
-    by_short_name = {without_namespace(name): name for name in reversed(tree.names)}
+    alike = defaultdict(list)
+    for name in tree.names:
+        alike[_loosely(name)].append(name)
     bones, lacking = {}, []
     for role, name in preset.bones.items():
-        match = name if not name or name in tree.index else by_short_name.get(without_namespace(name))
-        if match is None:
-            lacking.append(role)
+        matches = [name] if not name or name in tree.index else alike[_loosely(name)]
+        if len(matches) == 1:
+            bones[role] = matches[0]
         else:
-            bones[role] = match
+            lacking.append(role)
     if lacking:
         text = f"'{armature.name}' lacks {len(lacking)} of the bones in {source}, such as {preset.bones[lacking[0]]!r}"
-        if not bones or set(lacking) & set(REQUIRED):
+        if not any(bones.values()) or set(lacking) & set(REQUIRED):
             raise DelsartError(f"{text}. Choose a preset made for this kind of rig.")
         warn(f"{text}. Those roles are detected instead.")
     corrections = checked(bones, preset.facing or None)
     if refusal := detect(tree, corrections).refusal:
         raise DelsartError(f"With {source}, '{armature.name}' is not a humanoid: {refusal}. Check the preset's bones.")
     store(armature, corrections)
+
+
+def _loosely(name: str) -> str:
+    return without_namespace(unicodedata.normalize("NFKC", name).strip()).casefold()

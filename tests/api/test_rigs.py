@@ -155,6 +155,12 @@ def test_a_preset_with_japanese_names_survives_an_editor(blender, tmp_path, enco
     assert api.detect_bones(armature)["leftUpperLeg"] == "左足"
 
 
+def test_a_typed_preset_may_differ_in_case_and_spaces(armature, tmp_path):
+    (tmp_path / "rig.json").write_text('{"format": 1, "facing": "-y", "bones": {"Head": " neck "}}')
+    api.load_rig_preset(armature, tmp_path / "rig.json")
+    assert api.detect_bones(armature)["head"] == "Neck"
+
+
 def test_a_preset_whose_optional_bones_are_lacking_loads_with_a_warning(blender, armature, tmp_path):
     api.save_rig_preset(armature, tmp_path / "rig.json")
     toeless = build(mixamo, p="").cut("Toes").armature(blender)

@@ -100,7 +100,7 @@ def test_legs_hung_from_the_spine_leave_the_hips_where_they_are():
     assert_found(sample.hang("UpperLeg", sample.roles["spine"]), 0, nameless=False)
 
 
-@pytest.mark.parametrize("prefix", ["mixamorig7:", "mixamorig_", "", "Left_Ear_Tail:"])
+@pytest.mark.parametrize("prefix", ["mixamorig7:", "mixamorig_", "", "Left_Ear:", "Dummy_"])
 def test_a_prefix_does_not_change_the_roles(prefix):
     plain, prefixed = (detect(build(mixamo, p=each).tree()[0]).bones for each in ("", prefix))
     assert len(plain) == len(ROLES)

@@ -58,10 +58,10 @@ def doubts_about_facing(axes: Array, evidence: tuple[float, float] | None, corre
     if evidence is None:
         return []
     shape, names = evidence
-    if shape + names < 2:
-        return [Doubt("", "Little shows which way it faces. Check that left and right are its own.")]
     if names < 0:
         return [Doubt("", "Bones named left are on its right. The sides follow its shape, not its names.")]
+    if shape + names < 2:
+        return [Doubt("", "Little shows which way it faces. Check that left and right are its own.")]
     return []
 
 
@@ -96,8 +96,6 @@ def doubts_about(outline: Outline, roles: Roles, chosen: Roles, axes: Array) -> 
     for side in SIDES:
         fingers = [first for finger in FINGERS if (first := finger_roles(side, finger)[0]) in roles]
         guessed = [role for role in fingers if role not in chosen and outline.word(roles[role]) not in FINGERS]
-        if guessed and len(fingers) < 5:
-            doubts.append(
-                Doubt(guessed[-1], f"The {side} hand has {len(fingers)} of five fingers; which is which is a guess.")
-            )
+        if guessed and 1 < len(fingers) < 5:
+            doubts.append(Doubt(guessed[-1], f"The {side} hand lacks a finger. Check which is which."))
     return doubts

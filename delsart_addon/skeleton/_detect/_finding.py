@@ -14,7 +14,7 @@ from ._digits import find_fingers, find_toes, is_palm_bone
 from ._doubts import Doubt, doubts_about, doubts_about_facing, refusal_of
 from ._frame import facing_evidence, find_axes, to_character
 from ._limbs import ARM, LEG, find_limbs
-from ._names import read_name
+from ._names import read_names
 from ._outline import Outline
 from ._rehang import outline_of
 from ._tips import find_tips
@@ -38,7 +38,7 @@ def detect(tree: BoneTree, corrections: Corrections | None = None) -> Finding:
     corrections = corrections or Corrections()
     if not tree.names or not np.isfinite([tree.heads, tree.tails]).all():
         return Finding({}, "it has no bones, or some are at no real position")
-    hints = [read_name(name) for name in tree.names]
+    hints = read_names(tree.names)
     kept = tree.deforms | np.isin(tree.names, list(corrections.bones.values()))
     # Some rigs deform with few of their bones or none, and carry their parts on the others.
     findings = []

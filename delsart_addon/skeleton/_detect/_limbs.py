@@ -14,7 +14,7 @@ from ._outline import Outline
 ARM = ("UpperArm", "LowerArm", "Hand")
 LEG = ("UpperLeg", "LowerLeg", "Foot")
 _MOST_PIECES = 5  # Bones that one segment of a limb may be split into.
-_LIMBS_KEPT, _PAIRS_KEPT = 250, 120
+_RUNS_KEPT, _LIMBS_KEPT, _PAIRS_KEPT = 10_000, 250, 120
 _CHOSEN = 50.0
 # What a word counts for at a limb's three joints. Any other known word counts against it.
 _NAMED: dict[tuple[str, str, str], Mapping[str, tuple[float, float, float]]] = {
@@ -91,13 +91,18 @@ def _limbs(
     for role, bone in chosen.items():
         named[bone] = [_CHOSEN if role.endswith(part) else -_CHOSEN for part in kind]
 
-    end, lower, upper = np.nonzero(np.isfinite(costs[:, :, None] + costs[tops]))
+    # The terms that are cheap to work out for every run thin the field first.
+    spans = length(outline.at[:, None] - outline.at[tops]) / outline.size + 1e-9
+    rough = (named[:, 2, None] + named[tops, 1] - costs)[:, :, None] + (named[tops, 0] - costs)[tops]
+    rough -= oddness(spans[:, :, None] / spans[tops], 0.95, 0.17)
+    promise = (rough + 4 * np.log(spans[:, :, None] + spans[tops])).ravel()
+    best = np.flatnonzero(promise > np.sort(promise)[-_RUNS_KEPT:][0])
+    end, lower, upper = np.unravel_index(best, rough.shape)
     middle = tops[end, lower]
     bones = np.stack([tops[middle, upper], middle, end], -1)
     at = outline.at[bones]
     first, second = length(np.diff(at, axis=1)).T
-    score = named[bones, range(3)].sum(-1) - costs[end, lower] - costs[middle, upper]
-    score -= oddness(second / first, 0.95, 0.17)
+    score = rough.ravel()[best]
     straight = dot(unit(at[:, 1] - at[:, 0]), unit(at[:, 2] - at[:, 1]))
     score -= 2 * np.maximum(0.7 - straight, 0) if kind == ARM else np.clip(8 * (0.95 - straight), 0, 3)
     # Hair and skirts go on in the same way; a limb stops, in fingers or in a foot that points forward.

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 
@@ -14,9 +16,9 @@ class Hint(NamedTuple):
 # The first that matches wins, so "LeftHandIndex1" is a finger and "hand_ik" a control.
 _WORDS = {
     "other": r"ik|fk|pole\w*|target|ctrl|\w*control|\w+orient|mch|dummy|shadow|\w*slot|socket|prop|weapon|sword"
-    r"|shield|attach\w*|hair\w*|\w*tail|skirt|cape|cloak|coat|sleeve|ribbon|wing|breast|bust|heel"
+    r"|shield|attach\w*|hair\w*|\w*tail|skirt|cape|cloak|coat|sleeve|ribbon|wing|breast|bust"
     r"|ear|eye\w*|jaw|nose|cheek|brow|lid|lip|chin|forehead|temple|tongue",
-    "end": r"end|nub|leaf|tip|top|site",
+    "end": r"end|nub|leaf|tip|head ?top|site",
     "Thumb": r"\w*thumb",
     "Index": r"\w*index\w*|pointer|fore ?finger",
     "Middle": r"\w*middle\w*|mid(?= \d)(?!.*(spine|arm|leg|thigh))",
@@ -43,6 +45,7 @@ _WORDS = {
 _PATTERNS = {word: re.compile(rf"\b(?:{pattern})\b") for word, pattern in _WORDS.items()}
 _ANY_WORD = re.compile(rf"\b(?:{'|'.join(_WORDS.values())})\b")
 _HELPER = re.compile(r"twist|roll|share|helper|corrective|\b(cor|adj|bulge|half|in|out|fwd|bck)\b")
+_NUMBER = re.compile(r"\d+")
 _SIDE = re.compile(r"\b(?:(left|l|lft)|right|r|rt|rgt)\b")
 _BREAKS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=\D)(?=\d)|(?<=\d)(?=\D)|[\W_]+")
 # MMD's standard names. Longer ones come before those that they contain.
@@ -60,11 +63,24 @@ def without_namespace(name: str) -> str:
     return re.sub(r"^(.*[:|]|mixamorig\d*_?)", "", name)
 
 
-def read_name(name: str) -> Hint:
+def read_names(names: Iterable[str]) -> list[Hint]:
+    # The bones of a big rig differ mostly in their numbers, which mean nothing here.
+    shapes = [_NUMBER.sub("0", name) for name in names]
+    words = {shape: _words_of(shape) for shape in set(shapes)}
+    # A word in nearly every name is the character's, and a "Dummy" or a "Wing" has ordinary arms.
+    counts = Counter(word for each in words.values() for word in set(each))
+    common = {word for word, count in counts.items() if count > max(10, 0.8 * len(words)) and word != "0"}
+    hints = {shape: _hint(" ".join(w for w in each if w not in common)) for shape, each in words.items()}
+    return [hints[shape] for shape in shapes]
+
+
+def _words_of(name: str) -> list[str]:
     text = unicodedata.normalize("NFKC", without_namespace(name))
     text = _JAPANESE_WORD.sub(lambda match: f" {_JAPANESE[match[0]]} ", text)
-    text = " ".join(_BREAKS.sub(" ", text).lower().split())
-    text = re.sub(r"\b(left|right)(?=[a-z])", r"\1 ", text)
+    return re.sub(r"\b(left|right)(?=[a-z])", r"\1 ", _BREAKS.sub(" ", text).lower()).split()
+
+
+def _hint(text: str) -> Hint:
     side = _SIDE.search(text)
     word = next(w for w, pattern in _PATTERNS.items() if pattern.search(text)) if _ANY_WORD.search(text) else ""
     if word not in ("other", "end") and _PATTERNS["toes"].search(text):

@@ -54,7 +54,7 @@ class DELSART_PT_rig(SidebarPanel, bpy.types.Panel):
             header.label(text=title)
             count = header.row()
             count.alignment = "RIGHT"
-            icon = min((marks[role] for role in roles if role in marks), default="NONE")
+            icon = min((marks[role] for role in roles if role in marks), default="BLANK1")
             count.label(text=f"{sum(role in finding.bones for role in roles)} of {len(roles)}", icon=icon)  # type: ignore[arg-type]
             if body is not None:
                 column = body.column(align=True)
