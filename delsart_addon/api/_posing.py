@@ -6,26 +6,28 @@ from typing import Any
 import bpy
 import numpy as np
 
-from .._disk import FilePath
-from .._emotions import checked_number, checked_whole
+from .._disk import FilePath, read_text, write_text
+from .._emotions import checked_emotion, checked_number, checked_whole
 from .._errors import DelsartError
 from .._limits import LAST_FRAME, MAX_SEED
 from ..body._posture import Posture
 from ..body._still import still_pose
 from ..body._style import CellBlend, load_style
+from ..body._style_file import style_path
 from ..scene import _preview
 from ..scene._actions import write_keys
 from ..scene._channels import Channels
 from ..scene._drive import drive
 from ..scene._figures import figure_of
 from ..scene._guards import check_editable, check_pose_position, posable
+from ..scene._pose_asset import pose_asset
 from ..scene._rig import read_rig
 from ..scene._sampling import sample, sample_now
 from ..scene._targets import Target, target_points
 from ..skeleton._roles import checked_parts
 from ..skeleton._rotations import transform
 
-__all__ = ["CellBlend", "delsarte_map", "end_preview", "key_pose", "preview_pose"]
+__all__ = ["CellBlend", "copy_style", "delsarte_map", "end_preview", "key_pose", "preview_pose", "save_pose_asset"]
 
 _OWNER = "pose"
 
@@ -78,6 +80,21 @@ def preview_pose(armature: bpy.types.Object, emotion: str, strength: float, **op
 def end_preview(armature: bpy.types.Object) -> None:
     """Bring back the pose from before `preview_pose`."""
     _preview.restore(armature, _OWNER)
+
+
+def save_pose_asset(
+    armature: bpy.types.Object, emotion: str, strength: float, *, name: str | None = None, **options: Any
+) -> bpy.types.Action:
+    """Add a pose to this file's assets, and leave the character as it is. Options are as for `preview_pose`."""
+    with posable(armature):
+        channels = _channels_now(armature, emotion, strength, **options)
+        emotion = checked_emotion(emotion)
+        return pose_asset(armature, channels, name or f"{emotion.title()} {float(strength):.3g}", emotion)
+
+
+def copy_style(style: FilePath, path: FilePath) -> None:
+    """Write a style to a file of the user's own, to edit and then give as `style`."""
+    write_text(path, read_text(style_path(style)))
 
 
 def _channels_now(

@@ -23,6 +23,7 @@ from ._still import lay_over
 from ._timeline import emotion_weights, follow, follow_postures
 
 _TRAIL = 0.07  # Seconds that a hand lags behind its arm.
+_ARC, _BRISK_SWEEP = 0.12, 0.14  # Arm lengths, and radians round the body in that time.
 _SETTLING = 0.3  # Seconds from the last footfall until the weight is at rest.
 
 
@@ -74,11 +75,13 @@ def _closed(figure: Figure, direction: Direction) -> Direction:
 
 
 def _oppose(posture: Posture, earlier: Posture) -> None:
-    """The head moves against a rising arm, and each hand trails its arm."""
-    out, _, up = np.moveaxis(np.tanh(4 * (free_reach(posture) - free_reach(earlier))), -1, 0)
+    """The head moves against a rising arm, and each hand trails its arm and swings wide of the body."""
+    out, _, up = np.moveaxis(np.tanh(3 * (free_reach(posture) - free_reach(earlier))), -1, 0)
     posture["pitch"] -= 6 * DEGREE * up.mean(1)
+    sweep = posture["wrist"][..., 0] - earlier["wrist"][..., 0]
+    posture["wrist"][..., 1] += _ARC * sweep**2 / (sweep**2 + _BRISK_SWEEP**2)
     roll = posture["roll"]
-    posture["wrist_bend"] += 24 * DEGREE * (out * np.cos(roll) - up * np.sin(roll))
+    posture["wrist_bend"] += 18 * DEGREE * (out * np.cos(roll) - up * np.sin(roll))
     posture["wrist_side"] -= 12 * DEGREE * up * np.cos(roll)
 
 

@@ -4,16 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..skeleton._limb import Limb
+from ..skeleton._limb import Limb, limb_as_posed
 from ..skeleton._pose import Pose
 from ..skeleton._rotations import (
     Array,
     X,
     Y,
-    Z,
     about,
     cross,
-    dot,
     from_vector,
     inverse,
     length,
@@ -28,6 +26,7 @@ from ._obstacles import Obstacles
 from ._posture import DEGREE, Posture
 
 _EASY_ELBOW = 8 * DEGREE
+_MOST_ADDED_SWING = 24 * DEGREE
 
 
 def arms_of(figure: Figure, pose: Pose) -> Arms:
@@ -40,10 +39,11 @@ def arms_of(figure: Figure, pose: Pose) -> Arms:
 
 
 def _limb_of(figure: Figure, arms: Arms) -> Limb:
-    """Captured elbows do not keep to the hinge of the rest pose, so the way that one is bent counts for more."""
-    upper, lower = arms.elbow - arms.shoulder, arms.wrist - arms.elbow
-    usual, shown = rotate(arms.upper, figure.arm.hinge), cross(unit(upper), unit(lower))
-    return Limb(upper, lower, shown + usual * (0.3 - np.minimum(dot(shown, usual), 0))[..., None])
+    return limb_as_posed(arms.elbow - arms.shoulder, arms.wrist - arms.elbow, rotate(arms.upper, figure.arm.hinge))
+
+
+def _width(shoulder: Array) -> Array:
+    return length(shoulder - shoulder[:, ::-1] * MIRROR[0])
 
 
 def swing_of(figure: Figure, pose: Pose, average: Callable[[Array], Array]) -> Array:
@@ -61,16 +61,23 @@ def carry_arms(
     limb, shoulder = _limb_of(figure, were), shoulders * MIRROR
     chest, chest_was = own_side_turn(pose, figure.chest), own_side_turn(base, figure.chest)
     # A hanging arm answers to gravity and to the emotion; a raised one is busy, and goes with the chest.
-    hangs = smoothstep((0.1 - unrotate(chest_was, unit(limb.upper))[..., 2]) / 0.7) * moves
+    along = unrotate(chest_was, unit(limb.upper))
+    hangs = smoothstep((0.1 - along[..., 2]) / 0.7) * moves
     loose = hangs * (1 - 0.6 * smoothstep((limb.bend - 50 * DEGREE) / (50 * DEGREE)))
     gain = carriage["swing"][:, None] * hangs
-    flex = carriage["elbow_bend"] * loose + gain * swing[..., 3]
+    flex = carriage["elbow_bend"] * loose + np.minimum(gain, 0.5 * gain) * swing[..., 3]
     room = np.maximum(np.where(flex < 0, limb.bend - _EASY_ELBOW, MOST_ELBOW - limb.bend), 1e-6)
     flex = room * np.tanh(flex / room)
     # The upper arm goes back as the elbow bends, and rolls inward as it leaves the side, so the hand stays near.
     forward, out = (carriage["arms_forward"] - 0.35 * carriage["elbow_bend"]) * loose, carriage["elbows_out"] * hangs
+    # Some rigs' clavicles widen the shoulders as they come forward; the elbows should not follow that.
+    widened = (_width(shoulder) - _width(were.shoulder)) / 2
+    out = out - hangs * widened / length(limb.upper)
     tipped = -cross(chest_was[..., 2], chest[..., 2]) * (0.8 * loose)[..., None]
-    change = gain[..., None] * swing[..., :3] + forward[..., None] * X + out[..., None] * (1.2 * Z - Y)
+    swung = gain[..., None] * swing[..., :3]
+    # A run already swings as far as arms go, so what is added levels off.
+    swung /= np.hypot(1, length(swung) * (gain > 0) / _MOST_ADDED_SWING)[..., None]
+    change = swung + forward[..., None] * X - out[..., None] * (0.7 * along + Y)
     whole = from_vector(tipped) @ chest @ from_vector(change) @ inverse(chest_was)
     hinge, bend = rotate(whole, limb.hinge), limb.bend + flex
     offset = rotate(whole, limb.upper + rotate(about(limb.hinge, flex), limb.lower))
@@ -79,10 +86,10 @@ def carry_arms(
     def pose_arms(goal: Array, swivel: Array) -> Arms:
         way = offset + (goal - shoulder - offset) * moves[:, None]
         turn = (swivel * moves)[..., None]
-        swung = hinge * np.cos(turn) + cross(hinge, unit(way)) * np.sin(turn)
+        swivelled = hinge * np.cos(turn) + cross(hinge, unit(way)) * np.sin(turn)
         # A push may bend an elbow, but not snap it straight.
         span = np.minimum(length(way), np.maximum(length(offset), limb.span(3 * _EASY_ELBOW)))
-        upper, lower = limb.aim(way, swung, bend + limb.bend_for(span) - unpushed)
+        upper, lower = limb.aim(way, swivelled, bend + limb.bend_for(span) - unpushed)
         elbow = shoulder + rotate(upper, limb.upper)
         wrist = elbow + rotate(lower, limb.lower)
         return Arms(shoulder, elbow, wrist, upper @ were.upper, lower @ were.lower, lower @ were.hand)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..skeleton._limb import Limb
+from ..skeleton._limb import Limb, limb_as_posed
 from ..skeleton._pose import Pose
 from ..skeleton._rotations import Array, X, Y, Z, about, across, between, length, rotate, unit
 from ._figure import OUTWARD, Figure, both, put_both, smoothstep
@@ -24,16 +24,17 @@ class Footing:
     place: Array  # [T, 2, 3] each ankle's place on the floor with the foot flat; z lifts the foot.
     heading: Array  # [T, 2]
     facing: Array  # [T] the way that the stance faces.
+    shift: Array  # [T] weight moved rightward for a step, on top of the posture's.
 
     def __getitem__(self, frames: slice) -> "Footing":
-        return Footing(self.place[frames], self.heading[frames], self.facing[frames])
+        return Footing(self.place[frames], self.heading[frames], self.facing[frames], self.shift[frames])
 
 
 def stance(figure: Figure, posture: Posture, facing: Array) -> Footing:
     foot = posture["foot"]
     place = np.stack([(foot[..., 0] + figure.extra_stance) * OUTWARD, foot[..., 1], np.zeros(foot.shape[:2])], -1)
     heading = facing[:, None] - posture["toes_out"] * OUTWARD
-    return Footing(rotate(about(Z, facing[:, None]), place), heading, facing)
+    return Footing(rotate(about(Z, facing[:, None]), place), heading, facing, np.zeros_like(facing))
 
 
 def hip_drop(posture: Posture) -> Array:
@@ -57,7 +58,7 @@ def stand(figure: Figure, pose: Pose, posture: Posture, footing: Footing, mass: 
         turn = yaw @ about(roll_axis, heel)
         return ball - rotate(turn, figure.ball), turn
 
-    share = 0.5 + 0.5 * np.clip(posture["weight"], -1, 1)[:, None] * OUTWARD
+    share = 0.5 + 0.5 * np.clip(posture["weight"] + footing.shift, -1, 1)[:, None] * OUTWARD
     heel = np.clip(posture["heel"], 0, _MOST_HEEL)
     ankle, _ = ankles(heel)
     # A knee that is a little bent at rest is this character's straight one.
@@ -98,7 +99,7 @@ def soft_minimum(a: Array, b: Array, blend: float) -> Array:
 
 def posed_legs(figure: Figure, pose: Pose) -> Limb:
     hip, knee, ankle = (both(pose.at, part) for part in ("UpperLeg", "LowerLeg", "Foot"))
-    return Limb(knee - hip, ankle - knee, rotate(both(pose.turn, "UpperLeg"), figure.leg.hinge))
+    return limb_as_posed(knee - hip, ankle - knee, rotate(both(pose.turn, "UpperLeg"), figure.leg.hinge))
 
 
 def reach_with_legs(figure: Figure, pose: Pose, base: Pose, ankles: Array) -> None:

@@ -7,11 +7,11 @@ from math import ceil
 import numpy as np
 
 from ..skeleton._rotations import Array, length
-from ._figure import OUTWARD, Figure
+from ._figure import OUTWARD, Figure, smoothstep
 from ._legs import Footing, stance
 from ._posture import DEGREE, Posture
 from ._sight import bearing_of, wrapped
-from ._timeline import Cue, ease, hump
+from ._timeline import Cue, hump
 
 _QUICKEST, _SLOWEST = 0.36, 0.46  # Seconds for one step.
 _UNLOADING = 0.14  # Seconds for the weight to leave a foot.
@@ -19,6 +19,7 @@ _MOST_TURN = 55 * DEGREE  # In one pair of steps.
 _FOLLOWS_AT = 60 * DEGREE  # A target that strays this far makes the feet come round.
 _NEAR_ENOUGH, _TURNED_ENOUGH = 0.035, 10 * DEGREE
 _LIFT = 0.04
+_SOFT_KNEE = 18 * DEGREE
 _CLEAR_AT = 0.13  # The share of a step that the foot takes to leave the floor.
 
 
@@ -73,7 +74,7 @@ class Steps:
         pairs = max(1, ceil(abs(turn) / _MOST_TURN))
         # The foot on the side of a turn opens the way; otherwise the one that bears less goes first.
         first = int(turn < 0) if abs(turn) > 2 * _TURNED_ENOUGH else int(self._posture["weight"][0] < 0)
-        self.end = max(self.end, moment + _UNLOADING)
+        self.end = max(self.end, moment + 1.5 * _UNLOADING)
         for pair in range(1, pairs + 1):
             between = Posture(self._posture.values + (posture.values - self._posture.values) * pair / pairs)
             moves = self._feet_of(between, self._facing + turn * pair / pairs) - self._feet
@@ -93,22 +94,26 @@ class Steps:
         under_way, turning = np.zeros((count, 2, 3)), np.zeros(count)
         lift, unloaded = np.zeros((2, count, 2))
         for step in self._steps:
-            margin = 2 * _UNLOADING / step.duration
+            margin = 1.8 * _UNLOADING / step.duration
             first, last = np.searchsorted(self._times, step.start + step.duration * np.array([-margin, 1 + margin]))
             during = slice(first, last)
             share = (self._times[during] - step.start) / step.duration
             travelled = (1 - np.cos(np.pi * np.clip((share - _CLEAR_AT) / (1 - 2 * _CLEAR_AT), 0, 1))) / 2
             under_way[during, step.foot] += travelled[:, None] * step.move
-            turning[during] += ease((share + 0.45) / 1.9) * step.turn
+            turning[during] += smoothstep((share + 0.45) / 1.9) * step.turn
             feet[last, step.foot] += step.move
             facing[last] += step.turn
             lift[during, step.foot] += hump(share) ** 1.25
-            unloaded[during, step.foot] += hump((share + margin / 1.5) / (1 + margin))
+            unloaded[during, step.foot] += hump((share + margin) / (1 + 1.8 * margin))
         feet = self._first_feet + feet.cumsum(0)[:count] + under_way
-        posture["weight"] = posture["weight"] * (1 - np.minimum(unloaded.sum(1), 1)) - 0.9 * unloaded @ OUTWARD
+        stepping = np.tanh(1.5 * unloaded.sum(1))
+        shift = -posture["weight"] * stepping - 0.8 * unloaded @ OUTWARD
+        # A hip settles on a leg only when it stays there, so a step moves the weight more than it tilts the pelvis.
+        posture["weight"] += 0.3 * shift
+        posture["knee"] = np.hypot(posture["knee"], _SOFT_KNEE * stepping[:, None])
         posture["heel"] = posture["heel"] * (1 - np.minimum(unloaded[:, ::-1], 1)) + 6 * DEGREE * lift
         place = np.dstack([feet[..., :2], _LIFT * lift])
-        return Footing(place, feet[..., 2], self._first_facing + facing.cumsum()[:count] + turning)
+        return Footing(place, feet[..., 2], self._first_facing + facing.cumsum()[:count] + turning, 0.7 * shift)
 
 
 def _worth_a_step(move: Array) -> bool:

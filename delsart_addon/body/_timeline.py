@@ -7,15 +7,16 @@ import numpy as np
 
 from .._emotions import EMOTIONS, FULL_STRENGTH
 from ..skeleton._rotations import Array
+from ._figure import smoothstep
 from ._posture import FIELDS, Posture, per_column
 
 # Succession: the share of a transition at which each field sets off. Each then takes `_SPAN` of it.
-_SETS_OFF = {"torso": 0.06, "legs": 0.06, "head": 0.1, "carriage": 0.16, "arms": 0.16, "hands": 0.28}
-_OWN_START = {"shoulder_lift": 0.11, "shoulder_forward": 0.11, "roll": 0.22, "wrist_bend": 0.22, "wrist_side": 0.22}
-_SPAN = 0.72
+_SETS_OFF = {"torso": 0.0, "legs": 0.0, "head": 0.05, "carriage": 0.1, "arms": 0.1, "hands": 0.2}
+_OWN_START = {"shoulder_lift": 0.05, "shoulder_forward": 0.05, "roll": 0.15, "wrist_bend": 0.15, "wrist_side": 0.15}
+_SPAN = 0.8
 _STARTS = per_column([_OWN_START.get(name, _SETS_OFF[field.region]) for name, field in FIELDS.items()])
 # Retroaction: trunk and head first give a little the other way.
-_RECOIL = per_column([0.13 * (name in ("pitch", "neck", "bend", "swell", "lean")) for name in FIELDS])
+_RECOIL = per_column([0.2 * (name in ("pitch", "neck", "bend", "swell", "lean")) for name in FIELDS])
 _RECOIL_SPAN = 0.36
 
 
@@ -34,12 +35,6 @@ class Cue:
     def feeling(self) -> float:
         """From 0, for a beat that leaves motion as it was, to 1 at a strength of 1 and over."""
         return min(self.strength, 1.0) * (self.emotion != "neutral")
-
-
-def ease(share: Array) -> Array:
-    """From 0 to 1 with the least jerk, as a limb moves."""
-    share = np.clip(share, 0, 1)
-    return share**3 * (10 + share * (6 * share - 15))
 
 
 def hump(share: Array) -> Array:
@@ -61,7 +56,7 @@ def follow(
         result[settled:last] = held[settled:last]
         held, settled = np.broadcast_to(value, result.shape), last
         share = (times[first:last, None] - cue.start) / max(cue.duration, 1e-9)
-        taken = ease((share - starts) / _SPAN) - recoil * hump(share / _RECOIL_SPAN)
+        taken = smoothstep((share - starts) / _SPAN) - recoil * hump(share / _RECOIL_SPAN)
         result[first:last] += (held[first:last] - result[first:last]) * taken
     result[settled:] = held[settled:]
     return result

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ._rotations import Array, about, across, dot, frame, inverse, length, rotate, signed_angle, unit
+from ._rotations import Array, about, across, cross, dot, frame, inverse, length, rotate, signed_angle, unit
 
 
 class Limb:
@@ -28,3 +28,9 @@ class Limb:
         flex = about(self.hinge, bend - self.bend)
         whole = frame(goal, hinge) @ inverse(frame(self.upper + rotate(flex, self.lower), self.hinge))
         return whole, whole @ flex
+
+
+def limb_as_posed(upper: Array, lower: Array, usual_hinge: Array) -> Limb:
+    """Captured joints do not keep to the hinge of the rest pose, so the way that one is bent counts for more."""
+    shown = cross(unit(upper), unit(lower))
+    return Limb(upper, lower, shown + usual_hinge * (0.3 - np.minimum(dot(shown, usual_hinge), 0))[..., None])

@@ -1,15 +1,16 @@
 """Private. The "Delsarte" sidebar tab: one package a panel."""
 
-from . import _hands, _pose, _rig
+from ..scene import _preview
+from . import _hands, _perform, _pose, _rig
 
-_PANELS = (_pose, _rig, _hands)  # A sub-panel registers after its parent.
+_MODULES = (_preview, _pose, _perform, _rig, _hands)  # A sub-panel registers after its parent.
 
 
 def register() -> None:
-    for panel in _PANELS:
-        panel.register()
+    for module in _MODULES:
+        module.register()
 
 
 def unregister() -> None:
-    for panel in reversed(_PANELS):
-        panel.unregister()
+    for module in reversed(_MODULES):
+        module.unregister()

@@ -7,6 +7,7 @@ import bpy
 
 from .._emotions import EMOTIONS
 from .._errors import DelsartError, collect_warnings
+from ..skeleton._roles import PARTS
 
 EMOTION_ITEMS = [(emotion, emotion.title(), "", number) for number, emotion in enumerate(EMOTIONS)]
 
@@ -69,3 +70,45 @@ def paragraph(layout: bpy.types.UILayout, context: bpy.types.Context, text: str,
     for line in textwrap.wrap(text, max(12, int((width - margin) / 6.2))):
         column.label(text=line, icon=icon)
         icon = "NONE" if icon == "NONE" else "BLANK1"
+
+
+def parts_grid(layout: bpy.types.UILayout, settings: Any) -> None:
+    """The toggles of a `parts` property, laid out as the character faces the user."""
+    column = layout.column(align=True)
+    for parts in (("head", "torso", "legs"), ("right_arm", "left_arm"), ("right_hand", "left_hand")):
+        row = column.row(align=True)
+        for part in parts:
+            row.prop(settings, part, toggle=True)
+
+
+class PartToggles:
+    """A mix-in for property groups. Toggles of their own need no Shift to choose several, as a flag enum would."""
+
+    __annotations__ = {
+        part: bpy.props.BoolProperty(
+            name=part.replace("_", " ").title(),
+            description="Move this part of the body",
+            default=True,
+            options=set(),
+            override={"LIBRARY_OVERRIDABLE"},
+            update=lambda self, context: self.parts_changed(context),
+        )
+        for part in PARTS
+    }
+
+    def parts(self) -> set[str]:
+        return {part for part in PARTS if getattr(self, part)}
+
+    def parts_changed(self, context: bpy.types.Context) -> None:
+        pass
+
+
+def target_picker(layout: bpy.types.UILayout, settings: Any) -> None:
+    layout.prop(settings, "target")
+    if settings.target is not None and settings.target.pose is not None:
+        layout.prop_search(settings, "bone", settings.target.pose, "bones")
+
+
+def chosen_bone(settings: Any) -> str | None:
+    """The bone field is hidden, and so ignored, unless the target is an armature."""
+    return settings.bone or None if settings.target is not None and settings.target.pose is not None else None

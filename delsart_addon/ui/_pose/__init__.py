@@ -1,12 +1,20 @@
+"""The first panel: still poses."""
+
 import bpy
 
-from .._shared import SidebarPanel
+from . import _live, _operators, _panel
+from ._settings import PROPERTY, PoseSettings
+
+_register, _unregister = bpy.utils.register_classes_factory((PoseSettings, *_operators.CLASSES, *_panel.CLASSES))
 
 
-class DELSART_PT_pose(SidebarPanel, bpy.types.Panel):
-    bl_label = "Body"
+def register() -> None:
+    _register()
+    setattr(bpy.types.Scene, PROPERTY, bpy.props.PointerProperty(type=PoseSettings))
+    _live.register()
 
-    def draw(self, context: bpy.types.Context) -> None: ...
 
-
-register, unregister = bpy.utils.register_classes_factory([DELSART_PT_pose])
+def unregister() -> None:
+    _live.unregister()
+    delattr(bpy.types.Scene, PROPERTY)
+    _unregister()
