@@ -17,7 +17,7 @@ def is_palm_bone(outline: Outline, bone: int) -> bool:
     siblings = [each for each in outline.children[above] if each != bone]
     beside = [each for each in siblings if outline.distance(each, bone) < 0.3 * outline.distance(above, bone)]
     named = any(outline.word(each) in (*FINGERS, "finger", "palm") for each in siblings)
-    return named or np.count_nonzero(outline.generations[beside]) > 1
+    return named or bool(np.count_nonzero(outline.generations[beside]) > 1)
 
 
 def find_fingers(outline: Outline, side: str, elbow: int, hand: int, forward: Array) -> dict[str, int]:

@@ -45,7 +45,8 @@ class DELSART_PT_rig(SidebarPanel, bpy.types.Panel):
         _draw_summary(layout, context, armature, finding)
         for doubt in finding.doubts:
             paragraph(layout, context, doubt.text, "ERROR" if doubt.grave else "QUESTION")
-        stuck = {} if finding.refusal else _undrivable(armature, finding, int(time.monotonic()))
+        second = 0 if context.screen.is_animation_playing else int(time.monotonic())
+        stuck = {} if finding.refusal else _undrivable(armature, finding, second)
         _draw_undrivable(layout, context, finding, stuck)
         marks = {doubt.role: "QUESTION" for doubt in finding.doubts} | {role_of(joint): "LOCKED" for joint in stuck}
         marks |= {role: "ERROR" for role in REQUIRED if role not in finding.bones}
@@ -81,7 +82,7 @@ def _draw_summary(
 
 @lru_cache(maxsize=1)
 def _undrivable(armature: bpy.types.Object, finding: Finding, second: int) -> dict[str, str]:
-    """Worked out once a second: the sidebar redraws on every frame of playback, and constraints seldom change."""
+    """At most once a second, and once in playback: the sidebar redraws often, and constraints seldom change."""
     with collect_warnings():
         return undrivable(read_rig(armature))
 
