@@ -2,7 +2,13 @@
 
 import numpy as np
 
+from delsart_addon.hands._retarget import typical_points
+from delsart_addon.hands._take import NAMES, Take
+from delsart_addon.hands.readers._choose import read_captures, takes_of
+from delsart_addon.scene._channels import encode
+from delsart_addon.skeleton._hand import FLEX, SPREAD, TWIST, TWIST_PER_BASE, joint_swings
 from delsart_addon.skeleton._roles import FINGERS, finger_roles
+from delsart_addon.skeleton._rotations import from_vector, length
 from delsart_addon.skeleton._skeleton import Skeleton
 
 
@@ -18,3 +24,82 @@ def arm_skeleton(side, curl=0, joints=3):
             point = point + np.array(way) * (0.044, 0.028, 0.024)[j]
     mirror = np.array([1 if side == "right" else -1, 1, 1])
     return Skeleton({joint: np.array(point) * mirror for joint, point in at.items()}, {})
+
+
+def grasping(seconds=2.0, fps=30, cycles=2, size=1.0, warp=0.0, **labels):
+    """A take whose fingers close one after another. `warp` makes its clock wander."""
+    phase = np.linspace(0, 1, round(seconds * fps) + 1)
+    phase = phase + warp * np.sin(2 * np.pi * phase) / (2 * np.pi)
+    closing = (1 - np.cos(2 * np.pi * cycles * phase[:, None] - 0.25 * np.arange(5))) / 2
+    values = np.zeros((len(phase), len(NAMES)))
+    values[:, FLEX] = np.radians(5 + size * closing[..., None] * [45, 55, 35])
+    values[:, FLEX[0]] *= 0.3
+    values[:, SPREAD] = np.radians([20, 5, 0, -4, -9])
+    values[:, TWIST] = TWIST_PER_BASE * values[:, FLEX[0, 0]]
+    labels = {"motion": "grasp", "emotion": "neutral", "side": "left", "has_wrist": False} | labels
+    return Take(values, seconds, name=f"{labels['motion']}_{labels['emotion']}", **labels)
+
+
+def landmarks(take, side="left"):
+    """`[T, 21, 3]` in MediaPipe's order, in metres, in right-handed axes."""
+    points = typical_points(take.values).reshape(-1, 20, 3) * 0.09 * (1, 1, 1 if side == "left" else -1)
+    return np.hstack([np.zeros((len(points), 1, 3)), points]) @ from_vector(np.array([0.4, -1.1, 0.7])) + (0.2, 1, 0.3)
+
+
+LANDMARK_NAMES = ["wrist", "thumb_cmc", "thumb_mcp", "thumb_ip", "thumb_tip"] + [
+    f"{finger}_{joint}" for finger in ("index", "middle", "ring", "pinky") for joint in ("mcp", "pip", "dip", "tip")
+]
+
+
+def csv_text(rows):
+    return "".join(",".join(f"{c:.6f}" if isinstance(c, float) else str(c) for c in row) + "\n" for row in rows)
+
+
+def long_rows(take, side="left", names=range(21)):
+    frames = enumerate(landmarks(take, side).tolist())
+    rows = [[i / take.fps, side, name, *at] for i, frame in frames for name, at in zip(names, frame, strict=True)]
+    return [["Time", "Hand", "Landmark", "X", "Y", "Z"], *rows]
+
+
+def wide_rows(take, side="left"):
+    header = [f"{side}_hand_{name}_{axis}" for name in LANDMARK_NAMES for axis in "xyz"]
+    return [header, *landmarks(take, side).reshape(-1, 63).tolist()]
+
+
+def mediapipe_frames(take):
+    return [[[dict(zip("xyz", at, strict=True)) for at in frame]] for frame in landmarks(take).round(6).tolist()]
+
+
+def bvh_text(take, orders=("ZXY",), positions=lambda joint: False, sides=("Left",)):
+    """Joints take their rotation orders from `orders` in turn, and have position channels where `positions` says."""
+    lines, columns = ["HIERARCHY", "ROOT Hips", "{", "OFFSET 0 0 0", "CHANNELS 0"], []
+
+    def begin(name, offset, rotation):
+        order = orders[len(columns) % len(orders)]
+        channels = [f"{axis}position" for axis in "XYZ" if positions(name)] + [f"{axis}rotation" for axis in order]
+        lines.extend([f"JOINT {name}", "{", "OFFSET {} {} {}".format(*offset)])
+        lines.append(f"CHANNELS {len(channels)} {' '.join(channels)}")
+        degrees = np.degrees(encode(rotation, order[::-1]))[:, ["XYZ".index(axis) for axis in order]]
+        columns.append(np.hstack([np.tile(offset, (len(degrees), 1)), degrees]) if positions(name) else degrees)
+
+    swings, flat = joint_swings(take.values[:, :21]), typical_points(np.zeros((1, 21)))[0] * 9
+    for side in sides:
+        mirror = np.diag([1, 1, 1 if side == "Left" else -1])
+        begin(f"{side}Hand", (0, 30 * mirror[2, 2], 0), np.tile(np.eye(3), (len(take.values), 1, 1)))
+        for f, finger in enumerate(("Thumb", "Index", "Middle", "Ring", "Pinky")):
+            offsets = [flat[f, 0] @ mirror, *((each, 0, 0) for each in length(np.diff(flat[f], axis=0)))]
+            for j in range(3):
+                begin(f"{side}Hand{finger}{j + 1}", offsets[j], mirror @ swings[f, j] @ mirror)
+            lines += ["End Site", "{", "OFFSET {} {} {}".format(*offsets[3]), *"}}}}"]
+        lines.append("}")
+    lines += ["}", "MOTION", f"Frames: {len(take.values)}", f"Frame Time: {1 / take.fps}"]
+    return "\n".join(lines + [" ".join(f"{value:.4f}" for value in row) for row in np.hstack(columns)]) + "\n"
+
+
+def read_takes(path, side="", fps=None):
+    return takes_of(read_captures(path), path.name, side, fps)
+
+
+def degrees_apart(a, b):
+    """The largest difference in any finger angle between two takes of one length."""
+    return np.degrees(abs(a.values - b.values)[:, :21].max())

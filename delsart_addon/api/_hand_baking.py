@@ -21,6 +21,7 @@ from ..scene._clips import whole_frames
 from ..scene._curves import active_action
 from ..scene._drive import bend_channels
 from ..scene._guards import check_editable, check_pose_position, posable
+from ..scene._hand_fence import fenced
 from ..scene._hand_keys import changed_bends, eased, hand_channels, hands_of, own_motion
 from ..scene._rig import Rig, read_rig
 from ..scene._sampling import sample, sample_now
@@ -82,7 +83,8 @@ def bake_hands(
         end_hand_preview(armature)
         if copy and (source := active_action(armature)):
             new_action(armature, f"{source.name}_{checked_emotion(emotion)}", copy_of=source)
-        return write_keys(armature, channels, times, tolerance=tolerance)
+        with fenced(armature, channels, times):
+            return write_keys(armature, channels, times, tolerance=tolerance)
 
 
 def preview_hands(

@@ -12,8 +12,8 @@ from ._signal import smoothstep
 from ._take import FINGERS, HIGH, LOW, PINCH
 
 _TOUCHING, _APART = 0.2, 0.45  # Gaps between two fingertips.
-_PINCH_GAP = 0.1
-_THICKNESS = 0.19  # From bone to bone, where the thumb lies on a finger.
+_PINCH_GAP = 0.06
+_THICKNESS = 0.18  # From bone to bone, where the thumb lies on a finger.
 _ROUNDS, _DAMPING = 4, 0.02
 # How readily spread, base, middle and end give way. The finger mostly waits for the thumb.
 _THUMB_GIVES, _FINGER_GIVES = np.array([1, 1, 0.8, 0.6]), np.array([0.05, 0.3, 0.3, 0.1])
@@ -107,19 +107,19 @@ def _pinching(hand: Hand, angles: Array, f: int) -> Array:
 
 
 def _thumb_outside(hand: Hand, angles: Array, clenched: Array) -> Array:
-    """Lift the thumb's tip onto the backs of the fingers that it would otherwise be under or inside."""
+    """Lay a thumb that crosses the curled fingers on their backs, whether it would sink in or hover."""
     tip, moves = _tip(hand, angles, 0)
-    lift = np.zeros(len(angles))
-    for f in (1, 2):
+    weights, places = np.zeros((2, len(angles))), np.zeros((2, len(angles), 3))
+    for i, f in enumerate((1, 2)):
         if len(hand.chains[f]) > 1:
-            points = hand_points(hand, angles, f)
-            over = smoothstep(tip[:, 1] - points[:, 1, 1], 1.6 * _THICKNESS, 0.6 * _THICKNESS)
-            back = points[:, 1:3, 2].mean(1) + _THICKNESS
-            lift = np.maximum(lift, clenched[:, f - 1] * over * (back - tip[:, 2]))
-    if not lift.any():
+            places[i] = hand_points(hand, angles, f)[:, 1:3].mean(1) + (0, 0, _THICKNESS)
+            weights[i] = clenched[:, i] * smoothstep(tip[:, 1] - places[i, :, 1], 1.6 * _THICKNESS, 0.6 * _THICKNESS)
+    if not weights.any():
         return angles
-    goal = tip + lift[:, None] * IDENTITY[2]
-    for _ in range(_ROUNDS - 1):
+    miss = (places * weights[..., None]).sum(0) / np.maximum(weights.sum(0), 1e-9)[:, None] - tip
+    # A thumb that stands well clear of the fist means to.
+    goal = tip + (weights.max(0) * smoothstep(miss[:, 2], -0.6, -0.4))[:, None] * miss * (0.7, 0, 1)
+    for _ in range(_ROUNDS - 2):
         angles = _step(angles, _JOINTS[0], moves, _THUMB_GIVES, goal - tip)
         tip, moves = _tip(hand, angles, 0)
-    return angles
+    return _step(angles, _JOINTS[0], moves, _THUMB_GIVES, goal - tip)

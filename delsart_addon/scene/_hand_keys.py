@@ -1,6 +1,7 @@
 """Between a take's columns and a rig's finger and wrist channels."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from ..skeleton._pose import Pose
 from ..skeleton._roles import FINGERS as FINGER_NAMES
 from ..skeleton._rotations import Array, slerp
 from ._channels import Channels
+from ._curves import animated_paths, data_path, driven_paths
 from ._drive import bend_channels
 from ._rig import Rig
 from ._sampling import sample, sample_now
@@ -64,10 +66,17 @@ def hand_channels(
     """
     wrists = [hand for hand, (_, wrist) in motions.items() if wrist and hand.side + "Hand" in rig.bones]
     bends: dict[str, Array] = {}
+    done: tuple[Hand, Array, Array] | None = None
     for hand, (values, _) in motions.items():
-        bends |= finger_bends(hand, fitted_angles(hand, values))
+        # Most characters' hands are mirror images, and most motions are the same on both.
+        if not (done and _alike(hand, done[0]) and np.array_equal(values, done[1])):
+            done = hand, values, fitted_angles(hand, values)
+        bends |= finger_bends(hand, done[2])
     if wrists or ease:
-        under = (sample_now(rig) if frames is None else sample(rig, frames)).pose
+        if frames is not None and (ease or any(_wrist_moves(rig, hand.side) for hand in wrists)):
+            under = sample(rig, frames).pose
+        else:
+            under = sample_now(rig).pose
         for hand in wrists:
             joint = hand.side + "Hand"
             bends[joint] = wrist_bends(rig.skeleton, hand, motions[hand][0][:, WRIST], under.bend(rig.skeleton, joint))
@@ -84,3 +93,17 @@ def eased(rig: Rig, bends: dict[str, Array], under: Pose, frames: Array, ease: f
     for joint, bend in faded.items():
         bend[ends] = slerp(under.bend(rig.skeleton, joint)[ends], bend[ends], share[ends])
     return faded
+
+
+@lru_cache(maxsize=8)
+def _alike(a: Hand, b: Hand) -> bool:
+    return bool(np.allclose([a.knuckles, a.segments], [b.knuckles, b.segments], atol=1e-3))
+
+
+def _wrist_moves(rig: Rig, side: str) -> bool:
+    """Whether the hand may turn against the forearm over time. If not, one frame tells its roll."""
+    hand, forearm = (rig.armature.pose.bones[rig.bones[side + joint]] for joint in ("Hand", "LowerArm"))
+    if hand.parent != forearm or hand.constraints or not hand.bone.use_inherit_rotation:
+        return True
+    own = data_path((hand.name, ""))
+    return any(path.startswith(own) for path in animated_paths(rig.armature) | driven_paths(rig.armature))

@@ -194,6 +194,8 @@ def _steps(points: Array, tip: Array | None, is_thumb: bool) -> Array:
     straight_on = steps[-1] * _TIP_PER_SEGMENT if len(steps) else 0.8 * unit(X + Y if is_thumb else X)
     shown = tip is not None and dot(unit(tip - points[-1]), unit(straight_on)) > 0.5
     steps = np.vstack([steps, tip - points[-1] if tip is not None and shown else straight_on])
+    if len(steps) == 3:  # An importer's made-up tail is as long as the bone before it, which no fingertip is.
+        steps[2] = unit(steps[2]) * min(length(steps[2]), 1.05 * length(straight_on))
     return np.where(length(steps)[:, None] > 1e-6, steps, 1e-6 * X)
 
 

@@ -8,7 +8,7 @@ from ...skeleton._hand import END_PER_MIDDLE, FLEX, SPREAD, TWIST, TWIST_PER_BAS
 from ...skeleton._roles import FINGERS as FINGER_NAMES
 from ...skeleton._rotations import Array, frame, length, unit, unrotate
 from .._retarget import pinches, typical_points
-from .._take import FINGERS, NAMES, PINCH, WRIST
+from .._take import FINGERS, HIGH, LOW, NAMES, PINCH, WRIST
 from . import _names
 from ._capture import Capture
 
@@ -127,4 +127,5 @@ def _thumb_twist(base: Array, spread: Array, thumb: Array) -> Array:
     """The roll that puts the thumb's curl in its plane; for a straight thumb, the roll that goes with its base."""
     usual = ZERO[TWIST] + TWIST_PER_BASE * (base - ZERO[FLEX[0, 0]])
     _, y, z = unrotate(swing(base, spread, usual), unit(thumb[:, -1] - thumb[:, 1])).T
-    return usual + np.arctan(-y * z / (z * z + _THUMB_PLANE_NEEDS**2))
+    twist = usual + np.arctan(-y * z / (z * z + _THUMB_PLANE_NEEDS**2))
+    return np.clip(twist, ZERO[TWIST] + LOW[TWIST], ZERO[TWIST] + HIGH[TWIST])

@@ -48,19 +48,22 @@ def captures_of_table(header: Sequence[str], rows: Rows, file: str) -> list[Capt
     # Where a file has both, positions win: they mean the same whoever wrote them.
     groups = wide if len(wide) > 6 else {header[i]: [i] for i in _angle_columns(header)}
     used, clock = [i for group in groups.values() for i in group], _Clock(header)
-    sides, numbers = list[str](), list[Array]()
+    sides, numbers, lines = list[str](), list[Array](), list[int]()
     for line, cells in rows:
         check_frames(len(numbers) / 2, file)
         numbers.append(np.array(_numbers(cells, used, header, line, file)))
         sides.append(clock.side(cells))
+        lines.append(line)
         clock.add(cells)
     if not numbers:
-        return []
+        raise _empty(file)
     values = np.array(numbers).reshape(len(numbers), len(groups), -1)
     captures = []
     for side in dict.fromkeys(sides):
         own = np.flatnonzero(np.array(sides) == side)
         frames, times = clock.read(own)
+        if not clock.columns and len(own) == len(lines):
+            frames = _frames_by_line(np.array(lines), values)
         check_frames(len(frames), file)
         columns = {name: values[own, i] for i, name in enumerate(groups)}
         if groups is wide:
@@ -70,6 +73,16 @@ def captures_of_table(header: Sequence[str], rows: Rows, file: str) -> list[Capt
             angles = {name: column[:, 0] for name, column in columns.items() if side_in(name) == named}
             captures.append(capture_of_named_angles(angles, named or side, frames, times, file))
     return captures
+
+
+def _frames_by_line(lines: Array, values: Array) -> Array:
+    """Without a clock, empty rows are lost frames if the hand moved on meanwhile; otherwise someone inserted them."""
+    if len(lines) < 4:
+        return np.arange(len(lines), dtype=float)
+    rows = np.diff(lines) // np.median(np.diff(lines))
+    moves = np.nansum(abs(np.diff(values, axis=0)), axis=(1, 2))
+    beside = np.convolve(np.pad(moves, 1, "reflect"), [0.5, 0, 0.5], "valid")
+    return np.append(0, np.where((rows > 1) & (moves > np.maximum(1.6, rows / 3) * beside), rows, 1).cumsum())
 
 
 def _wide_captures(
@@ -102,8 +115,14 @@ def _read_long(header: Sequence[str], rows: Rows, joint: int, axes: list[int], f
         if all(name in hand and hand[name] != point for hand in seen):
             seen.append({})
         next(hand for hand in seen if hand.get(name, point) == point)[name] = point
+    if not moments:
+        raise _empty(file)
     sightings = (Sighting(moment, side, hand) for (moment, side), seen in hands.items() for hand in seen)
-    return captures_of_sightings(sightings, *clock.read(np.arange(len(moments))), file) if moments else []
+    return captures_of_sightings(sightings, *clock.read(np.arange(len(moments))), file)
+
+
+def _empty(file: str) -> DelsartError:
+    return DelsartError(f"{file} has a header and no rows. Export it again with its frames.")
 
 
 class _Clock:
@@ -114,20 +133,24 @@ class _Clock:
         self._frame = next(_matching(header, _FRAME_COLUMN), None)
         self._times, self._sides = list(_matching(header, _TIME_COLUMN)), list(_matching(header, _SIDE_COLUMN))
         self._stamps: list[list[str]] = []
-        self._columns = [i for i in (self._frame, *self._times) if i is not None]
+        self.columns = [i for i in (self._frame, *self._times) if i is not None]
 
     def side(self, cells: Sequence[str]) -> str:
         return next(filter(None, (side_named(cells[i]) for i in self._sides)), "")
 
     def key(self, cells: Sequence[str]) -> object:
-        return self._columns and (parse_number(cell := cells[self._columns[0]]) or 0, cell * (":" in cell))
+        """What the rows of one frame share; None if the table does not say."""
+        if not self.columns:
+            return None
+        number = parse_number(cell := cells[self.columns[0]])
+        return (cell if number is None else number,)
 
     def add(self, cells: Sequence[str]) -> None:
-        self._stamps.append([cells[i] for i in self._columns])
+        self._stamps.append([cells[i] for i in self.columns])
 
     def read(self, rows: Array) -> tuple[Array, Array | None]:
         stamps = np.array([[_stamp(cell) for cell in self._stamps[row]] for row in rows], float).reshape(len(rows), -1)
-        columns = dict(zip(self._columns, stamps.T, strict=True))
+        columns = dict(zip(self.columns, stamps.T, strict=True))
         frames = np.arange(len(rows), dtype=float)
         if self._frame is not None and np.isfinite(columns[self._frame]).any():
             frames = columns[self._frame]

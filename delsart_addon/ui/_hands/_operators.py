@@ -38,7 +38,7 @@ class DELSART_OT_bake_hands(ReportingOperator):
             repeat=settings.repeat,
             loop=settings.loop,
             frames=(settings.first, settings.last) if settings.fit_range else None,
-            ease=settings.ease,
+            ease=0 if settings.loop else settings.ease,
             tolerance=settings.tolerance,
             copy=request["motion"] is None,
         )

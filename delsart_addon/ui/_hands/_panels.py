@@ -69,7 +69,9 @@ class DELSART_PT_hand_options(_SubPanel, bpy.types.Panel):
             row.prop(settings, "first")
             row.prop(settings, "last")
         column = layout.column(align=True)
-        column.prop(settings, "ease", text="Ease (Frames)")
+        row = column.row(align=True)
+        row.active = not settings.loop
+        row.prop(settings, "ease", text="Ease (Frames)")
         column.prop(settings, "tolerance", text="Tolerance (°)")
 
 

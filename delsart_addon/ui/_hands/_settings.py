@@ -113,7 +113,12 @@ class DELSART_PG_hands(bpy.types.PropertyGroup):
         first: _baked(IntProperty, "First", "The first frame", default=1)
         last: _baked(IntProperty, "Last", "The last frame", default=48)
         ease: _baked(
-            IntProperty, "Ease", "Frames over which to fade from and to the animation underneath", min=0, soft_max=48
+            IntProperty,
+            "Ease",
+            "Frames over which to fade from and to the animation underneath",
+            min=0,
+            soft_max=48,
+            default=4,
         )
         tolerance: _baked(
             FloatProperty,
