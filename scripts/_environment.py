@@ -82,7 +82,7 @@ def _check_bpy_loads(python: Path) -> None:
     trial = subprocess.run([str(python), "-c", "import bpy, os; os._exit(0)"], capture_output=True, text=True)
     if not trial.returncode:
         return
-    library = re.search(r"(\S+): cannot open shared object file", trial.stderr)
+    library = re.search(r"([\w.+-]+): cannot open shared object file", trial.stderr)
     if library:
         sys.exit(
             f"Blender's module, bpy, needs the system library {library[1]}. "

@@ -1,6 +1,7 @@
 """Fixtures for every test. Only those that ask for `blender` pay for importing bpy."""
 
 import os
+import shlex
 import shutil
 import sys
 import tempfile
@@ -38,6 +39,43 @@ def mannequin(blender):
     from delsart_addon import api
 
     return api.add_mannequin()
+
+
+@pytest.fixture(scope="session")
+def _character_file(_registered, tmp_path_factory):
+    from delsart_addon import api
+
+    _registered.ops.wm.read_homefile(use_empty=True)
+    armature, path = api.add_mannequin(), tmp_path_factory.mktemp("character") / "character.blend"
+    for frame, angle in ((1, 0.3), (10, -0.3)):
+        armature.pose.bones["thigh.L"].rotation_quaternion = (1, angle, 0, 0)
+        armature.pose.bones["thigh.L"].keyframe_insert("rotation_quaternion", frame=frame)
+    armature.animation_data.action.name = "Kick"
+    door = _registered.data.objects.new("Door", None)
+    door.location = (2, -2, 1.5)
+    _registered.context.scene.collection.objects.link(door)
+    api.save_character(armature, path)
+    return path
+
+
+@pytest.fixture
+def workspace(blender, _character_file, tmp_path, monkeypatch):
+    """A working folder with character.blend: the mannequin playing "Kick", and an empty named "Door"."""
+    shutil.copy(_character_file, tmp_path)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def delsart(workspace, capfd):
+    """Runs a command line in `workspace`, and returns its exit status, output and messages."""
+    from delsart_addon.cli._main import execute
+
+    def run(line):
+        capfd.readouterr()
+        return execute(shlex.split(line)), *capfd.readouterr()
+
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -6,19 +6,18 @@ Blender's own exporter writes Z up and ignores the object's transform, so its fi
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
 
 from .._errors import warn
 from ..skeleton._rotations import Array, inverse, unrotate
-from ._export_frames import Y_UP, record, rigid_axes
+from ._export_frames import Y_UP, depth_first, record, rigid_axes
 
 
 def write_bvh(armature: bpy.types.Object, path: Path, frames: range, deform_only: bool) -> None:
     """What the armature plays at those frames, in the world, with Y up."""
-    bones = [bone for bone in _depth_first(armature.data.bones) if bone.use_deform or not deform_only]
+    bones = [bone for bone in depth_first(armature.data.bones) if bone.use_deform or not deform_only]
     places = {bone: place for place, bone in enumerate(bones)}
     parents = [next((places[above] for above in bone.parent_recursive if above in places), -1) for bone in bones]
     played = record(armature, frames, [armature])
@@ -46,14 +45,6 @@ def write_bvh(armature: bpy.types.Object, path: Path, frames: range, deform_only
         file.write("\n".join(_hierarchy(names, parents, offsets, tails, slides)))
         file.write(f"\nMOTION\nFrames: {len(frames)}\nFrame Time: {render.fps_base / render.fps:.8f}\n")
         np.savetxt(file, np.concatenate([moves, angles], -1)[:, written], "%.6f")
-
-
-def _depth_first(bones: Any) -> Iterator[bpy.types.Bone]:
-    waiting = [bone for bone in reversed(bones) if bone.parent is None]
-    while waiting:
-        bone = waiting.pop()
-        yield bone
-        waiting += reversed(bone.children)
 
 
 def _names(names: list[str]) -> list[str]:

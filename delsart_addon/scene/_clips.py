@@ -58,7 +58,7 @@ def _rest_pose(armature: bpy.types.Object) -> dict[str, tuple[float, ...]]:
     }
 
 
-def read_values(owner: bpy.types.ID, paths: Iterable[str]) -> dict[str, Any]:
+def _read_values(owner: bpy.types.ID, paths: Iterable[str]) -> dict[str, Any]:
     """The present value at each data path that leads somewhere."""
     values = {}
     for path in paths:
@@ -69,7 +69,7 @@ def read_values(owner: bpy.types.ID, paths: Iterable[str]) -> dict[str, Any]:
 
 
 def _write_values(owner: Any, values: dict[str, Any]) -> None:
-    for path, present in read_values(owner, values).items():
+    for path, present in _read_values(owner, values).items():
         if present != values[path]:
             custom = _CUSTOM_PROPERTY.fullmatch(path)
             above, name = custom.groups() if custom else path.rpartition(".")[::2]
@@ -97,7 +97,7 @@ def borrowed(armature: bpy.types.Object, paths: Iterable[str] = ()) -> Iterator[
     others = {*own, *animated_paths(armature), *paths} - _rest_pose(armature).keys()
     with ExitStack() as undo:
         undo.callback(bpy.context.view_layer.update)
-        undo.callback(_write_values, armature, read_values(armature, others))
+        undo.callback(_write_values, armature, _read_values(armature, others))
         note_playing(undo, armature)
         undo.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
         yield undo
@@ -135,4 +135,4 @@ def _start_companions(undo: ExitStack, armature: bpy.types.Object, clip: bpy.typ
 def _switch(undo: ExitStack, owner: Any, action: bpy.types.Action | None, slot: Any = None) -> None:
     undo.callback(assign, owner, active_action(owner), active_slot(owner))
     assign(owner, action, slot)
-    undo.callback(_write_values, owner, read_values(owner, {path for path, _ in curves_of(owner)}))
+    undo.callback(_write_values, owner, _read_values(owner, {path for path, _ in curves_of(owner)}))

@@ -105,7 +105,8 @@ class Exporter:
 
     def _write_fbx(self, path: Path, clips: Clips) -> None:
         in_centimetres = max(self._armature.matrix_world.to_scale()[:]) < 0.05
-        with _gathered(self._armature) as collection, lined_up(self._armature, clips):
+        deform_only = _is_control_rig(self._armature)
+        with _gathered(self._armature) as collection, lined_up(self._armature, clips, deform_only):
             _store(
                 "export_scene.fbx",
                 path,
@@ -113,7 +114,7 @@ class Exporter:
                 # Either way an engine sees a scale of 1.
                 apply_scale_options="FBX_SCALE_NONE" if in_centimetres else "FBX_SCALE_ALL",
                 use_mesh_modifiers=not _has_shape_keys(collection),
-                use_armature_deform_only=_is_control_rig(self._armature),
+                use_armature_deform_only=deform_only,
                 add_leaf_bones=False,
                 path_mode="COPY",
                 embed_textures=True,

@@ -1,6 +1,6 @@
 """What Blender plays, frame by frame, for writing to a file."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from ..skeleton._rotations import IDENTITY, Array, cross, length, unit
 from ._clips import change
+from ._kinematics import affine
 from ._snapshot import attached_meshes, read_array
 
 Y_UP = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
@@ -20,15 +21,15 @@ class Recording:
     """`[T, B, 4, 4]` in the world, in the order of the pose's bones."""
     objects: Array
     """`[T, O, 4, 4]` in the world."""
-    shapes: Array
-    """`[T, S]`"""
+    values: Array
+    """`[T, n]`, whatever else was asked for."""
 
 
 def record(
     armature: bpy.types.Object,
     frames: range,
     objects: Sequence[bpy.types.Object],
-    shapes: Sequence[bpy.types.ShapeKey] = (),
+    read: Callable[[], Sequence[float]] = tuple,
 ) -> Recording:
     """It leaves the scene on the last frame."""
     bones, places, values = [], [], []
@@ -41,8 +42,30 @@ def record(
             posed = read_array(armature.pose.bones, "matrix", np.float32, 4, 4).swapaxes(1, 2)
             bones.append(np.array(armature.matrix_world) @ posed)
             places.append([np.array(each.matrix_world) for each in objects])
-            values.append([shape.value for shape in shapes])
+            values.append(read())
     return Recording(np.array(bones), np.array(places), np.array(values))
+
+
+def depth_first(bones: bpy.types.ArmatureBones) -> Iterator[bpy.types.Bone]:
+    waiting = [bone for bone in bones if bone.parent is None][::-1]
+    while waiting:
+        bone = waiting.pop()
+        yield bone
+        waiting += list(bone.children)[::-1]
+
+
+def under(parent: Array, world: Array) -> tuple[Array, Array, Array, Array]:
+    """The location, rotation and scale nearest to `world` `[T, 4, 4]` under `parent`, and the matrix that they give.
+
+    Files cannot hold shear. Its origin and Y axis are exact, so a child taken under that matrix inherits no error.
+    """
+    try:
+        local = np.linalg.inv(parent) @ world
+    except np.linalg.LinAlgError:  # Game clips hide a bone by scaling it to nothing.
+        local = np.linalg.pinv(parent) @ world
+    location, axes = local[:, :3, 3], rigid_axes(local)
+    scale = (axes * local[:, :3, :3]).sum(1)
+    return location, axes, scale, parent @ affine(axes * scale[:, None], location)
 
 
 def rigid_axes(matrices: Array) -> Array:

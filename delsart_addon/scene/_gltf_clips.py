@@ -10,9 +10,11 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..skeleton._rotations import Array, dot, from_quaternion, to_quaternion
+from ..skeleton._rotations import Array, from_quaternion
+from ._channels import encode
 from ._clips import as_exported, whole_frames
-from ._export_frames import Y_UP, record, rigid_axes
+from ._export_frames import Y_UP, record, under
+from ._kinematics import affine
 
 Json = dict[str, Any]
 Tracks = dict[tuple[int, str], Array]
@@ -68,13 +70,13 @@ class _Nodes:
 
     def tracks(self, frames: range) -> Tracks:
         shapes = [shape for each in self._shapes.values() for shape in each]
-        played = record(self._armature, frames, list(self._objects.values()), shapes)
+        played = record(self._armature, frames, list(self._objects.values()), lambda: [each.value for each in shapes])
         world = {index: Y_UP @ played.bones[:, bone] for index, bone in self.bones.items()}
         for place, index in enumerate(self._objects):
             if "skin" not in self._nodes[index]:  # A skinned mesh follows its joints alone.
                 world[index] = Y_UP @ played.objects[:, place] @ Y_UP.T
         ends = np.cumsum([len(each) for each in self._shapes.values()], dtype=int)
-        weights = zip(self._shapes, np.split(played.shapes, ends, axis=1), strict=False)
+        weights = zip(self._shapes, np.split(played.values, ends, axis=1), strict=False)
         return dict(self._transforms(world)) | {(index, "weights"): values for index, values in weights}
 
     def _transforms(self, world: dict[int, Array]) -> Iterator[tuple[tuple[int, str], Array]]:
@@ -83,13 +85,14 @@ class _Nodes:
         while waiting:
             index, above = waiting.pop()
             if index in world:
-                parts = _split(_inverse(above) @ world[index])
-                yield from (((index, name), values) for name, values in zip(_DEFAULTS, parts, strict=True))
+                location, axes, scale, placed = under(above, world[index])
+                yield from zip(
+                    [(index, name) for name in _DEFAULTS], (location, _quaternions(axes), scale), strict=True
+                )
             else:
-                parts = [self._still((index, name)) for name in _DEFAULTS]
-            if children := self._nodes[index].get("children"):
-                placed = above @ _joined(*parts)
-                waiting += [(child, placed) for child in children]
+                location, rotation, scale = (self._still((index, name)) for name in _DEFAULTS)
+                placed = above @ affine(from_quaternion(np.roll(rotation, 1)) * scale, location)
+            waiting += [(child, placed) for child in self._nodes[index].get("children", ())]
 
     def _still(self, key: tuple[int, str]) -> Array:
         node = self._nodes[key[0]]
@@ -102,25 +105,8 @@ class _Nodes:
         return not any(np.allclose(values, sign * self._still(key), 1e-5, 1e-6) for sign in signs)
 
 
-def _inverse(matrices: Array) -> Array:
-    try:
-        return np.linalg.inv(matrices)
-    except np.linalg.LinAlgError:  # Game clips hide a bone by scaling it to nothing.
-        return np.linalg.pinv(matrices)
-
-
-def _split(matrices: Array) -> list[Array]:
-    axes = rigid_axes(matrices)
-    quaternions = to_quaternion(axes)[:, [1, 2, 3, 0]]
-    quaternions[1:] *= np.where(dot(quaternions[1:], quaternions[:-1]) < 0, -1, 1).cumprod()[:, None]
-    return [matrices[:, :3, 3], quaternions, (axes * matrices[:, :3, :3]).sum(1)]
-
-
-def _joined(translation: Array, rotation: Array, scale: Array) -> Array:
-    matrices = np.tile(np.eye(4), (*translation.shape[:-1], 1, 1))
-    matrices[..., :3, :3] = from_quaternion(rotation[..., [3, 0, 1, 2]]) * scale[..., None, :]
-    matrices[..., :3, 3] = translation
-    return matrices
+def _quaternions(axes: Array) -> Array:
+    return encode(axes, "QUATERNION")[:, [1, 2, 3, 0]]
 
 
 def _animation(document: Json, data: bytearray, seconds: Array, tracks: Tracks) -> Json:

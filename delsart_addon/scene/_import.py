@@ -64,8 +64,11 @@ def _not_a(kind: str, path: Path) -> DelsartError:
 
 def _open_blend(path: Path, _start: bytes) -> None:
     _load("wm.open_mainfile", path, use_scripts=False)
-    if bpy.app.autoexec_fail:
-        warn(f"The scripts and Python drivers in {path.name} were not run. Whatever depends on them stays still.")
+    # Scripts alone get no warning: every Rigify file has one, for its panel.
+    owners = (*bpy.data.objects, *bpy.data.armatures, *bpy.data.shape_keys)
+    drivers = [curve.driver for owner in owners if owner.animation_data for curve in owner.animation_data.drivers]
+    if any(driver.type == "SCRIPTED" and not driver.is_simple_expression for driver in drivers):
+        warn(f"The Python drivers in {path.name} were not run. Whatever depends on them stays still.")
 
 
 def _open_gltf(path: Path, _start: bytes) -> None:
@@ -121,7 +124,7 @@ def _show_playing_clip() -> None:
 
 
 def _armatures() -> list[bpy.types.Object]:
-    return [each for each in bpy.context.scene.objects if each.type == "ARMATURE"]
+    return [each for each in bpy.context.scene.objects if each.type == "ARMATURE" and each.data.bones]
 
 
 def _chosen_armature(path: Path, name: str | None) -> bpy.types.Object:

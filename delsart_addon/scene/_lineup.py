@@ -1,52 +1,51 @@
-"""Lining clips up in the NLA, from where Blender's FBX exporter takes them one by one."""
+"""Baking clips and lining them up in the NLA, from where Blender's FBX exporter takes them one by one.
+
+Left to itself that exporter lets a clip inherit the pose of the one before, and misplaces the joints under a stretched
+bone.
+"""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import bpy
 import numpy as np
 
 from ..skeleton._rotations import Array
-from ._clips import as_exported, borrowed, change, read_values, whole_frames
-from ._curves import (
-    active_action,
-    active_slot,
-    animated_paths,
-    assign,
-    assign_copy,
-    curves_of,
-    holder_for_keys,
-    is_mixed,
-)
+from ._channels import encode, rotation_property
+from ._clips import as_exported, borrowed, change, whole_frames
+from ._curves import active_slot, animated_paths, assign, assign_copy, curves_of, data_path, holder_for_keys
+from ._export_frames import Recording, depth_first, record, under
 
-Keys = dict[tuple[str, int], Array]
-"""Frames and values `[T, 2]`, by data path and index."""
+Baked = dict[str, Array]
+"""Values `[T, n]` by data path."""
 
 
 @contextmanager
-def lined_up(armature: bpy.types.Object, clips: Sequence[bpy.types.Action]) -> Iterator[None]:
-    """For a while, the NLA holds just these clips, one a track, and nothing else plays.
-
-    Each is a copy that keys whatever any of them keys, so that no clip inherits a pose from the one exported before.
-    """
-    moving = sorted(animated_paths(armature).union(*(animated_paths(armature, clip) for clip in clips)))
-    fillers = [_lacking_keys(armature, clip, moving) for clip in clips]
-    with borrowed(armature, moving) as undo:
+def lined_up(armature: bpy.types.Object, clips: Sequence[bpy.types.Action], deform_only: bool) -> Iterator[None]:
+    """For a while the rig is plain, its NLA holds a baked copy of each clip, one a track, and nothing else plays."""
+    bones = list(depth_first(armature.data.bones))
+    if deform_only:
+        needed = {above for bone in bones if bone.use_deform for above in (bone, *bone.parent_recursive)}
+        bones = [bone for bone in bones if bone in needed]
+    baked = [_bake(armature, clip, bones) for clip in clips]
+    with borrowed(armature, {path for clip in clips for path in animated_paths(armature, clip)}) as undo:
         animation = armature.animation_data_create()
+        if clips:
+            _make_plain(undo, armature, bones)
         change(undo, animation, "use_nla", True)
         for track in animation.nla_tracks:
             change(undo, track, "is_solo", False)
             for muted in (track, *track.strips):
                 change(undo, muted, "mute", True)
-        for clip, keys in zip(clips, fillers, strict=True):
-            copy = assign_copy(armature, clip)
+        for clip, values in zip(clips, baked, strict=True):
+            frames, copy = whole_frames(clip), assign_copy(armature, clip)
             undo.callback(bpy.data.actions.remove, copy)
-            _add_curves(armature, keys)
+            _replace_curves(armature, frames, values)
             slot = active_slot(armature)
             assign(armature, None)
             track = animation.nla_tracks.new()
             undo.callback(animation.nla_tracks.remove, track)
-            strip = track.strips.new(clip.name, whole_frames(clip).start, copy)
+            strip = track.strips.new(clip.name, frames.start, copy)
             track.name = strip.name = clip.name
             if slot:
                 strip.action_slot = slot
@@ -54,29 +53,51 @@ def lined_up(armature: bpy.types.Object, clips: Sequence[bpy.types.Action]) -> I
         yield
 
 
-def _lacking_keys(armature: bpy.types.Object, clip: bpy.types.Action, moving: list[str]) -> Keys:
-    mixed = clip == active_action(armature) and is_mixed(armature)
-    frames, rows = whole_frames(clip)[: None if mixed else 1], []
+def _bake(armature: bpy.types.Object, clip: bpy.types.Action, bones: list[bpy.types.Bone]) -> Baked:
+    own = ("location", "scale", rotation_property(armature.rotation_mode))
     with as_exported(armature, clip):
-        for frame in frames:
-            bpy.context.scene.frame_set(frame)
-            rows.append(read_values(armature, moving))
-    keyed = () if mixed else curves_of(armature, clip)
-    return {
-        (path, index): np.column_stack([frames, column])
-        for path, first in rows[0].items()
-        if not isinstance(first, str)
-        for index, column in enumerate(np.array([row[path] for row in rows], float).reshape(len(rows), -1).T)
-        if (path, index) not in keyed
-    }
+        played = record(
+            armature, whole_frames(clip), [armature], lambda: [v for p in own for v in getattr(armature, p)]
+        )
+    return dict(zip(own, np.split(played.values, (3, 6), 1), strict=True)) | _bone_values(armature, played, bones)
 
 
-def _add_curves(armature: bpy.types.Object, keys: Keys) -> None:
+def _bone_values(armature: bpy.types.Object, played: Recording, bones: list[bpy.types.Bone]) -> Baked:
+    values: Baked = {}
+    placed: dict[str, Array] = {}
+    posed = dict(zip(armature.pose.bones.keys(), played.bones.swapaxes(0, 1), strict=True))
+    for bone in bones:
+        rest, mode = np.array(bone.matrix_local), armature.pose.bones[bone.name].rotation_mode
+        above = placed[bone.parent.name] if bone.parent else played.objects[:, 0]
+        location, axes, scale, world = under(above @ rest, posed[bone.name])
+        placed[bone.name] = world @ np.linalg.inv(rest)
+        channels = {"location": location, rotation_property(mode): encode(axes, mode), "scale": scale}
+        values |= {data_path((bone.name, name)): value for name, value in channels.items()}
+    return values
+
+
+def _make_plain(undo: ExitStack, armature: bpy.types.Object, bones: list[bpy.types.Bone]) -> None:
+    for bone in bones:
+        for name, value in (("inherit_scale", "FULL"), ("use_inherit_rotation", True), ("use_local_location", True)):
+            change(undo, bone, name, value)
+    names = {bone.name for bone in bones}
+    for posed in armature.pose.bones:
+        for constraint in posed.constraints:
+            if posed.name in names or constraint.type in ("IK", "SPLINE_IK"):  # IK also moves the bones above.
+                change(undo, constraint, "mute", True)
+    for driver in armature.animation_data.drivers:
+        if driver.data_path.startswith("pose.") and not driver.data_path.endswith("]"):
+            change(undo, driver, "mute", True)
+
+
+def _replace_curves(armature: bpy.types.Object, frames: range, baked: Baked) -> None:
     curves, existing = holder_for_keys(armature).fcurves, curves_of(armature)
-    for (path, index), points in keys.items():
-        if (path, index) in existing:
-            curves.remove(existing[path, index])
-        curve = curves.new(path, index=index)
-        curve.keyframe_points.add(len(points))
-        curve.keyframe_points.foreach_set("co", points.astype(np.float32).ravel())
-        curve.update()
+    for path, values in baked.items():
+        for index, column in enumerate(values.T):
+            if (path, index) in existing:
+                curves.remove(existing[path, index])
+            points = np.column_stack([frames, column]).astype(np.float32)[: None if np.ptp(column) > 1e-7 else 1]
+            curve = curves.new(path, index=index)
+            curve.keyframe_points.add(len(points))
+            curve.keyframe_points.foreach_set("co", points.ravel())
+            curve.update()

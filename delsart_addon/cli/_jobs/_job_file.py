@@ -87,6 +87,8 @@ def _choices(path: Path, key: str, value: Any) -> list[str]:
     texts = [",".join(map(str, each)) if key == "target" and _is_position(each) else each for each in choices]
     if not texts or not all(type(each) in (str, int, float) for each in texts):
         raise DelsartError(f"{path.name}: {key} must be a text, a number or a list of those, not {value!r}.")
+    if any(re.search(r"[\x00-\x1f]", str(each)) for each in texts):
+        raise DelsartError(f"{path.name}: {key} holds a control character: {value!r}. In paths, write / for \\.")
     return [str(each).strip() for each in texts]
 
 

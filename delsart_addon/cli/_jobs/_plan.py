@@ -60,7 +60,9 @@ def _add(job: Job, outputs: dict[str, dict[str, Job]], inputs: set[str]) -> None
     if first.output != job.output:
         raise DelsartError(f"{clash}, spelt another way. Make the two names the same, or quite different.")
     if first.character != job.character:
-        raise DelsartError(f"{clash}, which has another character. Give each its own output, such as {{input}}.glb.")
+        raise DelsartError(
+            f"{clash}, with another input, armature or rig. Give each its own output, such as {{input}}.glb."
+        )
     if job.clip in clips:
         raise DelsartError(f"{clash}, with the same clip name, {job.clip!r}. Give each its own `clip` or `output`.")
     if clips and path.suffix.lower() == ".bvh":

@@ -1,0 +1,82 @@
+"""`delsart pose` and `demo`, and what all commands share."""
+
+import pytest
+from exported import MILLIMETRE, clips_in, furthest, played
+
+POSE = "pose character.blend -o out.blend --emotion"
+
+
+@pytest.mark.parametrize(
+    ("words", "options"),
+    [
+        ("", {}),
+        ("--target Door --mirror --frame 7", {"target": (2, -2, 1.5), "mirror": True, "frame": 7}),
+        ("--target -1,-2,1 --style natural --seed 4", {"target": (-1, -2, 1), "style": "natural", "seed": 4}),
+        ("--influence 0.5 --parts head,left_arm", {"influence": 0.5, "parts": {"head", "left_arm"}}),
+        ("--blend fear:0.4 --cell head=con-ex", {"blend": ("fear", 0.4), "cells": {"head": "con-ex"}}),
+    ],
+)
+def test_pose_keys_what_the_api_keys(blender, delsart, words, options):
+    from delsart_addon import api
+
+    assert delsart(f"{POSE} Angry --strength 3.5 {words}")[0] == 0
+    armature = api.open_character("character.blend")
+    blender.context.scene.frame_set(options.get("frame", 1))
+    armature.animation_data.action = None
+    api.key_pose(armature, "anger", 3.5, **options)
+    expected = played(armature)
+    result = api.open_character("out.blend")
+    assert result.animation_data.action.name == "anger_3.5"
+    assert furthest(expected, played(result)) < 1e-5
+
+
+@pytest.mark.parametrize("suffix", [".blend", ".glb"])
+def test_the_input_and_its_clips_are_kept(delsart, workspace, suffix):
+    before, kick = (workspace / "character.blend").read_bytes(), clips_in("character.blend")["Kick"]
+    assert delsart(f"pose character.blend -o new/out{suffix} --emotion pride --strength 5 --clip Proud")[0] == 0
+    clips = clips_in(f"new/out{suffix}")
+    assert clips.keys() == {"Kick", "Proud"}
+    assert furthest(kick, clips["Kick"]) < MILLIMETRE
+    assert (workspace / "character.blend").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        (f"{POSE} bored --strength 3", "Unknown emotion 'bored'"),
+        (f"{POSE} fear --strength 6", "from 0 to 5"),
+        (f"{POSE} fear --strength nan", "from 0 to 5"),
+        (f"{POSE} fear --strength 3 --target Window", "'Window' is missing"),
+        (f"{POSE} fear --strength 3 --armature Other", "no armature named 'Other'"),
+        (f"{POSE} fear --strength 3 --rig none.json", "none.json"),
+        ("pose none.glb -o out.glb --emotion fear --strength 3", "none.glb"),
+        ("pose character.blend -o out.obj --emotion fear --strength 3", "must end in"),
+        ("batch none.csv", "none.csv"),
+    ],
+)
+def test_a_refusal_is_one_line_and_writes_nothing(delsart, workspace, line, cause):
+    status, output, messages = delsart(line)
+    assert (status, output, messages.count("\n")) == (1, "", 1)
+    assert messages.startswith("delsart: error: ") and cause in messages
+    assert [path.name for path in workspace.iterdir()] == ["character.blend"]
+
+
+@pytest.mark.parametrize(
+    "line", ["", "dance", "pose character.blend", f"{POSE} fear --strength 1 --blend pride", "batch j.csv --shard 0/2"]
+)
+def test_wrong_usage_is_status_two(delsart, line):
+    status, _, messages = delsart(line)
+    assert status == 2 and "usage: delsart" in messages
+
+
+def test_demo_writes_pictures_and_files_that_play(blender, delsart, workspace):
+    from delsart_addon import api
+
+    assert delsart("demo")[0] == 0
+    for name, markers in (("emotions", 9), ("performance", 6)):
+        assert (workspace / "demo" / f"{name}.png").read_bytes().startswith(b"\x89PNG")
+        armature, scene, places = api.open_character(f"demo/{name}.blend"), blender.context.scene, set()
+        for marker in scene.timeline_markers:
+            scene.frame_set(marker.frame + 18)
+            places.add(armature.pose.bones["hand.R"].head.to_tuple(3))
+        assert len(places) == markers
