@@ -99,7 +99,7 @@ class Probes:
             [0.8 * girth.forearm, girth.forearm, middle, girth.wrist, girth.palm, girth.palm, finger, finger]
         )
         self._on_hand = np.tile([[1, 0, -0.3], [0.9, 0, 0.3], [1, 0, 0], [0.95, -0.45, -0.5]], (*curl.shape, 1, 1))
-        reach = 0.85 * np.cos(np.clip(curl, 0, 2.2) / 2)
+        reach = figure.finger_length * np.cos(np.clip(curl, 0, 2.2) / 3)
         self._on_hand[..., 2, 0] += reach * np.cos(curl)
         self._on_hand[..., 2, 1] -= reach * np.sin(curl)
         self._on_hand *= figure.hand_length

@@ -25,7 +25,6 @@ from ._obstacles import Obstacles
 from ._posture import DEGREE, NOMINAL_SHOULDER, TOUCHES, Posture, from_round, to_round
 from ._touch import Touch, find_touch
 
-_RESTING_THUMB = np.radians([12, 2, 0, 6, 4])
 _FOLDS = np.array([name in ("over", "under") for name in TOUCHES])
 _PLACES = {
     "hip": "the hip",
@@ -69,7 +68,7 @@ def resting_fingers(figure: Figure, posture: Posture, free: Array | None = None)
     angles = cell_fingers(posture) if free is None else free.copy()
     for _, touch, weight in _touches(figure, posture["touch"]):
         resting = np.zeros(len(ANGLES))
-        resting[:5], resting[SPREAD[1:]] = _RESTING_THUMB, np.radians([4, 0, -3, -8])
+        resting[:5], resting[SPREAD[1:]] = np.radians([touch.thumb, 2, 0, 6, 4]), np.radians([4, 0, -3, -8])
         resting[FLEX[1:]] = np.radians(touch.fingers) * np.array([[0.8], [1], [1.1], [1.15]])
         angles += (resting - angles) * (weight**2)[..., None]
     return angles

@@ -77,4 +77,6 @@ class Figure:
         along, palm = (np.array([getattr(hand, axis) for hand in self.hands]) * MIRROR for axis in ("along", "palm"))
         # Columns: along the fingers, out of the back of the hand, toward the little finger.
         self.hand_axes = frame(along, -palm)
+        # In hand lengths, to the tip of the longest finger.
+        self.finger_length = float(max(0.85, *(hand.segments[1:].sum(1).max() for hand in self.hands)))
         self.hand_length = float(np.mean([hand.length for hand in self.hands]))

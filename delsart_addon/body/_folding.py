@@ -9,14 +9,15 @@ import numpy as np
 
 from ..skeleton._pose import Pose
 from ..skeleton._rotations import IDENTITY, Array, X, Y, Z, about, across, dot, length, rotate, unit
-from ._arm import WRIST_HIGH, WRIST_LOW, Arms, Probes, reach, swivelled_hinge, wrist_turn
+from ._arm import HAND_PROBES, WRIST_HIGH, WRIST_LOW, Arms, Probes, reach, swivelled_hinge, wrist_turn
 from ._figure import MIRROR, Figure
 from ._obstacles import Obstacles
 from ._posture import DEGREE
 
 FOLDED_SHOULDERS = 14 * DEGREE  # How far forward the clavicles come.
 _ACROSS = MIRROR[0]
-_ALONG_UPPER_ARM = np.array([0.58, 0.8])  # Where the upper and the lower hand hold the other arm.
+_ALONG_UPPER_ARM = np.array([0.58, 0.86])  # Where the upper and the lower hand hold the other arm.
+_LOOSE_CLOTH = 0.014  # Skin by the armpit is drawn outward as the arm comes forward.
 _SAMPLES = np.linspace(0, 1, 9)[:, None]
 
 
@@ -70,16 +71,16 @@ class _Fit:
         upper_arm = other_elbow - other_shoulder
         held = other_shoulder + upper_arm * _ALONG_UPPER_ARM[:, None]
         # The upper hand lies on the front of the other arm; the lower one is tucked beneath it.
-        outward = unit(across(np.array([Y - 0.35 * X, 0.5 * X - Z - 0.5 * Y]), unit(upper_arm)))
+        outward = unit(across(np.array([Y - 0.35 * X, 0.2 * X - Z - 0.5 * Y]), unit(upper_arm)))
         knuckles = arms.wrist + arms.hand[..., 0] * 0.9 * figure.hand_length
         forearms = arms.elbow[:, 0, None] + (arms.wrist - arms.elbow)[:, 0, None] * _SAMPLES
         thickness = girth.forearm + (girth.wrist - girth.forearm) * _SAMPLES[:, 0]
         apart, along = _from_segment(forearms, other_elbow[:, 0], other_wrist[:, 0])
         in_forearm, along_other = _from_segment(points, other_elbow, other_wrist)
         terms = [
-            1.5 * (knuckles - held - outward * (girth.upper_arm + girth.palm)),
+            [[1.5], [2.4]] * (knuckles - held - outward * (girth.upper_arm + girth.palm)),
             0.1 * (arms.hand[..., 1] - outward),
-            5 * np.maximum(self.obstacles.depth(points)[0][0] + self.probes.radii, 0),
+            5 * np.maximum(self.obstacles.depth(points)[0][0] + self.probes.radii + _LOOSE_CLOTH * HAND_PROBES, 0),
             5 * np.maximum(thickness + self._forearm_radius(along) - length(apart), 0),
             # The upper forearm stays above the lower, so that they can also part without meeting.
             2 * np.maximum(0.5 * girth.wrist - apart[:, 3:, 2], 0),

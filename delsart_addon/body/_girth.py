@@ -74,6 +74,8 @@ def measure_girth(skeleton: Skeleton, skin: Skin | None) -> Girth:
     size = float(shoulders[2] - hips[2]) / 0.58
     heights = np.linspace(hips[2] - _BELOW_HIPS, shoulders[2] + 0.15 * size, _ROWS)
     trunk = owned("hips", *SPINE, "leftUpperLeg", "rightUpperLeg")
+    collar = owned("leftShoulder", "rightShoulder", "neck")  # On some rigs the clavicles own the whole upper chest.
+    trunk = np.concatenate([trunk, collar[abs(collar[:, 0]) < 0.9 * at["rightUpperArm"][0]]])
     above = trunk[(trunk[:, 2] > hips[2]) & (trunk[:, 2] < shoulders[2])]
     if len(above) >= 4 * _FEWEST_POINTS:
         axis = _axis(above)

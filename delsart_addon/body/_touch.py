@@ -1,11 +1,12 @@
 """Places on its own body where a character rests a hand, found from its girth."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 
 from ..skeleton._rotations import Array, X, Y, Z, across, frame, length, unit
+from ._arm import reach, swivelled_hinge
 from ._figure import Figure
 from ._folding import folded_arms
 from ._posture import DEGREE
@@ -22,6 +23,7 @@ class Touch:
     hand: Array  # Axes, as `Figure.hand_axes`.
     fingers: Array  # Degrees at the knuckle, middle and end joints that wrap the fingers round what they lie on.
     swivel: float | None = None  # Where the elbow has no choice.
+    thumb: float = 12  # Degrees away from the fingers.
 
 
 def _laid_on(figure: Figure, joint: str, point: Array, normal: Array, along: Array, fingers: Array) -> Touch:
@@ -45,19 +47,32 @@ def _hip(figure: Figure) -> Touch:
 
 def _chest(figure: Figure) -> Touch:
     low, high = float(figure.hip[1, 2]), float(figure.shoulder[1, 2])
-    point, normal = figure.girth.surface(low + 0.8 * (high - low), 0)
-    return _laid_on(figure, figure.chest, point, normal, 0.6 * Z - X, np.array([6, 10, 6]))
+    point, normal = figure.girth.surface(low + 0.76 * (high - low), 0)
+    normal = unit(normal + Y)
+    touch = _laid_on(
+        figure, figure.chest, point - 0.3 * figure.hand_length * X, normal, 0.6 * Z - X, np.array([6, 10, 6])
+    )
+    return _with_easy_elbow(figure, touch, 0.8 * X + 0.8 * Y - Z)
+
+
+def _with_easy_elbow(figure: Figure, touch: Touch, way: Array) -> Touch:
+    """So near the shoulder no swivel suits every figure: take the one that puts the elbow furthest `way`."""
+    swivels = np.radians(np.arange(-60, 120, 5))[:, None]
+    hinges = swivelled_hinge(unit(touch.wrist - figure.shoulder), swivels)
+    elbows = reach(figure.arm, figure.shoulder, np.broadcast_to(touch.wrist, hinges.shape), hinges)[0][:, 1]
+    return replace(touch, swivel=float(swivels[(elbows @ way).argmax(), 0]))
 
 
 def _face(figure: Figure) -> Touch:
     normal = unit(Y + 0.3 * X - 0.12 * Z)
     point = figure.girth.head_centre + figure.girth.head_radii * (normal * 1.04 - 0.22 * Z)
-    return _laid_on(figure, "head", point, normal, Z - 0.45 * X, np.array([14, 16, 8]))
+    touch = _laid_on(figure, "head", point, normal, Z - 0.45 * X, np.array([14, 16, 8]))
+    return _with_easy_elbow(figure, touch, 0.5 * X - Z)
 
 
 @lru_cache(maxsize=40)
 def find_touch(figure: Figure, name: str) -> Touch:
     if name in ("over", "under"):
         wrist, hand, swivel = (each[int(name == "under")] for each in folded_arms(figure))
-        return Touch(figure.chest, wrist, hand, np.array([32, 34, 16]), float(swivel))
+        return Touch(figure.chest, wrist, hand, np.array([32, 34, 16]), float(swivel), thumb=-8)
     return {"hip": _hip, "chest": _chest, "face": _face}[name](figure)
