@@ -1,5 +1,6 @@
 """Reading bones and writing keys, apart from working out the pose."""
 
+import contextlib
 import time
 from collections.abc import Callable
 
@@ -83,7 +84,8 @@ def generate_rigify() -> bpy.types.Object:
     bpy.ops.wm.read_homefile(use_empty=True)
     addon_utils.enable("rigify", default_set=True)
     bpy.ops.object.armature_human_metarig_add()
-    bpy.ops.pose.rigify_generate()
+    with contextlib.redirect_stdout(None):
+        bpy.ops.pose.rigify_generate()
     return bpy.data.objects["rig"]
 
 
