@@ -1,5 +1,6 @@
 """Private. The commands behind `delsart …` and `blender --background --command delsart …`."""
 
+import io
 import os
 import sys
 import traceback
@@ -34,6 +35,8 @@ def main() -> NoReturn:
         sys.exit(f"delsart: cannot load Blender's Python module, bpy: {error}")
     from .. import ui
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A log on Windows cannot hold every name.
     try:
         ui.register()  # Files keep their beats and hand models in its properties.
         status = _execute(sys.argv[1:])

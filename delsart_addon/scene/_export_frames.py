@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import bpy
 import numpy as np
 
-from ..skeleton._rotations import IDENTITY, Array, cross, length, unit
+from ..skeleton._rotations import IDENTITY, Array, length
 from ._clips import change
-from ._kinematics import affine
-from ._snapshot import attached_meshes, read_array
+from ._curves import column
+from ._kinematics import affine, invert, rotation_of
+from ._snapshot import attached_meshes
 
 Y_UP = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 
@@ -39,7 +40,7 @@ def record(
                 change(undo, modifier, "show_viewport", False)
         for frame in frames:
             bpy.context.scene.frame_set(frame)
-            posed = read_array(armature.pose.bones, "matrix", np.float32, 4, 4).swapaxes(1, 2)
+            posed = column(armature.pose.bones, "matrix", 16).reshape(-1, 4, 4).swapaxes(1, 2)
             bones.append(np.array(armature.matrix_world) @ posed)
             places.append([np.array(each.matrix_world) for each in objects])
             values.append(read())
@@ -59,17 +60,13 @@ def under(parent: Array, world: Array) -> tuple[Array, Array, Array, Array]:
 
     Files cannot hold shear. Its origin and Y axis are exact, so a child taken under that matrix inherits no error.
     """
-    try:
-        local = np.linalg.inv(parent) @ world
-    except np.linalg.LinAlgError:  # Game clips hide a bone by scaling it to nothing.
-        local = np.linalg.pinv(parent) @ world
+    local = invert(parent) @ world
     location, axes = local[:, :3, 3], rigid_axes(local)
     scale = (axes * local[:, :3, :3]).sum(1)
     return location, axes, scale, parent @ affine(axes * scale[:, None], location)
 
 
 def rigid_axes(matrices: Array) -> Array:
-    """Rotations without scale or shear, keeping the direction of each bone. One scaled to nothing is not turned."""
-    along = unit(matrices[..., :3, 1])
-    z = unit(cross(unit(matrices[..., :3, 0]), along))
-    return np.where(length(z)[..., None, None] > 0.5, np.stack([cross(along, z), along, z], -1), IDENTITY)
+    """Their rotations. One that is scaled to nothing, as game clips do to hide a bone, is not turned."""
+    axes = rotation_of(matrices[..., :3, :3])
+    return np.where(length(axes[..., 2])[..., None, None] > 0.5, axes, IDENTITY)

@@ -15,6 +15,7 @@ from ._channels import encode, rotation_property
 from ._clips import as_exported, borrowed, change, whole_frames
 from ._curves import active_slot, animated_paths, assign, assign_copy, curves_of, data_path, holder_for_keys
 from ._export_frames import Recording, depth_first, record, under
+from ._kinematics import invert
 
 Baked = dict[str, Array]
 """Values `[T, n]` by data path."""
@@ -70,7 +71,7 @@ def _bone_values(armature: bpy.types.Object, played: Recording, bones: list[bpy.
         rest, mode = np.array(bone.matrix_local), armature.pose.bones[bone.name].rotation_mode
         above = placed[bone.parent.name] if bone.parent else played.objects[:, 0]
         location, axes, scale, world = under(above @ rest, posed[bone.name])
-        placed[bone.name] = world @ np.linalg.inv(rest)
+        placed[bone.name] = world @ invert(rest)
         channels = {"location": location, rotation_property(mode): encode(axes, mode), "scale": scale}
         values |= {data_path((bone.name, name)): value for name, value in channels.items()}
     return values

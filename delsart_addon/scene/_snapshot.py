@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 
 from ..skeleton._rotations import Array, Y, between, length, transform, unit
+from ._curves import column
 from ._loft import loft
 from ._studio import Figure
 
@@ -33,21 +34,15 @@ def attached_meshes(armature: bpy.types.Object) -> list[bpy.types.Object]:
     ]
 
 
-def read_array(collection: Any, attribute: str, dtype: type, *shape: int) -> Array:
-    values: Array = np.empty((len(collection), *shape), dtype)
-    collection.foreach_get(attribute, values.ravel())
-    return values
-
-
 def _mesh(evaluated: Any) -> Figure:
     mesh, matrix = evaluated.data, np.array(evaluated.matrix_world)
     triangles = mesh.loop_triangles
-    loops = read_array(triangles, "loops", np.int32, 3)
-    points = transform(matrix, read_array(mesh.vertices, "co", np.float32, 3))
-    normals = unit(read_array(mesh.corner_normals, "vector", np.float32, 3) @ np.linalg.pinv(matrix[:3, :3]))
+    loops = column(triangles, "loops", 3, np.int32)
+    points = transform(matrix, column(mesh.vertices, "co", 3))
+    normals = unit(column(mesh.corner_normals, "vector", 3) @ np.linalg.pinv(matrix[:3, :3]))
     palette = np.array([_color(slot.material) for slot in evaluated.material_slots] or [_CLAY])
-    colors = palette.take(read_array(triangles, "material_index", np.int32), 0, mode="clip")
-    return Figure(points[read_array(mesh.loops, "vertex_index", np.int32)[loops]], normals[loops], colors)
+    colors = palette.take(column(triangles, "material_index", 1, np.int32).ravel(), 0, mode="clip")
+    return Figure(points[column(mesh.loops, "vertex_index", 1, np.int32).ravel()[loops]], normals[loops], colors)
 
 
 def _color(material: bpy.types.Material | None) -> tuple[float, ...]:
@@ -82,7 +77,7 @@ def lettering(text: str) -> Array:
     holder = bpy.data.objects.new("Label", curve)
     try:
         mesh = holder.to_mesh()
-        return read_array(mesh.vertices, "co", np.float32, 3)[read_array(mesh.loop_triangles, "vertices", np.int32, 3)]
+        return column(mesh.vertices, "co", 3)[column(mesh.loop_triangles, "vertices", 3, np.int32)]
     finally:
         bpy.data.objects.remove(holder)
         bpy.data.curves.remove(curve)

@@ -61,7 +61,8 @@ def _toml_rows(path: Path) -> Iterator[Row]:
     try:
         shared = {key.lower(): value for key, value in tomllib.loads(text).items()}
     except tomllib.TOMLDecodeError as error:
-        raise DelsartError(f"{path.name} is not valid TOML: {error}. In paths, write / for \\.") from error
+        hint = " In paths, write / for \\." if "\\" in text else ""
+        raise DelsartError(f"{path.name} is not valid TOML: {error}.{hint}") from error
     check_format(shared.pop("format", FORMAT), FORMAT, path.name)
     tables = shared.pop("job", [{}])
     if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):

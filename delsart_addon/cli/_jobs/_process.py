@@ -73,5 +73,8 @@ def _start() -> tuple[subprocess.Popen[bytes], IO[bytes]]:
     blender = sys.modules["bpy"].app.binary_path if "bpy" in sys.modules else ""  # The bpy module has none.
     command = [blender, "--background", "--factory-startup", "--python"] if blender else [sys.executable, "-P"]
     log = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the process.
-    pipe = subprocess.PIPE
-    return subprocess.Popen([*command, script], stdin=pipe, stdout=pipe, stderr=log, env=os.environ | _ONE_THREAD), log
+    pipe, environment = subprocess.PIPE, os.environ | _ONE_THREAD
+    # In a session of its own it does not get the terminal's Ctrl+C, which would look like a crash.
+    return subprocess.Popen(
+        [*command, script], stdin=pipe, stdout=pipe, stderr=log, env=environment, start_new_session=True
+    ), log

@@ -20,6 +20,7 @@ from ._process import MARK
 from ._receipts import Digests, fingerprint, picture_path, write_receipt
 from ._sheet import save_pictures
 
+_IDLE_SECONDS = 900  # On a cluster nothing else would end the worker of a batch that was killed.
 Tell = Callable[..., None]
 
 
@@ -36,7 +37,12 @@ def serve() -> NoReturn:
     workshop = Workshop(tell)
     try:
         while True:
-            tell(outcomes=[asdict(each) for each in workshop.make(Order.from_json(json.loads(orders.get())))])
+            tell(
+                outcomes=[
+                    asdict(each)
+                    for each in workshop.make(Order.from_json(json.loads(orders.get(timeout=_IDLE_SECONDS))))
+                ]
+            )
     finally:
         traceback.print_exc()
         os._exit(1)  # The bpy module can hang while Python shuts down.
