@@ -24,6 +24,7 @@ from ..skeleton._rotations import (
 from ._figure import MIRROR, MIRROR_TURN, Figure, put_both
 from ._obstacles import Obstacles
 from ._posture import DEGREE
+from ._smoothing import softened
 
 MOST_ELBOW = 150 * DEGREE
 # Forearm roll, wrist flexion and sideways bend.
@@ -80,7 +81,7 @@ def wrist_angles(turn: Array) -> Array:
 def reach(limb: Limb, shoulder: Array, goal: Array, hinge: Array) -> tuple[Array, Array, Array, Array]:
     """Elbow, wrist and the rotations of both segments. Out of reach, the arm eases toward straight and never locks."""
     offset = goal - shoulder
-    span, most = length(offset), limb.span(12 * DEGREE)
+    span, most = length(offset), limb.span(9 * DEGREE)
     ease = 0.03 * limb.length
     span = np.minimum(span, most - ease) + ease * np.tanh(np.maximum(span - most + ease, 0) / ease)
     upper, lower = limb.aim(offset, hinge, np.minimum(limb.bend_for(span), MOST_ELBOW))
@@ -126,7 +127,7 @@ def keep_clear(
     `pose_arms` takes a goal and extra swivel. The rounds are counted, not run to a tolerance, so that the result
     changes smoothly from frame to frame.
     """
-    swivel = np.zeros(goal.shape[:2])
+    swivel, push = np.zeros(goal.shape[:2]), np.zeros(goal.shape)
     arms = pose_arms(goal, swivel)
     for _ in range(rounds):
         overlap, way_out = probes.overlap(obstacles, arms)
@@ -141,8 +142,8 @@ def keep_clear(
         elbow_push = _strongest(need[..., :2], way_out[..., :2, :])
         swivel = swivel + np.clip(dot(elbow_push, swing) / (0.006 + dot(swing, swing)), -0.3, 0.3)
         need = need * _LEVER + need * (_LEVER == 0) * (0.5 + 1.2 * straight[..., None])
-        goal = goal + _strongest(need, way_out)
-        arms = pose_arms(goal, swivel)
+        push, swivel = softened(push + _strongest(need, way_out)), softened(swivel)
+        arms = pose_arms(goal + push, swivel)
     return arms
 
 

@@ -19,12 +19,14 @@ from ._arm import (
     wrist_angles,
     wrist_turn,
 )
-from ._figure import MIRROR, MIRROR_TURN, Figure, smoothstep
+from ._figure import MIRROR, MIRROR_TURN, Figure, both, smoothstep
 from ._folding import FOLDED_SHOULDERS
+from ._legs import soft_minimum
 from ._obstacles import Obstacles
 from ._posture import DEGREE, NOMINAL_SHOULDER, TOUCHES, Posture, from_round, to_round
 from ._touch import Touch, find_touch
 
+_BESIDE_HIP = 0.025
 _FOLDS = np.array([name in ("over", "under") for name in TOUCHES])
 _PLACES = {
     "hip": "the hip",
@@ -48,7 +50,7 @@ def free_reach(posture: Posture) -> Array:
 def clavicle_angles(posture: Posture) -> tuple[Array, Array]:
     """Lift and forward `[T, 2]`: the posture's own, plus what following the arm adds."""
     out, forward, up = np.moveaxis(free_reach(posture), -1, 0)
-    lift = posture["shoulder_lift"] + 26 * DEGREE * smoothstep((up + 0.6) / 1.7) - 2 * DEGREE
+    lift = posture["shoulder_lift"] + 30 * DEGREE * smoothstep((up + 0.6) / 1.6) - 2 * DEGREE
     ahead = posture["shoulder_forward"] + 12 * DEGREE * (forward - np.minimum(out, 0))
     folded = posture["touch"][..., _FOLDS].sum(-1)
     return lift, ahead + (FOLDED_SHOULDERS - ahead) * folded
@@ -104,6 +106,16 @@ def own_side_turn(pose: Pose, joint: str) -> Array:
     return pose.turn[joint][:, None] * MIRROR_TURN
 
 
+def _outside_hips(figure: Figure, pose: Pose, upright: Upright, place: Array) -> Array:
+    """The radius of a low wrist, eased out past the hips beforehand: a late push would jolt it."""
+    girth, pelvis = figure.girth, both(pose.at, "UpperLeg").mean(1)[:, None] * MIRROR
+    centre, bearing = unrotate(upright.axes, pelvis - upright.origin), place[..., 0]
+    widest = girth.radius(figure.hip[:, 2] - 0.1, bearing) + girth.wrist + _BESIDE_HIP
+    least = widest + centre[..., 0] * np.sin(bearing) + centre[..., 1] * np.cos(bearing)
+    low = smoothstep(1 - (place[..., 2] - centre[..., 2] - 0.05) / 0.3)
+    return place[..., 1] - low * soft_minimum(place[..., 1] - least, np.zeros(()), 0.06)
+
+
 def solve_arms(figure: Figure, pose: Pose, posture: Posture, shoulders: Array, curl: Array) -> Arms:
     shoulder, chest = shoulders * MIRROR, own_side_turn(pose, figure.chest)
     upright = Upright(chest, shoulder)
@@ -112,6 +124,7 @@ def solve_arms(figure: Figure, pose: Pose, posture: Posture, shoulders: Array, c
     inward = figure.shoulder[:, 0] / (NOMINAL_SHOULDER * figure.arm.length)
     offset[..., 0] *= np.where(offset[..., 0] < 0, inward, 1)
     free = upright.round_of(shoulder + rotate(upright.axes, offset))
+    free[..., 1] = _outside_hips(figure, pose, upright, free)
     place, swivel = free.copy(), posture["elbow"].copy()
     weights = posture["touch"]
     touches, spots = _touches(figure, weights), []

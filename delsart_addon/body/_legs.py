@@ -25,16 +25,17 @@ class Footing:
     heading: Array  # [T, 2]
     facing: Array  # [T] the way that the stance faces.
     shift: Array  # [T] weight moved rightward for a step, on top of the posture's.
+    stepping: Array  # [T] from 0 at a stand to 1 in the midst of steps.
 
     def __getitem__(self, frames: slice) -> "Footing":
-        return Footing(self.place[frames], self.heading[frames], self.facing[frames], self.shift[frames])
+        return Footing(*(values[frames] for values in vars(self).values()))
 
 
 def stance(figure: Figure, posture: Posture, facing: Array) -> Footing:
     foot = posture["foot"]
     place = np.stack([(foot[..., 0] + figure.extra_stance) * OUTWARD, foot[..., 1], np.zeros(foot.shape[:2])], -1)
     heading = facing[:, None] - posture["toes_out"] * OUTWARD
-    return Footing(rotate(about(Z, facing[:, None]), place), heading, facing, np.zeros_like(facing))
+    return Footing(rotate(about(Z, facing[:, None]), place), heading, facing, *np.zeros((2, len(facing))))
 
 
 def hip_drop(posture: Posture) -> Array:
@@ -73,7 +74,7 @@ def stand(figure: Figure, pose: Pose, posture: Posture, footing: Footing, mass: 
     highest = np.sqrt(np.maximum(figure.leg.span(knee) ** 2 - length(apart[..., :2]) ** 2, 0.04)) - apart[..., 2]
     lever = np.maximum(length(figure.ball[:, :2]), 0.02)
     spare = np.minimum(_SPARE_HEEL, 0.25 * lever) * smoothstep((0.45 - share) / 0.25) * (1 - heel / _MOST_HEEL)
-    shift[:, 2] = soft_minimum(*(highest + spare).T, 0.004)
+    shift[:, 2] = soft_minimum(*(highest + spare).T, 0.004 + 0.05 * footing.stepping)
     ankle, foot_turn = ankles(heel + np.maximum(shift[:, 2:] - highest, 0) / lever)
 
     for joint in pose.at:
@@ -92,7 +93,7 @@ def stand(figure: Figure, pose: Pose, posture: Posture, footing: Footing, mass: 
     put_both(pose, "Toes", ankle + rotate(foot_turn, figure.ball), yaw, figure.skeleton)
 
 
-def soft_minimum(a: Array, b: Array, blend: float) -> Array:
+def soft_minimum(a: Array, b: Array, blend: Array | float) -> Array:
     """Never above either, and without the kink where they cross."""
     return np.minimum(a, b) - np.maximum(blend - abs(a - b), 0) ** 2 / (4 * blend)
 

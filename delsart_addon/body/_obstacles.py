@@ -46,6 +46,8 @@ class Obstacles:
         along = np.clip(dot(offset, self._thighs) / dot(self._thighs, self._thighs), 0.2, 1)
         ways[1:3] = offset - self._thighs * along[..., None]
         depths[1:3] = girth.thigh + (girth.knee - girth.thigh) * np.maximum(along - 0.35, 0) / 0.55 - length(ways[1:3])
+        # A hand leaves a thigh away from the whole body: the shortest way would flip as the thigh swings past it.
+        ways[1:3] = unit(ways[1:3]) * 0.35 + unit(ways[0])
 
         depths[3] = length(in_head) * (1 / np.maximum(length(in_head / girth.head_radii), 1e-6) - 1)
         ways[3] = in_head @ inverse(self._turns[2])

@@ -30,6 +30,14 @@ class Smoother:
         return blurred[np.arange(len(values)) % len(blurred)]
 
 
+def softened(values: Array) -> Array:
+    """Without kinks from one frame to the next. The ends stay, so that loops close and stretches join."""
+    values = values.copy()
+    for _ in range(3 * (len(values) > 2)):
+        values[1:-1] = (values[:-2] + 2 * values[1:-1] + values[2:]) / 4
+    return values
+
+
 def smoother_for(pose: Pose, rate: float) -> Smoother:
     """A motion loops if it ends as it began, or one frame short of that."""
     shape = np.array([pose.at[joint] - pose.at["hips"] for joint in _LANDMARKS])

@@ -19,7 +19,7 @@ _MOST_TURN = 55 * DEGREE  # In one pair of steps.
 _FOLLOWS_AT = 60 * DEGREE  # A target that strays this far makes the feet come round.
 _NEAR_ENOUGH, _TURNED_ENOUGH = 0.035, 10 * DEGREE
 _LIFT = 0.04
-_SOFT_KNEE = 18 * DEGREE
+_SOFT_KNEE = 14 * DEGREE
 _CLEAR_AT = 0.13  # The share of a step that the foot takes to leave the floor.
 
 
@@ -82,9 +82,10 @@ class Steps:
             if not feet:
                 turn = 0.0  # The head can make up so little.
             for foot in feet:
-                self._steps.append(_Step(foot, self.end, duration, moves[foot], turn / pairs / len(feet)))
+                seconds = max(duration, _QUICKEST + 0.25 * float(length(moves[foot, :2])))
+                self._steps.append(_Step(foot, self.end, seconds, moves[foot], turn / pairs / len(feet)))
                 self._feet[foot] += moves[foot]
-                self.end += duration
+                self.end += seconds
         self._posture, self._facing = posture, self._facing + turn
 
     def walk(self, posture: Posture) -> Footing:
@@ -113,7 +114,9 @@ class Steps:
         posture["knee"] = np.hypot(posture["knee"], _SOFT_KNEE * stepping[:, None])
         posture["heel"] = posture["heel"] * (1 - np.minimum(unloaded[:, ::-1], 1)) + 6 * DEGREE * lift
         place = np.dstack([feet[..., :2], _LIFT * lift])
-        return Footing(place, feet[..., 2], self._first_facing + facing.cumsum()[:count] + turning, 0.7 * shift)
+        return Footing(
+            place, feet[..., 2], self._first_facing + facing.cumsum()[:count] + turning, 0.7 * shift, stepping
+        )
 
 
 def _worth_a_step(move: Array) -> bool:

@@ -36,18 +36,18 @@ class CellBlend:
 
 class Style:
     def __init__(self, tables: Table) -> None:
-        self._tables = tables
+        self.tables = tables
 
     def arrival(self, emotion: str) -> float:
         """Seconds that a change into this emotion takes."""
-        return float(self._tables["emotions"][emotion].get("arrival", 0.8))
+        return float(self.tables["emotions"][emotion].get("arrival", 0.8))
 
     def breath(self, emotion: str) -> float:
         """Seconds from one breath to the next."""
-        return float(self._tables["emotions"][emotion].get("breath", 4.0))
+        return float(self.tables["emotions"][emotion].get("breath", 4.0))
 
     def meaning(self, region: str, cell: str) -> str:
-        return str(self._tables[region][cell].get("meaning", cell))
+        return str(self.tables[region][cell].get("meaning", cell))
 
     def map(
         self, emotion: str, strength: float, has_target: bool, cells: Mapping[str, str] | None = None
@@ -55,7 +55,7 @@ class Style:
         emotion, amount = checked_emotion(emotion), checked_strength(strength) / FULL_STRENGTH
         chosen, blends = checked_cells(cells), {}
         for region in CELLS:
-            entry = self._tables["emotions"][emotion][region]
+            entry = self.tables["emotions"][emotion][region]
             start, end = entry["cells"]
             if region == "head" and not has_target:  # There is nothing to turn toward or away from.
                 start, end = ("nor-" + cell.split("-")[1] for cell in (start, end))
@@ -75,16 +75,9 @@ class Style:
         cells: Mapping[str, str] | None = None,
         seed: int | None = None,
     ) -> Posture:
-        starts: dict[Any, Any] = {}
-        ends: dict[Any, Any] = {}
-        for region, blend in self.map(emotion, strength, has_target, cells).items():
-            starts |= self._tables[region][blend.start]
-            ends |= self._tables[region][blend.end]
-            if region not in (cells or {}):
-                ends |= self._tables["emotions"][checked_emotion(emotion)][region]
-        jitter = 0 if seed is None else np.random.default_rng(abs(seed)).uniform(-1, 1, len(_UNITS)) * _VARIATION
-        start, end = (_compiled(_filled(fields) + jitter) for fields in (starts, ends))
-        posture = Posture(start + (end - start) * float(strength) / FULL_STRENGTH)
+        chosen = frozenset(checked_cells(cells).items())
+        start, end = _ends(self, checked_emotion(emotion), has_target, chosen, seed)
+        posture = Posture(start + (end - start) * checked_strength(strength) / FULL_STRENGTH)
         arriving = Posture(end - start)["touch"] > 0
         posture["touch"] = smoothstep(posture["touch"] / np.where(arriving, _LANDED, _LIFTED))
         posture["touch"] /= np.maximum(posture["touch"].sum(-1, keepdims=True), 1)
@@ -98,8 +91,23 @@ class Style:
     def _carried(self, emotion: str, has_target: bool) -> Array:
         fields: dict[Any, Any] = {}
         for region, blend in self.map(emotion, FULL_STRENGTH, has_target).items():
-            fields |= self._tables[region][blend.end] | self._tables["emotions"][emotion][region]
-        return _compiled(_filled(fields | self._tables["emotions"][emotion].get("carriage", {})))
+            fields |= self.tables[region][blend.end] | self.tables["emotions"][emotion][region]
+        return _compiled(_filled(fields | self.tables["emotions"][emotion].get("carriage", {})))
+
+
+@lru_cache(maxsize=128)
+def _ends(
+    style: Style, emotion: str, has_target: bool, chosen: frozenset[tuple[str, str]], seed: int | None
+) -> tuple[Array, Array]:
+    """An emotion's postures at strength 0 and at full strength."""
+    starts: dict[Any, Any] = {}
+    ends: dict[Any, Any] = {}
+    cells = dict(chosen)
+    for region, blend in style.map(emotion, 0, has_target, cells).items():
+        starts |= style.tables[region][blend.start]
+        ends |= style.tables[region][blend.end] | ({} if region in cells else style.tables["emotions"][emotion][region])
+    jitter = 0 if seed is None else np.random.default_rng(seed).uniform(-1, 1, len(_UNITS)) * _VARIATION
+    return _compiled(_filled(starts) + jitter), _compiled(_filled(ends) + jitter)
 
 
 def _filled(fields: dict[Any, Any]) -> Array:

@@ -39,7 +39,7 @@ def _hip(figure: Figure) -> Touch:
     low, high = float(figure.hip[1, 2]), float(figure.shoulder[1, 2])
     for rise in np.arange(0.23, 0.5, 0.03):
         point, normal = figure.girth.surface(low + rise * (high - low), 86 * DEGREE)
-        touch = _laid_on(figure, "hips", point, unit(normal + 0.2 * Z), Y - 0.4 * X - 0.8 * Z, np.array([24, 20, 10]))
+        touch = _laid_on(figure, "hips", point, unit(normal + 0.2 * Z), Y - 0.4 * X - 0.8 * Z, np.array([26, 28, 14]))
         if length(touch.wrist - figure.shoulder[1]) < 0.8 * figure.arm.length[1]:
             break
     return touch
@@ -50,7 +50,7 @@ def _chest(figure: Figure) -> Touch:
     point, normal = figure.girth.surface(low + 0.76 * (high - low), 0)
     normal = unit(normal + Y)
     touch = _laid_on(
-        figure, figure.chest, point - 0.3 * figure.hand_length * X, normal, 0.6 * Z - X, np.array([6, 10, 6])
+        figure, figure.chest, point - 0.3 * figure.hand_length * X, normal, 0.6 * Z - X, np.array([10, 17, 9])
     )
     return _with_easy_elbow(figure, touch, 0.8 * X + 0.8 * Y - Z)
 
@@ -66,7 +66,7 @@ def _with_easy_elbow(figure: Figure, touch: Touch, way: Array) -> Touch:
 def _face(figure: Figure) -> Touch:
     normal = unit(Y + 0.3 * X - 0.12 * Z)
     point = figure.girth.head_centre + figure.girth.head_radii * (normal * 1.04 - 0.22 * Z)
-    touch = _laid_on(figure, "head", point, normal, Z - 0.45 * X, np.array([14, 16, 8]))
+    touch = _laid_on(figure, "head", point, normal, Z - 0.45 * X, np.array([24, 24, 12]))
     return _with_easy_elbow(figure, touch, 0.5 * X - Z)
 
 

@@ -8,14 +8,16 @@ import zlib
 from typing import Any
 
 import bpy
+import numpy as np
 
 from .._disk import check_format
 from .._errors import warn
-from ._curves import active_action, curves_of
+from ._curves import active_action, curves_of, read_points
 from ._keys import read_keys
 from ._playing import play
 
 _RECORD, _SOURCE, _FORMAT = "delsart_result", "delsart_source", 1
+_FEW_KEYS = 100
 
 
 def _record(action: bpy.types.Action | None) -> dict[str, Any]:
@@ -97,6 +99,9 @@ def _digest(armature: bpy.types.Object, action: bpy.types.Action) -> int:
     digest = zlib.crc32(repr(layout).encode())
     for curve in curves_of(armature, action).values():
         digest = zlib.crc32(repr((curve.mute, curve.extrapolation, len(curve.modifiers))).encode(), digest)
-        for values in read_keys(curve).values():
+        points = read_points(curve)
+        # With a key on every frame, handles and easing change nothing, and reading them would double a bake's time.
+        dense = len(points) > _FEW_KEYS and np.diff(points[:, 0]).max() <= 1
+        for values in [points] if dense else read_keys(curve).values():
             digest = zlib.crc32(values.tobytes(), digest)
     return digest
