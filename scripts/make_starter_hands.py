@@ -125,7 +125,7 @@ def gripping(acting: Acting) -> Keys:
 
 
 def pointing(acting: Acting) -> Keys:
-    point = mix(acting.closed, mix(acting.open, FLAT, 0.6), INDEX)
+    point = mix(acting.closed, mix(acting.open, FLAT, 0.85), INDEX)
     drawn, jab = point + wrist(-14 * acting.size, 8 * acting.size), point + wrist(6 * acting.size, -12 * acting.size)
     return [(0, acting.rest), (0.45, drawn), (0.7, jab), (1.25, jab), (1.75, acting.rest)]
 

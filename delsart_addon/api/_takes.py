@@ -49,7 +49,7 @@ def load_take(
 def load_takes(
     paths: FilePath | Iterable[FilePath], *, fps: float | None = None, unlabelled: bool = False
 ) -> list[Take]:
-    """The takes in several files and folders; a file with two moving hands gives two.
+    """The takes in several files, or in folders and one level of subfolders. Two moving hands in a file give two takes.
 
     A file that cannot be read is skipped with a warning, unless none can be. So is one whose name lacks a motion
     or an emotion, unless `unlabelled` asks for it with those left empty.
@@ -95,7 +95,11 @@ def save_take(take: Take, path: FilePath) -> None:
 def _files(paths: Sequence[Path]) -> list[Path]:
     files = []
     for path in paths:
-        inside = [each for each in sorted(path.rglob("*")) if each.suffix.lower() in TAKE_FORMATS and each.is_file()]
+        inside = [
+            each
+            for each in sorted([*path.glob("*"), *path.glob("*/*")])
+            if each.suffix.lower() in TAKE_FORMATS and each.is_file()
+        ]
         visible = [each for each in inside if not any(part[0] in ".~" for part in each.relative_to(path).parts)]
         files += visible if path.is_dir() else [path]
     return list(dict.fromkeys(files))

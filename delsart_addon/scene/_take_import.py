@@ -13,7 +13,7 @@ from ..hands.readers._capture import Capture, check_frames
 from ..hands.readers._hierarchy import HandJoints, captures_of, find_hands, no_hand
 from ..skeleton._hand import measure_hand
 from ..skeleton._roles import SIDES
-from ..skeleton._rotations import Array, dot, length, transform, unit
+from ..skeleton._rotations import Array, dot, transform, unit
 from . import _gltf
 from ._clips import borrowed, whole_frames
 from ._curves import active_action, assign
@@ -139,12 +139,11 @@ def _humanoid_hands(armature: bpy.types.Object, places: dict[str, int]) -> list[
 
 
 def _tip(before: bpy.types.Bone, last: bpy.types.Bone) -> Array:
-    """In the last bone's space. Importers point tails anywhere, so one counts only if it continues the finger."""
-    head, tail = np.array(last.head_local), np.array(last.tail_local)
-    onward = _TIP_PER_SEGMENT * (head - np.array(before.head_local))
-    if dot(unit(tail - head), unit(onward)) > 0.7:
-        onward = unit(tail - head) * length(onward)
-    return transform(np.linalg.inv(np.array(last.matrix_local)), head + onward)
+    """In the last bone's space. Importers point tails anywhere, but a finger's bones mostly share their axes."""
+    own, previous = (np.array(bone.matrix_local) for bone in (last, before))
+    onward = _TIP_PER_SEGMENT * (own[:3, 3] - previous[:3, 3])
+    alike, straight_on = onward @ previous[:3, :3], onward @ own[:3, :3]
+    return alike if dot(unit(alike), unit(straight_on)) > 0.3 else straight_on
 
 
 def _from_objects(objects: list[bpy.types.Object], frames: range, name: str) -> list[Capture]:

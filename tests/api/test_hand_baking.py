@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from hand_samples import bvh_text, grasping
+from posing import open_rigify
 
 from delsart_addon import api
 from delsart_addon.scene._curves import curves_of
@@ -156,3 +157,11 @@ def test_bad_input_is_refused_and_changes_nothing(blender, mannequin, model, cha
     with pytest.raises(api.DelsartError, match=message):
         api.bake_hands(**arguments | change)
     assert not blender.data.actions
+
+
+def test_rigify_is_keyed_on_its_finger_controls(blender, model):
+    armature = open_rigify()
+    api.bake_hands(armature, model, "grasp", "neutral", 0, frame=1)
+    assert "f_index.02.L" in keyed_bones(armature) and not any("DEF" in name for name in keyed_bones(armature))
+    expected = np.degrees(grasping(fps=24).values[::6, 7])
+    assert middle_bends(blender, armature, range(1, 50, 6)) == pytest.approx(expected, abs=3)

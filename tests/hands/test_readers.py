@@ -16,6 +16,7 @@ from hand_samples import (
 )
 
 from delsart_addon._errors import DelsartError
+from delsart_addon.hands._archive import starter
 from delsart_addon.hands._labels import labels_of
 from delsart_addon.hands.readers._angles import angles_as_csv
 from delsart_addon.hands.readers._names import TIP, WRIST, joint_named
@@ -138,6 +139,17 @@ def test_empty_cells_are_a_gap_and_keep_the_time(tmp_path):
     (take,) = read(tmp_path, "a.csv", csv_text(rows))
     assert take.seconds == pytest.approx(1)
     assert degrees_apart(take, TAKE) < 1
+
+
+def test_a_cameras_jitter_is_smoothed_and_an_acted_tremor_is_not(tmp_path):
+    slow = grasping(3, cycles=1)
+    header, *rows = wide_rows(slow)
+    noisy = rows + np.random.default_rng(0).normal(0, 0.001, np.shape(rows))
+    (take,) = read(tmp_path, "a.csv", csv_text([header, *noisy.tolist()]))
+    assert "jitter" in " ".join(take.notes)
+    assert np.degrees((take.values - slow.values)[:, FLEX[1:, 1]].std()) < 2
+    afraid = next(take for take in starter().takes if take.name == "gripping_fear")
+    assert degrees_apart(read(tmp_path, "b.csv", angles_as_csv(afraid))[0], afraid) < 1.5
 
 
 def test_a_second_hand_under_the_same_label_is_ignored(tmp_path):

@@ -7,11 +7,12 @@ import numpy as np
 from ..._errors import DelsartError
 from ..._limits import MAX_FRAMES
 from ...skeleton._rotations import Array
-from .._take import FINGERS, HIGH, LOW, POSE, Take
+from .._signal import smoothed
+from .._take import FINGERS, HIGH, LOW, NAMES, POSE, Take
 
 _ASSUMED_FPS, _HIGHEST_FPS = 30.0, 240.0
 _LONG_GAP_SECONDS = 0.5
-_SPIKE, _NOTICEABLE, _FROZEN = np.radians([25, 5, 0.5])
+_SPIKE, _NOTICEABLE, _JITTER, _FROZEN = np.radians([25, 5, 1.2, 0.5])
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,11 +67,11 @@ def repaired(capture: Capture, name: str, fps: float | None) -> Take:
     check_frames(count := round(seconds / max(step, 1 / _HIGHEST_FPS)) + 1, name)
     even = np.linspace(times[0], times[-1], max(count, 2))
     values = np.column_stack([np.interp(even, times, column) for column in values.T])
-    if (beyond := np.maximum(LOW - values, values - HIGH)[:, POSE].max(1)).max() > _NOTICEABLE:
-        frames, most = int((beyond > _NOTICEABLE).sum()), np.degrees(beyond.max())
-        notes.append(
-            f"Joints were up to {most:.0f}° past their range in {_counted(frames, 'frame')}, and were limited."
-        )
+    values = _without_jitter(values, notes)
+    if (beyond := np.maximum(LOW - values, values - HIGH)[:, POSE]).max() > _NOTICEABLE:
+        frames = _counted(int((beyond.max(1) > _NOTICEABLE).sum()), "frame")
+        worst = f"{NAMES[beyond.max(0).argmax()].replace('_', ' ')}, by {np.degrees(beyond.max()):.0f}°"
+        notes.append(f"Joints past their range were limited in {frames} (most of all the {worst}).")
     if not capture.moves:
         notes.append("Its fingers never move.")
     side = capture.side or capture.looks
@@ -92,6 +93,18 @@ def _without_spikes(values: Array, notes: list[str]) -> Array:
         values = values.copy()
         values[1:-1][spikes] = (before[spikes] + after[spikes]) / 2
     return values
+
+
+def _without_jitter(values: Array, notes: list[str]) -> Array:
+    """A camera tracker's noise changes from each frame to the next, faster than any tremor."""
+    if len(values) < 30:
+        return values
+    # White noise of size 1 has fourth differences whose median size is 5.6.
+    noise = float(np.median(abs(np.diff(values[:, FINGERS], 4, axis=0)))) / 5.6
+    if noise < _JITTER:
+        return values
+    notes.append(f"Smoothed away jitter of about {np.degrees(noise):.0f}°.")
+    return smoothed(values, float(np.clip(0.5 * noise / _JITTER, 0.8, 2)))
 
 
 def _note_gaps(steps: Array, step: float, trimmed: int, notes: list[str]) -> None:

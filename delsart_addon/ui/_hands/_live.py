@@ -113,10 +113,18 @@ def show_end(item: Any, _context: bpy.types.Context) -> None:
 
 @bpy.app.handlers.persistent
 def _follow_playhead(scene: Any, *_: Any) -> None:
-    # Renders, exporters and bakes change frames too, and must see the keys alone.
-    screen = bpy.context.screen
-    if screen and (screen.is_animation_playing or screen.is_scrubbing) and scene == bpy.context.scene:
-        refresh(scene.delsart_hands, bpy.context)
+    # Exporters and bakes change frames too, and must see the keys alone: a timer waits until they are done.
+    settings = scene.delsart_hands
+    if (settings.preview or settings.preview_take) and not bpy.app.timers.is_registered(_catch_up):
+        screen = bpy.context.screen
+        if screen and screen.is_animation_playing and scene == bpy.context.scene:
+            refresh(settings, bpy.context)
+        elif not bpy.app.background and not bpy.app.is_job_running("RENDER"):
+            bpy.app.timers.register(_catch_up)
+
+
+def _catch_up() -> None:
+    refresh(bpy.context.scene.delsart_hands, bpy.context)  # type: ignore[attr-defined]
 
 
 @bpy.app.handlers.persistent
@@ -141,5 +149,7 @@ def register() -> None:
 def unregister() -> None:
     for handlers, handler in _HANDLERS:
         handlers.remove(handler)
+    if bpy.app.timers.is_registered(_catch_up):
+        bpy.app.timers.unregister(_catch_up)
     if hasattr(bpy.data, "scenes"):  # Not so while Blender starts up.
         _start_off()

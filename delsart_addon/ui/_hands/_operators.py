@@ -43,7 +43,7 @@ class DELSART_OT_bake_hands(ReportingOperator):
             copy=request["motion"] is None,
         )
         _live.stop(settings)
-        return f"Baked the hands into '{action.name}'."
+        return f"Baked the hands into '{action.name}'. Play to see them."
 
 
 class DELSART_OT_fit_hands(ReportingOperator):

@@ -33,8 +33,9 @@ class DELSART_PT_hands(SidebarPanel, bpy.types.Panel):
         column.prop(settings, "strength", slider=True)
         if settings.motion == "own":
             paragraph(layout, context, "Adds the emotion to the fingers' animation, in a copy of the action.")
-        elif settings.request()["model"].synthetic:
-            paragraph(layout, context, "Starter motion (synthetic)")
+        else:
+            synthetic = settings.request()["model"].synthetic
+            paragraph(layout, context, "Starter motion (synthetic)" if synthetic else "From your takes")
         layout.row().prop(settings, "side", expand=True)
         if settings.motion != "own":
             layout.prop(settings, "wrist")
