@@ -24,7 +24,7 @@ from ._rig import read_rig
 _TIP_PER_SEGMENT = 0.85
 _IMPORTED = (
     "objects", "meshes", "armatures", "actions", "materials", "images", "textures", "node_groups", "cameras",
-    "lights", "curves", "collections", "scenes", "worlds",
+    "lights", "curves", "collections", "worlds",
 )  # fmt: skip
 
 
@@ -89,6 +89,7 @@ def _scratch_scene() -> Iterator[bpy.types.Scene]:
             lambda: bpy.data.batch_remove({i for kind in _IMPORTED for i in getattr(bpy.data, kind)} - before)
         )
         scene = bpy.data.scenes.new("DelsArt import")
+        undo.callback(bpy.data.scenes.remove, scene)  # On its own: Blender 4.2 crashes on a scene in a batch.
         if window is None:
             undo.enter_context(context.temp_override(scene=scene, view_layer=scene.view_layers[0]))
         else:
