@@ -40,9 +40,11 @@ def main() -> NoReturn:
     try:
         ui.register()  # Files keep their beats and hand models in its properties.
         status = _execute(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:  # As after `delsart inspect FILE | head`.
+        status = 1
     except Exception:
         traceback.print_exc()
         status = 1
-    sys.stdout.flush()
     sys.stderr.flush()
     os._exit(status)  # The bpy module can hang or crash while Python shuts down.

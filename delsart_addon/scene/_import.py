@@ -10,11 +10,12 @@ import bpy
 from mathutils import Matrix
 
 from .._disk import FilePath
-from .._errors import DelsartError, warn
+from .._errors import DelsartError, collect_warnings, warn
 from . import _gltf
 from ._clips import whole_frames
 from ._curves import active_action
 from ._quiet import run_quietly
+from ._rig import read_rig
 
 
 def open_character(path: FilePath, *, armature: str | None = None) -> bpy.types.Object:
@@ -113,6 +114,21 @@ def _open_bvh(path: Path, start: bytes) -> None:
     start_empty()
     _load("import_anim.bvh", path, update_scene_fps=True)
     _show_playing_clip()
+    if any(map(_lies_along_y, _armatures())):
+        warn(f"{path.name} has Z up, where BVH usually has Y. It was opened standing.")
+        start_empty()
+        _load("import_anim.bvh", path, update_scene_fps=True, axis_forward="Y", axis_up="Z")
+        _show_playing_clip()
+
+
+def _lies_along_y(armature: bpy.types.Object) -> bool:
+    """At rest and as it plays, with its head where the importer turns a file's Z."""
+    try:
+        with collect_warnings():
+            head, foot = (armature.pose.bones[read_rig(armature).bones[role]] for role in ("head", "leftFoot"))
+    except DelsartError:
+        return False
+    return all(up.normalized().y < -0.8 for up in (head.bone.head_local - foot.bone.head_local, head.head - foot.head))
 
 
 def _show_playing_clip() -> None:

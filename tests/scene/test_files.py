@@ -66,6 +66,15 @@ def test_bvh_stands_upright_and_plays_the_same(api, skeleton, tmp_path):
     assert furthest(motion, played(api.open_character(tmp_path / "wave.bvh"))) < MILLIMETRE
 
 
+def test_a_bvh_with_z_up_is_opened_standing(api, skeleton, tmp_path):
+    _wave(skeleton)
+    motion = played(skeleton)
+    skeleton.rotation_euler.x = np.pi / 2
+    api.save_character(skeleton, tmp_path / "z_up.bvh")
+    with pytest.warns(UserWarning, match="has Z up"):
+        assert furthest(motion, played(api.open_character(tmp_path / "z_up.bvh"))) < MILLIMETRE
+
+
 @BOTH
 def test_no_clip_inherits_another_s_pose_and_the_scene_is_left_alone(api, blender, skeleton, tmp_path, suffix):
     clips = [_wave(skeleton), _clip(skeleton, "Bow", "spine/rotation_quaternion", (1, 0.1, 0, 0), (1, 0.4, 0, 0))]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
 import time
@@ -143,6 +144,17 @@ def test_results_are_the_same_in_any_order_on_any_workers_and_on_dask(delsart, s
     status, _, messages = delsart(f"batch jobs.csv -o dask --scheduler {address}")
     assert status == 1 and "line 7: 'Mannequin' has no clip named 'Run'. Choose from 'Kick'." in messages
     assert _contents("dask") == expected
+
+
+def test_a_scheduler_that_does_not_answer_is_named(delsart, monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr("delsart_addon.cli._jobs._cluster._CONNECT_SECONDS", 0.3)
+    _write_jobs("a.glb,fear,1")
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        status, _, messages = delsart(f"batch jobs.csv --scheduler {address}")
+    assert status == 1 and f"No Dask scheduler answers at {address}" in messages
 
 
 def test_a_second_run_does_only_what_is_missing_or_changed(blender, delsart, workspace):
