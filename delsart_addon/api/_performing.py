@@ -77,6 +77,8 @@ def plan_performance(
     """Private: the checked arguments of `perform`, for the sidebar to run a stage at a time."""
     check_editable(armature)
     beats, under = checked_beats(beats), _under(armature, source, name)
+    if not isinstance(hands, HandModel | None):
+        raise DelsartError(f"The hands must be a hand model, as from fit_hands or load_hands, not {hands!r}.")
     # The starter's emotions are made from the cells of a style, so on the spot those serve directly.
     hands = hands or stored_model(bpy.context.scene) or (None if source is None else starter())
     return Performance(

@@ -125,7 +125,7 @@ def _posture(
     seed = None if seed is None else checked_whole("The seed", seed, 0, MAX_SEED)
     posture = loaded.posture(emotion, strength, has_target, cells, seed)
     if blend is not None:
-        if isinstance(blend, str) or len(blend) != 2:
+        if not isinstance(blend, tuple | list) or len(blend) != 2:
             raise DelsartError(f"A blend is an emotion and its share, such as ('fear', 0.3), not {blend!r}.")
         other = loaded.posture(blend[0], strength, has_target, cells, seed)
         posture.values += (other.values - posture.values) * checked_number("A blend's share", blend[1], 0, 1)

@@ -1,0 +1,28 @@
+from figures import elevation
+from posing import apart, seen
+
+from delsart_addon import api
+
+BEATS = "frame,emotion,strength,target\n1,sadness,5,\n20,pride,5,Door\n"
+
+
+def test_beats_are_acted_on_the_spot(blender, workspace, delsart):
+    (workspace / "beats.csv").write_text(BEATS)
+    assert delsart("perform character.blend -o out.blend --beats beats.csv --clip Turn")[0] == 0
+    armature = api.open_character("out.blend")
+    first, last = elevation(seen(armature, [1, 90]).turn["head"])
+    assert first < -30 and last > 10 and set(blender.data.actions.keys()) == {"Kick", "Turn"}
+
+
+def test_beats_are_layered_over_a_clip(workspace, delsart):
+    (workspace / "beats.csv").write_text(BEATS)
+    before = seen(api.open_character("character.blend"), range(1, 11))
+    assert delsart("perform character.blend -o out.blend --beats beats.csv --action Kick")[0] == 0
+    after = seen(api.open_character("out.blend"), range(1, 11))
+    assert apart(after, before, ["leftFoot"]) < 1e-3 and elevation(after.turn["head"]).max() < -20
+
+
+def test_a_missing_clip_is_named_and_nothing_is_written(workspace, delsart):
+    (workspace / "beats.csv").write_text(BEATS)
+    status, _, messages = delsart("perform character.blend -o out.blend --beats beats.csv --action Run")
+    assert status == 1 and "'Run'" in messages and "Kick" in messages and not (workspace / "out.blend").exists()
