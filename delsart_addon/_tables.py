@@ -11,6 +11,7 @@ import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from ._errors import DelsartError
 _DELIMITERS = ",;\t|"
 _ROWS_ABOVE_HEADER = 50
 _GROUPED = re.compile(r"[-+]?\d{1,3}(?P<mark>[ ',.])\d{3}(?:(?P=mark)\d{3})*(?:(?!(?P=mark))[.,]\d*)?")
+_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
 _LOOKALIKES = str.maketrans({"\u2212": "-", "\u2019": "'", "\xa0": " ", "\u202f": " "})
 
 
@@ -79,7 +81,19 @@ class Table:
         number = parse_number(cell)
         if number is None or not math.isfinite(number):
             raise DelsartError(f"{self.name}, line {line}: {column} must be a number, not {cell[:40]!r}.")
+        if (found := _MAYBE_THOUSANDS.fullmatch(cell)) and found[1] != self._decimal_mark:
+            raise DelsartError(
+                f"{self.name}, line {line}: {column} {cell!r} could be {number:g} or {1000 * number:g}. "
+                "Write it without a thousands separator, or with another number of decimals."
+            )
         return number
+
+    @cached_property
+    def _decimal_mark(self) -> str:
+        """Whichever the file uses in numbers that cannot be thousands; failing those, what goes with its delimiter."""
+        commas = self._delimiter != "," and re.search(r"\d,(\d\d?|\d{4,})(?!\d)", self._text)
+        points = re.search(r"\d\.(\d\d?|\d{4,})(?!\d)", self._text)
+        return "," if commas or (self._delimiter == ";" and not points) else "."
 
 
 def read_table(path: FilePath, is_header: Callable[[tuple[str, ...]], bool], wanted: str) -> Table:

@@ -36,6 +36,8 @@ def test_line_numbers_are_the_files_own(tmp_path):
         (b"a,b\n1,2\n", "needs a column named emotion"),
         (b"emotion,strength\nfear,2,5\n", "line 2: the row has 3 values for 2"),
         (b"emotion,strength,Strength\n", "two columns are named 'strength'"),
+        (b'emotion,strength\nfear,"1,200"\n', "line 2: strength '1,200' could be 1.2 or 1200"),
+        (b"emotion;strength\nfear;1,200\nfear;1.200\n", "line 3: strength '1.200' could be"),
         (b"emotion,strength\n\nfear,nan\n", "line 3: strength must be a number"),
     ],
 )

@@ -28,7 +28,7 @@ def fenced(armature: bpy.types.Object, channels: Channels, frames: Array) -> Ite
     fences = {
         place: _fence(curve, frames[0] - 1, -1) + _fence(curve, frames[-1] + 1, 1)
         for place, curve in curves_of(armature).items()
-        if place[0] in paths and curve.keyframe_points
+        if place[0] in paths and curve.keyframe_points and not curve.lock
     }
     yield
     curves = curves_of(armature) if fences else {}

@@ -47,6 +47,8 @@ def test_previews_follow_the_sliders_and_write_no_keys(blender, mannequin, folde
     weak = bones(blender, mannequin)
     settings.strength = 5
     assert abs(weak - rest).max() > 0.02 and abs(bones(blender, mannequin) - weak).max() > 0.002
+    settings.motion = "own"
+    assert abs(bones(blender, mannequin) - rest).max() > 0.02
     blender.ops.delsart.load_takes(directory=str(folder))
     settings.preview_take = True
     assert not settings.preview
