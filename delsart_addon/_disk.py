@@ -57,7 +57,7 @@ def write_text(path: FilePath, text: str) -> None:
 
 def check_format(found: object, known: int, what: str) -> None:
     """Refuse stored data of a newer format than this version reads."""
-    if isinstance(found, bool) or not isinstance(found, int) or found < 1:
+    if isinstance(found, bool) or not isinstance(found, int | float) or found < 1 or found % 1:
         raise DelsartError(f"{what}: its format must be a whole number such as {known}, not {found!r}.")
     if found > known:
         raise DelsartError(f"{what} has format {found}; this DelsArt reads up to {known}. Update DelsArt.")

@@ -18,7 +18,7 @@ from ..scene._clips import clip_named
 from ..scene._curves import active_action, playing_strips
 from ..scene._guards import check_editable
 from ..scene._hand_store import stored_model
-from ..scene._performance import Performance
+from ..scene._performance import Performance, to_the_end
 from ..scene._playing import play, playing_range
 from ..skeleton._roles import checked_parts
 from ..skeleton._rotations import Array
@@ -51,13 +51,7 @@ def perform(
     reduces keys, in degrees. `progress` is told the share done, and may raise to cancel.
     """
     options = (source, frames, parts, style, seed, loop, full_arms, hands, tolerance, name)
-    stages = plan_performance(armature, beats, *options).stages(progress or (lambda share: None))
-    while True:
-        try:
-            next(stages)
-        except StopIteration as done:
-            result: bpy.types.Action = done.value
-            return result
+    return to_the_end(plan_performance(armature, beats, *options).stages(progress or (lambda share: None)))
 
 
 def plan_performance(

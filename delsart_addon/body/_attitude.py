@@ -38,7 +38,7 @@ _PLACES = {
 
 
 def _touches(figure: Figure, weights: Array) -> list[tuple[str, Touch, Array]]:
-    used = weights.any((0, 1))
+    used = weights.max((0, 1)) > 0
     return [(name, find_touch(figure, name), weights[..., i]) for i, name in enumerate(TOUCHES) if used[i]]
 
 
@@ -162,7 +162,7 @@ def solve_arms(figure: Figure, pose: Pose, posture: Posture, shoulders: Array, c
     probes, obstacles = Probes(figure, curl), Obstacles(figure, pose)
     arms = keep_clear(pose_arms, upright.point_of(place), probes, obstacles, pressing, rounds=3)
     for (name, _, weight), (spot, _) in zip(touches, spots, strict=True):
-        for side, missed in zip(SIDES, ((length(arms.wrist - spot) > 0.06) & (weight > 0.99)).any(0), strict=True):
+        for side, missed in zip(SIDES, (length(arms.wrist - spot) * (weight > 0.99)).max(0) > 0.06, strict=True):
             if missed:
                 warn(f"The {side} hand cannot reach {_PLACES[name]} on this figure; it goes as near as it can.")
     return arms

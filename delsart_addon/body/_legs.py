@@ -74,7 +74,9 @@ def stand(figure: Figure, pose: Pose, posture: Posture, footing: Footing, mass: 
     highest = np.sqrt(np.maximum(figure.leg.span(knee) ** 2 - length(apart[..., :2]) ** 2, 0.04)) - apart[..., 2]
     lever = np.maximum(length(figure.ball[:, :2]), 0.02)
     spare = np.minimum(_SPARE_HEEL, 0.25 * lever) * smoothstep((0.45 - share) / 0.25) * (1 - heel / _MOST_HEEL)
-    shift[:, 2] = soft_minimum(*(highest + spare).T, 0.004 + 0.05 * footing.stepping)
+    shift[:, 2] = soft_minimum(
+        highest[:, 0] + spare[:, 0], highest[:, 1] + spare[:, 1], 0.004 + 0.05 * footing.stepping
+    )
     ankle, foot_turn = ankles(heel + np.maximum(shift[:, 2:] - highest, 0) / lever)
 
     for joint in pose.at:

@@ -108,5 +108,14 @@ class Performance:
         )
 
 
+def to_the_end(stages: Generator[None, None, bpy.types.Action]) -> bpy.types.Action:
+    while True:
+        try:
+            next(stages)
+        except StopIteration as done:
+            result: bpy.types.Action = done.value
+            return result
+
+
 def _share(progress: Callable[[float], object], start: float, end: float) -> Progress:
     return lambda done, total: progress(start + (end - start) * done / max(total, 1))

@@ -34,6 +34,6 @@ def pose_asset(armature: bpy.types.Object, channels: Channels, name: str, tag: s
         preview = action.preview_ensure()
         preview.image_size = (_THUMBNAIL, _THUMBNAIL)
         opaque = np.pad(sheet.pixels()[::-1], ((0, 0), (0, 0), (0, 1)), constant_values=1)
-        preview.image_pixels_float.foreach_set(opaque.astype(np.float32).ravel())
+        preview.image_pixels_float.foreach_set(opaque.ravel().tolist())
         on_failure.pop_all()
     return action

@@ -22,7 +22,7 @@ _FEW_KEYS = 100
 
 def _record(action: bpy.types.Action | None) -> dict[str, Any]:
     try:
-        record = json.loads(action[_RECORD]) if action is not None and _RECORD in action else {}
+        record = json.loads(action.get(_RECORD, "{}")) if action is not None else {}
         known = {key: record[key] for key in ("format", "asked", "named", "owner", "number", "digest")}
     except (KeyError, TypeError, ValueError):
         return {}
@@ -95,7 +95,12 @@ def _free_name(name: str, result: bpy.types.Action) -> str:
 
 
 def _digest(armature: bpy.types.Object, action: bpy.types.Action) -> int:
-    layout = [len(getattr(action, "slots", ())), len(action.pose_markers), action.use_frame_range, *action.frame_range]
+    layout = [
+        len(getattr(action, "slots", ())),
+        len(action.pose_markers),
+        action.use_frame_range,
+        action.frame_range[:],
+    ]
     digest = zlib.crc32(repr(layout).encode())
     for curve in curves_of(armature, action).values():
         digest = zlib.crc32(repr((curve.mute, curve.extrapolation, len(curve.modifiers))).encode(), digest)

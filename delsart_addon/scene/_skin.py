@@ -5,6 +5,7 @@ import numpy as np
 
 from ..body._girth import Skin
 from ..skeleton._rotations import Array, length, transform
+from ._playback import world_matrices
 from ._rig import Rig
 
 _MOST_VERTICES = 12_000  # Of one mesh. Reading weights is slow, and girth needs no more.
@@ -25,8 +26,8 @@ def skin_signature(armature: bpy.types.Object) -> tuple[object, ...]:
     signature = []
     for each in meshes_of(armature):
         vertices = each.data.vertices
-        probes = [tuple(vertices[i].co) for i in range(0, len(vertices), len(vertices) // 16 + 1)]
-        signature.append((each.name, len(vertices), len(each.vertex_groups), tuple(each.scale), *probes))
+        probes = [vertices[i].co[:] for i in range(0, len(vertices), len(vertices) // 16 + 1)]
+        signature.append((each.name, len(vertices), len(each.vertex_groups), each.scale[:], *probes))
     return tuple(signature)
 
 
@@ -63,7 +64,7 @@ def _read_mesh(rig: Rig, mesh: bpy.types.Object, joint_of: dict[str, int]) -> tu
     vertices = mesh.data.vertices
     points = np.empty(len(vertices) * 3, np.float32)
     vertices.foreach_get("co", points)
-    to_armature = rig.armature.matrix_world.inverted_safe() @ mesh.matrix_world
+    to_armature = np.linalg.pinv(_world(rig.armature)) @ _world(mesh)
     stride = len(vertices) // _MOST_VERTICES + 1
     if _is_skinned(mesh, rig.armature):
         groups = [joint_of.get(group.name, -1) for group in mesh.vertex_groups]
@@ -71,10 +72,16 @@ def _read_mesh(rig: Rig, mesh: bpy.types.Object, joint_of: dict[str, int]) -> tu
     else:
         bone = rig.armature.pose.bones.get(_carrier(mesh, rig.armature))
         if bone is not None:
-            to_armature = bone.bone.matrix_local @ bone.matrix.inverted_safe() @ to_armature
+            to_armature = np.array(bone.bone.matrix_local @ bone.matrix.inverted_safe()) @ to_armature
         owners = np.full(len(range(0, len(vertices), stride)), joint_of[bone.name] if bone else -1)
-    placed = transform(rig.to_character @ np.array(to_armature), points.reshape(-1, 3)[::stride].astype(float))
-    return _with_edge_points(mesh.data, placed, owners) if stride == 1 else (placed, owners)
+    placed = transform(rig.to_character @ to_armature, points.reshape(-1, 3)[::stride].astype(float))
+    return _with_edge_points(mesh, placed, owners) if stride == 1 else (placed, owners)
+
+
+def _world(item: bpy.types.Object) -> Array:
+    """Blender does not keep the `matrix_world` of a hidden object up to date."""
+    matrices = world_matrices(item, None)
+    return np.array(item.matrix_world) if matrices is None else matrices[0]
 
 
 def _heaviest(vertex: bpy.types.MeshVertex, groups: list[int]) -> int:
@@ -85,9 +92,9 @@ def _heaviest(vertex: bpy.types.MeshVertex, groups: list[int]) -> int:
     return owner
 
 
-def _with_edge_points(mesh: bpy.types.Mesh, points: Array, owners: Array) -> tuple[Array, Array]:
-    ends = np.empty(len(mesh.edges) * 2, np.int32)
-    mesh.edges.foreach_get("vertices", ends)
+def _with_edge_points(mesh: bpy.types.Object, points: Array, owners: Array) -> tuple[Array, Array]:
+    ends = np.empty(len(mesh.data.edges) * 2, np.int32)
+    mesh.data.edges.foreach_get("vertices", ends)
     first, second = ends.reshape(-1, 2).T
     counts = np.minimum(length(points[first] - points[second]) / _SPACING, 40).astype(int)
     edge = np.repeat(np.arange(len(counts)), counts)

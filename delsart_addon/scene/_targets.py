@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import cast
 
 import bpy
 import numpy as np
@@ -12,7 +13,7 @@ from ..skeleton._rotations import Array
 from ._rig import read_rig
 from ._sampling import sample_points
 
-Target = bpy.types.Object | bpy.types.PoseBone | str | Sequence[float]
+Target = bpy.types.Object | bpy.types.PoseBone | str | Sequence[float] | Array
 """An object, a bone, a position in the world, or as text an object's name or "x, y, z"."""
 
 
@@ -47,7 +48,7 @@ def target_points(target: Target, frames: Array, armature: bpy.types.Object, bon
     if found.id_data == armature:
         raise DelsartError(f"'{armature.name}' cannot be its own target. Choose another object, or none.")
     if isinstance(found, bpy.types.PoseBone):
-        return sample_points(found.id_data, frames, found.name)
+        return sample_points(cast(bpy.types.Object, found.id_data), frames, found.name)
     return sample_points(found, frames)
 
 

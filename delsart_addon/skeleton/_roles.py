@@ -23,7 +23,7 @@ def leg_roles(side: str) -> tuple[str, ...]:
 
 
 def _parents() -> dict[str, str | None]:
-    chains = [("hips", *SPINE, "neck", "head")]
+    chains: list[tuple[str, ...]] = [("hips", *SPINE, "neck", "head")]
     for side in SIDES:
         chains += [("hips", *leg_roles(side)), ("upperChest", *arm_roles(side))]
         chains += [(side + "Hand", *finger_roles(side, finger)) for finger in FINGERS]

@@ -1,7 +1,7 @@
 """What every panel and operator of the tab has in common."""
 
 import textwrap
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 
@@ -16,6 +16,8 @@ class SidebarPanel:
     bl_space_type: Any = "VIEW_3D"
     bl_region_type: Any = "UI"
     bl_category = "Delsarte"
+    if TYPE_CHECKING:
+        layout: bpy.types.UILayout  # Never None while a panel draws.
 
 
 class ReportingOperator(bpy.types.Operator):
@@ -81,6 +83,10 @@ def parts_grid(layout: bpy.types.UILayout, settings: Any) -> None:
             row.prop(settings, part, toggle=True)
 
 
+def _parts_changed(settings: Any, context: bpy.types.Context) -> None:
+    settings.parts_changed(context)
+
+
 class PartToggles:
     """A mix-in for property groups. Toggles of their own need no Shift to choose several, as a flag enum would."""
 
@@ -91,7 +97,7 @@ class PartToggles:
             default=True,
             options=set(),
             override={"LIBRARY_OVERRIDABLE"},
-            update=lambda self, context: self.parts_changed(context),
+            update=_parts_changed,
         )
         for part in PARTS
     }

@@ -63,7 +63,7 @@ def test_centimetres_under_a_scaled_and_turned_object(blender, mannequin):
         item.data.transform(inside)
     twin.matrix_world = inside.inverted()
     for armature in (mannequin, twin):
-        api.key_pose(armature, "anger", 5, target=(2, -3, 1.5))
+        api.key_pose(armature, "contempt", 5, target=(2, -3, 1.5))
     assert abs(in_world(blender, twin, 1) - in_world(blender, mannequin, 1)).max() < 2e-3
 
 

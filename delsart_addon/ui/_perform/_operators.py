@@ -9,6 +9,7 @@ import bpy
 from ... import api
 from ...api._performing import plan_performance
 from ...scene._curves import active_action
+from ...scene._performance import to_the_end
 from ...scene._results import results_of
 from .._pose._settings import pose_settings
 from .._shared import ReportingOperator, required_armature
@@ -42,7 +43,7 @@ def _stages(context: bpy.types.Context, progress: Any) -> Generator[None, None, 
 
 
 def _done(result: bpy.types.Action) -> str:
-    return "'{}' is playing, from frame {:.0f} to {:.0f}".format(result.name, *result.frame_range)
+    return "'{}' is playing, from frame {:.0f} to {:.0f}".format(result.name, *result.frame_range[:])
 
 
 class DELSART_OT_perform(ReportingOperator):
@@ -52,9 +53,7 @@ class DELSART_OT_perform(ReportingOperator):
     bl_label = "Perform"
 
     def run(self, context: bpy.types.Context) -> str:
-        for _ in _stages(context, lambda share: None):
-            pass
-        return _done(active_action(required_armature(context)))
+        return _done(to_the_end(_stages(context, lambda share: None)))
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
         manager = context.window_manager

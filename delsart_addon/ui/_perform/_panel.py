@@ -20,7 +20,7 @@ class DELSART_UL_beats(bpy.types.UIList):
         split.prop(item, "strength", text="", emboss=False)
 
     def filter_items(self, context: Any, data: Any, property: str) -> Any:
-        frames = [(index, beat.frame) for index, beat in enumerate(getattr(data, property))]
+        frames: Any = [(index, beat.frame) for index, beat in enumerate(getattr(data, property))]
         return [], bpy.types.UI_UL_list.sort_items_helper(frames, key=lambda each: each[1])
 
     def draw_filter(self, context: Any, layout: Any) -> None:

@@ -141,7 +141,7 @@ def found(beat: api.Beat) -> api.Beat:
     """With its target as an object of this scene, or as three numbers."""
     if beat.target is None:
         return beat
-    target = find_target(beat.target, beat.bone)
+    target: Any = find_target(beat.target, beat.bone)
     target = getattr(target, "id_data", None) or tuple(target)
     return api.Beat(beat.frame, beat.emotion, beat.strength, target, beat.transition, beat.bone)
 

@@ -47,7 +47,8 @@ def _draw() -> None:
     low, high = _ABOVE_SCROLLER * scale, (_ABOVE_SCROLLER + _HEIGHT) * scale
 
     def across(frame: float) -> float:
-        return float(context.region.view2d.view_to_region(frame, 0, clip=False)[0])
+        view: Any = context.region.view2d
+        return float(view.view_to_region(frame, 0, clip=False)[0])
 
     starts = [across(beat.frame) for beat in beats]
     ends = [*starts[1:], max(context.region.width, starts[-1])]

@@ -20,7 +20,7 @@ def refresh(settings: Any, context: bpy.types.Context) -> None:
     previous = next((each for each in bpy.data.objects if each.session_uid == _shown.get("armature")), None)
     _shown.clear()
     armature = active_armature(context)
-    for each in {previous, armature} - {None}:
+    for each in filter(None, {previous, armature}):
         if each != armature or not settings.preview:
             api.end_preview(each)
     if not settings.preview:
