@@ -11,6 +11,7 @@ from ..skeleton._rotations import Array, inverse, length, transform
 from ..skeleton._skeleton import Skeleton
 from ._carriers import combined, motions
 from ._channels import Channels, encode, rotation_property
+from ._controls import Control
 from ._drive_plan import Plan, plan_for
 from ._kinematics import rotation_of, turned_by
 from ._parts import read_parts
@@ -124,11 +125,14 @@ def bend_channels(rig: Rig, bends: Mapping[str, Array], frames: ArrayLike | None
     controls = [c for c in wiring.controls if c.turns and not c.steers and c.joints[0] in joints]
     free = {c.joints[0] for c in controls if c.moves or c.also_for}
     facing, values = rotation_of(parts.to_character[:3, :3]), {}
-    for control in controls:
-        if control.joints[0] not in free:
-            rest, bend = facing @ parts.tree.rest[control.bone, :3, :3], bends[control.joints[0]]
-            part = parts.each[control.holder]
-            values[part.name, rotation_property(part.mode)] = encode(inverse(rest) @ bend @ rest, part.mode)
+    alike: dict[tuple[str, int], list[Control]] = {}
+    for control in (control for control in controls if control.joints[0] not in free):
+        alike.setdefault((parts.each[control.holder].mode, len(bends[control.joints[0]])), []).append(control)
+    for (mode, _), group in alike.items():
+        rest = facing @ parts.tree.rest[[control.bone for control in group], None, :3, :3]
+        turns = inverse(turned_by(inverse(turned_by(np.array([bends[c.joints[0]] for c in group]), rest)), rest))
+        for control, encoded in zip(group, encode(turns, mode), strict=True):
+            values[parts.each[control.holder].name, rotation_property(mode)] = encoded
     if not free:
         return Channels(values)
     under = sample_now(rig) if frames is None else sample(rig, frames)

@@ -43,6 +43,7 @@ def tracks_of(
 ) -> Iterator[Track]:
     """Each channel's keys, with rotations written so that they follow on from `curves`."""
     allowed = None if tolerance is None else np.radians(checked_number("The tolerance in degrees", tolerance, 0, 180))
+    dense = []
     for (bone, prop), values in channels.values.items():
         path = data_path((bone, prop))
         values = np.broadcast_to(values, (len(frames), values.shape[1]))
@@ -52,11 +53,14 @@ def tracks_of(
                 curve.evaluate(frames[0]) if curve else rest for curve, rest in zip(own, AT_REST[prop], strict=True)
             ]
             values = continued(values, armature.pose.bones[bone].rotation_mode, np.array(near))
-        times, slopes = frames, None
-        if allowed and len(frames) > 2:
-            distance = allowed * channels.reach if prop == "location" else allowed / _RADIANS.get(prop, 1)
-            kept, slopes = reduce_keys(frames, values, distance)
-            times, values = frames[kept], values[kept]
+        dense.append(values)
+    reduced = None
+    if allowed and len(frames) > 2:
+        scales = [channels.reach if prop == "location" else 1 / _RADIANS.get(prop, 1) for _, prop in channels.values]
+        reduced = reduce_keys(frames, dense, [allowed * scale for scale in scales])
+    for (bone, prop), values in zip(channels.values, dense, strict=True):
+        kept, slopes = next(reduced) if reduced else (slice(None), None)
+        path, times, values = data_path((bone, prop)), frames[kept], values[kept]
         for index in range(values.shape[1]):
             yield Track(path, index, bone, times, values[:, index], None if slopes is None else slopes[:, index])
 
@@ -99,9 +103,14 @@ def _attributes(track: Track) -> dict[str, Array]:
     co[:, 0], co[:, 1] = track.times, track.values
     if track.slopes is None:
         return {"interpolation": np.full(count, CONSTANT), "co": co} if track.stepped else {"co": co}
-    thirds = np.pad(np.diff(track.times), 1, "edge")[:, None] / 3
-    tangents, aligned = np.stack([np.ones(count), track.slopes], 1), np.full(count, _ALIGNED)
-    kinds = {"interpolation": np.full(count, BEZIER), "handle_left_type": aligned, "handle_right_type": aligned}
+    thirds, tangents, aligned = np.empty((count + 1, 1)), np.ones((count, 2)), np.full(count, _ALIGNED, np.int32)
+    thirds[1:-1, 0], tangents[:, 1] = (track.times[1:] - track.times[:-1]) / 3, track.slopes
+    thirds[0], thirds[-1] = thirds[1], thirds[-2]
+    kinds = {
+        "interpolation": np.full(count, BEZIER, np.int32),
+        "handle_left_type": aligned,
+        "handle_right_type": aligned,
+    }
     return kinds | {"co": co, "handle_left": co - tangents * thirds[:-1], "handle_right": co + tangents * thirds[1:]}
 
 

@@ -72,7 +72,7 @@ def test_reduction_holds_for_rough_values(seed):
     chance = np.random.default_rng(seed)
     times = np.cumsum(chance.uniform(0.5, 1.5, 700))
     values = np.cumsum(chance.normal(0, 0.01, (700, 2)) + (chance.random((700, 1)) < 0.01), 0)
-    kept, slopes = reduce_keys(times, values, 0.03)
+    kept, slopes = next(reduce_keys(times, [values], [0.03]))
     segment = np.minimum(np.searchsorted(kept, np.arange(700), "right") - 1, len(kept) - 2)
     a, b = kept[segment], kept[segment + 1]
     span, u = (times[b] - times[a])[:, None], ((times - times[a]) / (times[b] - times[a]))[:, None]
