@@ -32,6 +32,7 @@ WRIST_LOW, WRIST_HIGH = np.radians([-95, -70, -30]), np.radians([90, 80, 20])
 # Swivel is measured from the elbow of an arm that points this way; only the opposite way is singular.
 _HOME = unit(np.array([0.0, 1, -1]))
 CUSHION = 0.012  # Pushing starts this far from the skin, so that contact never begins with a jolt.
+_DEEP = 0.015  # A third round is worth its time only past this.
 _ALONG_FOREARM = np.array([0, 0.35, 0.7, 1])[:, None]
 _LEVER = np.array([0, 1.5, 1.2, 1, 1, 1, 1, 1])  # How far the wrist must go to move each probe by 1.
 HAND_PROBES = np.arange(len(_LEVER)) >= 3
@@ -124,15 +125,15 @@ def keep_clear(
 ) -> Arms:
     """Pose the arms, moving their `goal` and swinging their elbows until they overlap the body by at most `allowed`.
 
-    `pose_arms` takes a goal and extra swivel. The rounds are counted, not run to a tolerance, so that the result
-    changes smoothly from frame to frame.
+    `pose_arms` takes a goal and extra swivel. Every frame gets the same number of rounds, so that the result changes
+    smoothly from one to the next.
     """
     swivel, push = np.zeros(goal.shape[:2]), np.zeros(goal.shape)
     arms = pose_arms(goal, swivel)
-    for _ in range(rounds):
+    for done in range(rounds):
         overlap, way_out = probes.overlap(obstacles, arms)
         overlap = np.maximum(overlap - allowed + CUSHION / 2, 0)
-        if not overlap.any():
+        if overlap.max() <= (_DEEP if done > 1 else 0):
             break
         need = overlap - np.minimum(overlap, CUSHION) * (1 - np.minimum(overlap, CUSHION) / (2 * CUSHION))
         line = unit(arms.wrist - arms.shoulder)

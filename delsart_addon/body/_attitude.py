@@ -28,6 +28,10 @@ from ._touch import Touch, find_touch
 
 _BESIDE_HIP = 0.025
 _FOLDS = np.array([name in ("over", "under") for name in TOUCHES])
+_PRESSES, _PRESSING_PROBES = np.where(_FOLDS, 0.012, 0.035), np.where(HAND_PROBES, 1, 0.25)
+# Halfway, in bearing, radius and height: a hand comes from outside, and folding forearms pass one above the other.
+_FROM_OUTSIDE, _DETOURS = (0, 0.05, 0), {"over": (0, 0.05, 0.05), "under": (0, 0.05, -0.05)}
+_MISSED = 0.06
 _PLACES = {
     "hip": "the hip",
     "chest": "the chest",
@@ -116,6 +120,12 @@ def _outside_hips(figure: Figure, pose: Pose, upright: Upright, place: Array) ->
     return place[..., 1] - low * soft_minimum(place[..., 1] - least, np.zeros(()), 0.06)
 
 
+def _landing(figure: Figure, pose: Pose, touch: Touch) -> tuple[Array, Array]:
+    """The wrist and the hand's axes, on the body as it is posed."""
+    turn, offset = own_side_turn(pose, touch.joint), touch.wrist - figure.skeleton.at[touch.joint] * MIRROR
+    return pose.at[touch.joint][:, None] * MIRROR + rotate(turn, offset), turn @ touch.hand
+
+
 def solve_arms(figure: Figure, pose: Pose, posture: Posture, shoulders: Array, curl: Array) -> Arms:
     shoulder, chest = shoulders * MIRROR, own_side_turn(pose, figure.chest)
     upright = Upright(chest, shoulder)
@@ -125,31 +135,25 @@ def solve_arms(figure: Figure, pose: Pose, posture: Posture, shoulders: Array, c
     offset[..., 0] *= np.where(offset[..., 0] < 0, inward, 1)
     free = upright.round_of(shoulder + rotate(upright.axes, offset))
     free[..., 1] = _outside_hips(figure, pose, upright, free)
-    place, swivel = free.copy(), posture["elbow"].copy()
     weights = posture["touch"]
-    touches, spots = _touches(figure, weights), []
-    for name, touch, weight in touches:
-        turn = own_side_turn(pose, touch.joint)
-        spot = pose.at[touch.joint][:, None] * MIRROR + rotate(
-            turn, touch.wrist - figure.skeleton.at[touch.joint] * MIRROR
-        )
-        spots.append((spot, turn @ touch.hand))
-        # A hand comes to its place from outside; folding forearms pass one above the other.
-        detour = np.array([0, 0.05, {"over": 0.05, "under": -0.05}.get(name, 0)])
-        place += (upright.round_of(spot) - free + 4 * detour * (1 - weight[..., None])) * weight[..., None]
-        if touch.swivel is not None:
-            swivel += (touch.swivel - posture["elbow"]) * weight
 
     def reach_for(goal: Array, swivel: Array) -> tuple[Array, Array, Array, Array]:
         hinge = rotate(chest, swivelled_hinge(unrotate(chest, unit(goal - shoulder)), swivel))
         return reach(figure.arm, shoulder, goal, hinge)
 
-    angles = loose = np.stack([posture["roll"], posture["wrist_bend"], posture["wrist_side"]], -1)
-    for (_, touch, weight), (spot, hand) in zip(touches, spots, strict=True):
+    place, swivel = free, posture["elbow"]
+    angles = np.stack([posture["roll"], posture["wrist_bend"], posture["wrist_side"]], -1)
+    if touches := _touches(figure, weights):  # Arrays from here run over the touches first.
+        weight = np.array([each for _, _, each in touches])[..., None]
+        spots, hands = map(np.array, zip(*(_landing(figure, pose, touch) for _, touch, _ in touches), strict=True))
+        swivels = np.array([swivel if t.swivel is None else np.full_like(swivel, t.swivel) for _, t, _ in touches])
+        detours = np.array([_DETOURS.get(name, _FROM_OUTSIDE) for name, _, _ in touches])[:, None, None]
         # Judged from the forearm as it will lie, the wrist's angles stay steady while the hand is still far away.
-        forearm = reach_for(spot, swivel if touch.swivel is None else np.array(touch.swivel))[3] @ figure.forearm_axes
-        landed = np.clip(wrist_angles(inverse(forearm) @ hand), WRIST_LOW, WRIST_HIGH)
-        angles = angles + (landed - loose) * weight[..., None]
+        forearms = reach_for(spots, swivels)[3] @ figure.forearm_axes
+        landed = np.clip(wrist_angles(inverse(forearms) @ hands), WRIST_LOW, WRIST_HIGH)
+        place = free + ((upright.round_of(spots) - free + 4 * detours * (1 - weight)) * weight).sum(0)
+        swivel = swivel + ((swivels - swivel) * weight[..., 0]).sum(0)
+        angles = angles + ((landed - angles) * weight).sum(0)
     on_forearm = figure.forearm_axes @ wrist_turn(np.clip(angles, WRIST_LOW, WRIST_HIGH))
     on_forearm[:, ~figure.has_wrist] = figure.hand_axes[~figure.has_wrist]
 
@@ -158,11 +162,11 @@ def solve_arms(figure: Figure, pose: Pose, posture: Posture, shoulders: Array, c
         return Arms(shoulder, elbow, wrist, upper, lower, lower @ on_forearm)
 
     # A resting hand presses on the body, which the round probes would take for an overlap.
-    pressing = (weights**2 @ np.where(_FOLDS, 0.012, 0.035))[..., None] * np.where(HAND_PROBES, 1, 0.25)
+    pressing = (weights**2 @ _PRESSES)[..., None] * _PRESSING_PROBES
     probes, obstacles = Probes(figure, curl), Obstacles(figure, pose)
     arms = keep_clear(pose_arms, upright.point_of(place), probes, obstacles, pressing, rounds=3)
-    for (name, _, weight), (spot, _) in zip(touches, spots, strict=True):
-        for side, missed in zip(SIDES, (length(arms.wrist - spot) * (weight > 0.99)).max(0) > 0.06, strict=True):
-            if missed:
-                warn(f"The {side} hand cannot reach {_PLACES[name]} on this figure; it goes as near as it can.")
+    if touches:
+        for touch, side in np.argwhere((length(arms.wrist - spots) * (weight[..., 0] > 0.99)).max(1) > _MISSED):
+            where = _PLACES[touches[touch][0]]
+            warn(f"The {SIDES[side]} hand cannot reach {where} on this figure; it goes as near as it can.")
     return arms

@@ -22,7 +22,7 @@ _USUAL_HIP = 0.105
 
 def both(joints: dict[str, Array], part: str) -> Array:
     """From a `Pose`'s `at` or `turn` to `[T, 2, ...]`."""
-    return np.stack([joints["left" + part], joints["right" + part]], 1)
+    return np.concatenate([joints["left" + part][:, None], joints["right" + part][:, None]], 1)
 
 
 def put_both(pose: Pose, part: str, at: Array, turn: Array, skeleton: Skeleton) -> None:
@@ -32,7 +32,7 @@ def put_both(pose: Pose, part: str, at: Array, turn: Array, skeleton: Skeleton) 
 
 
 def smoothstep(x: Array) -> Array:
-    x = np.clip(x, 0, 1)
+    x = x.clip(0, 1)
     return x * x * (3 - 2 * x)
 
 

@@ -13,7 +13,7 @@ from .._errors import DelsartError
 from ..skeleton._rotations import Array
 from ._figure import smoothstep
 from ._posture import COLUMNS, FIELDS, NOMINAL_SHOULDER, Posture, per_column, to_round
-from ._style_file import CARRIED, CELLS, Table, read_style, style_path
+from ._style_file import BUNDLED, CARRIED, CELLS, Table, read_style, style_path
 
 _DEFAULTS = per_column([field.default for field in FIELDS.values()]).astype(float)
 _UNITS = per_column([field.unit for field in FIELDS.values()])
@@ -140,9 +140,14 @@ def parse_style(text: str, name: str) -> Style:
     return Style(read_style(text, name))
 
 
-def load_style(style: Style | FilePath) -> Style:
+def load_style(style: FilePath) -> Style:
     """A bundled style by name, or a file. A file is read afresh, so that edits show at once."""
-    if isinstance(style, Style):
-        return style
+    return _bundled(style) if style in BUNDLED else _from_file(style)
+
+
+def _from_file(style: FilePath) -> Style:
     path = style_path(style)
     return parse_style(read_text(path), path.name)
+
+
+_bundled = lru_cache(_from_file)

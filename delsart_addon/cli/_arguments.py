@@ -41,6 +41,14 @@ def add_emotion(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--strength", metavar="S", type=float, required=True, help="0 to 5")
 
 
+def emotion_share(text: str) -> tuple[str, float]:
+    emotion, _, share = text.partition(":")
+    try:
+        return emotion, float(share)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"expected EMOTION:SHARE, such as fear:0.3, not {text!r}") from None
+
+
 def open_input(arguments: argparse.Namespace) -> bpy.types.Object:
     armature = api.open_character(arguments.file, armature=arguments.armature)
     if arguments.rig is not None:

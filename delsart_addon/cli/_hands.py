@@ -6,8 +6,7 @@ from pathlib import Path
 from .. import api
 from .._emotions import checked_emotion, checked_strength
 from ..hands._model import PAPER_METHOD
-from ._arguments import add_emotion, add_input, add_output, new_clip
-from ._pose import _blend
+from ._arguments import add_emotion, add_input, add_output, emotion_share, new_clip
 
 HELP = "Bake an emotional hand motion on a character, as a new clip."
 
@@ -35,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--repeat", metavar="N", type=int, default=1, help="play the motion this many times")
     add("--loop", action="store_true", help="make the end meet the start")
     add("--ease", metavar="FRAMES", type=float, default=0.0, help="fade from and to the animation underneath")
-    add("--blend", metavar="EMOTION:SHARE", type=_blend, help="mix in a second emotion, such as fear:0.3")
+    add("--blend", metavar="EMOTION:SHARE", type=emotion_share, help="mix in a second emotion, such as fear:0.3")
     add("--exaggeration", metavar="TIMES", type=float, default=1.0, help="1 to 3: go past the takes")
     add("--tolerance", metavar="DEGREES", type=float, default=1.0, help="how far fewer keys may stray; 0 keeps all")
 

@@ -9,7 +9,7 @@ import bpy
 
 from .. import api
 from ..scene._export import check_output
-from ._arguments import add_input, add_output, open_input
+from ._arguments import acting_frames, add_input, add_output, open_input
 
 HELP = "Act a file of emotion beats, on the spot or over one of the character's clips."
 
@@ -35,8 +35,7 @@ def run(arguments: argparse.Namespace) -> int:
     armature, scene = open_input(arguments), bpy.context.scene
     frames = arguments.frames
     if frames is None and arguments.action is None:
-        hold = 3 * scene.render.fps / scene.render.fps_base
-        frames = (min(beats[0].frame, 1), math.ceil(beats[-1].frame + (beats[-1].transition or 0) + hold))
+        frames = acting_frames(beats)
     clip = api.perform(
         armature,
         beats,

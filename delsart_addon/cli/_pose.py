@@ -5,7 +5,7 @@ import argparse
 from .. import api
 from .._emotions import checked_emotion, checked_strength
 from ..skeleton._roles import PARTS
-from ._arguments import add_emotion, add_input, add_output, new_clip
+from ._arguments import add_emotion, add_input, add_output, emotion_share, new_clip
 
 HELP = "Key an emotional pose on a character, as a new clip."
 
@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--style", metavar="NAME|FILE", default="delsarte", help="delsarte (the default), natural, or a style file")
     add("--mirror", action="store_true", help="swap left and right")
     add("--seed", metavar="N", type=int, help="vary the pose a little; the same number gives the same pose")
-    add("--blend", metavar="EMOTION:SHARE", type=_blend, help="mix in a second emotion, such as fear:0.3")
+    add("--blend", metavar="EMOTION:SHARE", type=emotion_share, help="mix in a second emotion, such as fear:0.3")
     add("--cell", metavar="REGION=CELL", type=_cell, action="append", help="choose a cell, such as head=con-ex")
 
 
@@ -48,14 +48,6 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _parts(text: str) -> set[str]:
     return set(text.replace(",", " ").split())
-
-
-def _blend(text: str) -> tuple[str, float]:
-    emotion, _, share = text.partition(":")
-    try:
-        return emotion, float(share)
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"expected EMOTION:SHARE, such as fear:0.3, not {text!r}") from None
 
 
 def _cell(text: str) -> tuple[str, str]:

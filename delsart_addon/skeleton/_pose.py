@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ._rotations import Array, inverse, rotate, transform
+from ._rotations import Array, inverse, transform
 from ._skeleton import Skeleton
 
 
@@ -25,10 +25,9 @@ class Pose:
     def hang(self, skeleton: Skeleton, bends: Mapping[str, Array]) -> None:
         """Add joints below those already here, at their rest offsets. Parents come first in `bends`."""
         for joint, bend in bends.items():
-            parent = skeleton.parents[joint]
-            assert parent is not None
-            self.at[joint] = self.at[parent] + rotate(self.turn[parent], skeleton.at[joint] - skeleton.at[parent])
-            self.turn[joint] = self.turn[parent] @ bend
+            parent, offset = skeleton.offsets[joint]
+            above = self.turn[parent]
+            self.at[joint], self.turn[joint] = self.at[parent] + above @ offset, above @ bend
 
     def __getitem__(self, frames: slice) -> "Pose":
         return Pose({j: at[frames] for j, at in self.at.items()}, {j: turn[frames] for j, turn in self.turn.items()})

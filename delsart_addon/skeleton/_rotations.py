@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[Any]
 X, Y, Z = IDENTITY = np.eye(3)
-_TINY = 1e-12
+_TINY, _SMALL = 1e-12, 500
 _NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 # `v @ _SKEW` is the flattened matrix of the cross product with v.
 _SKEW = np.array([np.cross(IDENTITY, axis).ravel() for axis in IDENTITY])
@@ -45,7 +45,8 @@ def signed_angle(a: Array, b: Array, axis: Array) -> Array:
 
 
 def rotate(rotation: Array, v: Array) -> Array:
-    return np.einsum("...ij,...j->...i", rotation, v)
+    # Each form is the quicker at its own size: a preview has one frame, and a bake thousands.
+    return (rotation @ v[..., None])[..., 0] if rotation.size < _SMALL else np.einsum("...ij,...j->...i", rotation, v)
 
 
 def unrotate(rotation: Array, v: Array) -> Array:

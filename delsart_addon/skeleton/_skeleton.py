@@ -37,6 +37,11 @@ class Skeleton:
             last_of_role[role_of(joint)] = joint
         return parents
 
+    @cached_property
+    def offsets(self) -> dict[str, tuple[str, Array]]:
+        """Each joint's parent, and the way from there to the joint."""
+        return {joint: (parent, self.at[joint] - self.at[parent]) for joint, parent in self.parents.items() if parent}
+
     def joints_of(self, parts: Iterable[str]) -> tuple[str, ...]:
         roles = {role for part in parts for role in PARTS[part]}
         return tuple(joint for joint in self.joints if role_of(joint) in roles)
