@@ -8,9 +8,10 @@ from .._errors import DelsartError
 from ..skeleton._pose import Pose
 from ..skeleton._roles import PARTS
 from ..skeleton._rotations import Array
-from ._attitude import cell_fingers, free_reach
+from ._attitude import free_reach
 from ._direction import Direction
 from ._figure import Figure
+from ._fingers import cell_fingers
 from ._gaze import gaze
 from ._idle import enliven
 from ._legs import stance

@@ -1,9 +1,9 @@
-"""The arms and fingers of a posture, on a trunk that is already posed."""
+"""The arms of a posture, on a trunk that is already posed."""
 
 import numpy as np
 
 from .._errors import warn
-from ..skeleton._hand import ANGLES, FLEX, SPREAD, finger_bends
+from ..skeleton._easing import smoothstep
 from ..skeleton._pose import Pose
 from ..skeleton._roles import SIDES
 from ..skeleton._rotations import Array, Z, across, cross, inverse, length, rotate, unit, unrotate
@@ -19,12 +19,12 @@ from ._arm import (
     wrist_angles,
     wrist_turn,
 )
-from ._figure import MIRROR, MIRROR_TURN, Figure, both, smoothstep
+from ._figure import MIRROR, MIRROR_TURN, Figure, both
 from ._folding import FOLDED_SHOULDERS
 from ._legs import soft_minimum
 from ._obstacles import Obstacles
 from ._posture import DEGREE, NOMINAL_SHOULDER, TOUCHES, Posture, from_round, to_round
-from ._touch import Touch, find_touch
+from ._touch import Touch, touches_in
 
 _BESIDE_HIP = 0.025
 _FOLDS = np.array([name in ("over", "under") for name in TOUCHES])
@@ -41,11 +41,6 @@ _PLACES = {
 }
 
 
-def _touches(figure: Figure, weights: Array) -> list[tuple[str, Touch, Array]]:
-    used = weights.max((0, 1)) > 0
-    return [(name, find_touch(figure, name), weights[..., i]) for i, name in enumerate(TOUCHES) if used[i]]
-
-
 def free_reach(posture: Posture) -> Array:
     """`[T, 2, 3]`: each wrist from its shoulder in arm lengths, own-side, before the body has its say."""
     return from_round(posture["wrist"]) - (NOMINAL_SHOULDER, 0, 0)
@@ -58,36 +53,6 @@ def clavicle_angles(posture: Posture) -> tuple[Array, Array]:
     ahead = posture["shoulder_forward"] + 12 * DEGREE * (forward - np.minimum(out, 0))
     folded = posture["touch"][..., _FOLDS].sum(-1)
     return lift, ahead + (FOLDED_SHOULDERS - ahead) * folded
-
-
-def cell_fingers(posture: Posture) -> Array:
-    """`[T, 2, 21]`: the angles of the hands' cells."""
-    angles = np.empty((len(posture), 2, len(ANGLES)))
-    angles[..., :5], angles[..., SPREAD[1:]] = posture["thumb"], posture["spread"]
-    for joint, name in enumerate(("knuckle", "middle", "end")):
-        angles[..., FLEX[1:, joint]] = posture[name]
-    return angles
-
-
-def resting_fingers(figure: Figure, posture: Posture, free: Array | None = None) -> Array:
-    """`[T, 2, 21]`. Fingers that rest on the body lie along it; the others are as `free`, or as the hand's cell."""
-    angles = cell_fingers(posture) if free is None else free.copy()
-    for _, touch, weight in _touches(figure, posture["touch"]):
-        resting = np.zeros(len(ANGLES))
-        resting[:5], resting[SPREAD[1:]] = np.radians([touch.thumb, 2, 0, 6, 4]), np.radians([4, 0, -3, -8])
-        resting[FLEX[1:]] = np.radians(touch.fingers) * np.array([[0.8], [1], [1.1], [1.15]])
-        angles += (resting - angles) * (weight**2)[..., None]
-    return angles
-
-
-def curl_of(angles: Array) -> Array:
-    """The way that the middle finger's tip lies from its knuckle."""
-    return angles[..., FLEX[2]] @ np.array([1, 0.5, 0.2])
-
-
-def add_fingers(figure: Figure, pose: Pose, angles: Array) -> None:
-    for i, hand in enumerate(figure.hands):
-        pose.hang(figure.skeleton, finger_bends(hand, angles[:, i]))
 
 
 class Upright:
@@ -143,7 +108,7 @@ def solve_arms(figure: Figure, pose: Pose, posture: Posture, shoulders: Array, c
 
     place, swivel = free, posture["elbow"]
     angles = np.stack([posture["roll"], posture["wrist_bend"], posture["wrist_side"]], -1)
-    if touches := _touches(figure, weights):  # Arrays from here run over the touches first.
+    if touches := touches_in(figure, weights):  # Arrays from here run over the touches first.
         weight = np.array([each for _, _, each in touches])[..., None]
         spots, hands = map(np.array, zip(*(_landing(figure, pose, touch) for _, touch, _ in touches), strict=True))
         swivels = np.array([swivel if t.swivel is None else np.full_like(swivel, t.swivel) for _, t, _ in touches])

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..skeleton._easing import smoothstep
 from ..skeleton._limb import Limb, limb_as_posed
 from ..skeleton._pose import Pose
 from ..skeleton._rotations import (
@@ -21,7 +22,7 @@ from ..skeleton._rotations import (
 )
 from ._arm import CUSHION, MOST_ELBOW, Arms, Probes, keep_clear
 from ._attitude import own_side_turn
-from ._figure import MIRROR, MIRROR_TURN, Figure, both, smoothstep
+from ._figure import MIRROR, MIRROR_TURN, Figure, both
 from ._obstacles import Obstacles
 from ._posture import DEGREE, Posture
 

@@ -6,6 +6,7 @@ arm is mirrored into a right one, so that one pass solves both.
 
 import numpy as np
 
+from ..skeleton._easing import smoothstep
 from ..skeleton._hand import measure_hand
 from ..skeleton._limb import Limb
 from ..skeleton._pose import Pose
@@ -29,11 +30,6 @@ def put_both(pose: Pose, part: str, at: Array, turn: Array, skeleton: Skeleton) 
     for i, side in enumerate(SIDES):
         if side + part in skeleton.at:
             pose.at[side + part], pose.turn[side + part] = at[:, i], turn[:, i]
-
-
-def smoothstep(x: Array) -> Array:
-    x = x.clip(0, 1)
-    return x * x * (3 - 2 * x)
 
 
 class Figure:

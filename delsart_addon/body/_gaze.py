@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..skeleton._easing import smoothstep
 from ..skeleton._rotations import Array
-from ._figure import smoothstep
 from ._posture import DEGREE
 from ._sight import bearing_of, rise_of, wrapped
 from ._smoothing import Smoother

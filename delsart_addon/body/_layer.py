@@ -2,14 +2,16 @@
 
 import numpy as np
 
+from ..skeleton._easing import smoothstep
 from ..skeleton._hand import finger_angles, finger_bends
 from ..skeleton._pose import Pose
 from ..skeleton._roles import SIDES
 from ..skeleton._rotations import Array, X, Z, about, inverse
-from ._attitude import add_fingers, clavicle_angles, curl_of, resting_fingers, solve_arms
+from ._attitude import clavicle_angles, solve_arms
 from ._carried_arms import carry_arms, swing_of
 from ._direction import Direction
-from ._figure import Figure, both, smoothstep
+from ._figure import Figure, both
+from ._fingers import add_fingers, curl_of, resting_fingers
 from ._gaze import gaze
 from ._legs import reach_with_legs
 from ._mixing import carry, mix

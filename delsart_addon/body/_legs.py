@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..skeleton._easing import smoothstep
 from ..skeleton._limb import Limb, limb_as_posed
 from ..skeleton._pose import Pose
 from ..skeleton._rotations import Array, X, Y, Z, about, across, between, length, rotate, unit
-from ._figure import OUTWARD, Figure, both, put_both, smoothstep
+from ._figure import OUTWARD, Figure, both, put_both
 from ._posture import DEGREE, Posture
 
 _LEAST_KNEE, _MOST_KNEE = 3 * DEGREE, 140 * DEGREE

@@ -4,8 +4,9 @@ import numpy as np
 
 from ..skeleton._pose import Pose
 from ..skeleton._rotations import Array, Z, about, rotate
-from ._attitude import add_fingers, clavicle_angles, curl_of, free_reach, resting_fingers, solve_arms
+from ._attitude import clavicle_angles, free_reach, solve_arms
 from ._figure import MIRROR, Figure
+from ._fingers import add_fingers, curl_of, resting_fingers
 from ._legs import Footing, hip_drop, pelvis_turn, stand
 from ._posture import Posture
 from ._trunk import bend_spine, head_turn, shrug, turn_head

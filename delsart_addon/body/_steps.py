@@ -6,8 +6,9 @@ from math import ceil
 
 import numpy as np
 
+from ..skeleton._easing import smoothstep
 from ..skeleton._rotations import Array, length
-from ._figure import OUTWARD, Figure, smoothstep
+from ._figure import OUTWARD, Figure
 from ._legs import Footing, stance
 from ._posture import DEGREE, Posture
 from ._sight import bearing_of, wrapped

@@ -7,8 +7,9 @@ import numpy as np
 from ..skeleton._pose import Pose
 from ..skeleton._roles import PARTS, SIDES
 from ..skeleton._rotations import Array, slerp
-from ._attitude import curl_of, resting_fingers, solve_arms
+from ._attitude import solve_arms
 from ._figure import Figure, both
+from ._fingers import curl_of, resting_fingers
 from ._legs import reach_with_legs, stance
 from ._mixing import mix
 from ._posture import DEGREE, Posture

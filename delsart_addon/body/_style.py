@@ -10,8 +10,8 @@ import numpy as np
 from .._disk import FilePath, read_text
 from .._emotions import FULL_STRENGTH, checked_emotion, checked_strength
 from .._errors import DelsartError
+from ..skeleton._easing import smoothstep
 from ..skeleton._rotations import Array
-from ._figure import smoothstep
 from ._posture import COLUMNS, FIELDS, NOMINAL_SHOULDER, Posture, per_column, to_round
 from ._style_file import BUNDLED, CARRIED, CELLS, Table, read_style, style_path
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._emotions import EMOTIONS, FULL_STRENGTH
+from ..skeleton._easing import smoothstep
 from ..skeleton._rotations import Array
-from ._figure import smoothstep
 from ._posture import FIELDS, Posture, per_column
 
 # Succession: the share of a transition at which each field sets off. Each then takes `_SPAN` of it.

@@ -9,7 +9,7 @@ from ..skeleton._rotations import Array, X, Y, Z, across, frame, length, unit
 from ._arm import reach, swivelled_hinge
 from ._figure import Figure
 from ._folding import folded_arms
-from ._posture import DEGREE
+from ._posture import DEGREE, TOUCHES
 
 _PALM_CENTRE = 0.6  # In hand lengths from the wrist.
 
@@ -76,3 +76,9 @@ def find_touch(figure: Figure, name: str) -> Touch:
         wrist, hand, swivel = (each[int(name == "under")] for each in folded_arms(figure))
         return Touch(figure.chest, wrist, hand, np.array([32, 34, 16]), float(swivel), thumb=-8)
     return {"hip": _hip, "chest": _chest, "face": _face}[name](figure)
+
+
+def touches_in(figure: Figure, weights: Array) -> list[tuple[str, Touch, Array]]:
+    """The name, place and weight `[T, 2]` of each touch that `weights` uses at all."""
+    used = weights.max((0, 1)) > 0
+    return [(name, find_touch(figure, name), weights[..., i]) for i, name in enumerate(TOUCHES) if used[i]]

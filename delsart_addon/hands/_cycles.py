@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..skeleton._easing import smoothstep
 from ..skeleton._rotations import Array
-from ._signal import smoothed, smoothstep
+from ._signal import smoothed
 from ._take import FINGERS, POSE, Take
 
 _SEAM_SECONDS = 0.25

@@ -1,7 +1,6 @@
 """Evenly sampled curves, `[T, n]`."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ..skeleton._rotations import Array
 
@@ -30,12 +29,6 @@ def smoothed(values: Array, sigma: float, *, closed: bool = False) -> Array:
         before, after = 2 * values[0] - values[reach:0:-1], 2 * values[-1] - values[-2 : -reach - 2 : -1]
     windows = np.lib.stride_tricks.sliding_window_view(np.concatenate([before, values, after]), len(kernel), axis=0)
     return np.einsum("...k,k->...", windows, kernel / kernel.sum())
-
-
-def smoothstep(value: ArrayLike, start: float, end: float) -> Array:
-    """0 at `start`, easing to 1 at `end`, which may be the lower of the two."""
-    share = np.clip((np.asarray(value) - start) / (end - start), 0, 1)
-    return share * share * (3 - 2 * share)
 
 
 def rms(values: Array) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._emotions import checked_number
 from .._errors import DelsartError
-from ..skeleton._hand import ANGLES
+from ..skeleton._hand import ANGLES, RANGES
 from ..skeleton._rotations import Array
 
 # A take's columns: the fingers' angles, the wrist's, and from 0 to 1 how firmly each finger pinches with the thumb.
@@ -14,9 +14,7 @@ NAMES = (*ANGLES, "wrist_flex", "wrist_spread", "index_pinch", "middle_pinch", "
 FINGERS, WRIST, PINCH = slice(0, 21), slice(21, 23), slice(23, 27)
 POSE = slice(0, 23)
 
-_THUMB_RANGE = [(-35, 55), (-35, 65), (-45, 55), (-20, 70), (-25, 85)]
-_FINGER_RANGE = [(-35, 35), (-45, 100), (0, 110), (0, 85)]
-LOW, HIGH = np.vstack([np.radians(_THUMB_RANGE + _FINGER_RANGE * 4 + [(-70, 80), (-35, 25)]), [(0, 1)] * 4]).T
+LOW, HIGH = np.vstack([RANGES, np.radians([(-70, 80), (-35, 25)]), [(0, 1)] * 4]).T
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ import numpy as np
 from ..skeleton._rotations import Array
 from ._channels import Channel
 
-CONSTANT, LINEAR, BEZIER = range(3)
+CONSTANT, LINEAR = range(2)
 SAME_FRAME = 1e-3
 _SLOTTED = bpy.app.version >= (4, 4, 0)
 

@@ -6,9 +6,10 @@ from functools import lru_cache
 import numpy as np
 
 from .._errors import DelsartError, warn
-from ..hands._retarget import fitted_angles, hand_points, pinches, wrist_bends
-from ..hands._signal import smoothstep
+from ..hands._retarget import fitted_angles, pinches, wrist_bends
 from ..hands._take import FINGERS, NAMES, PINCH, WRIST
+from ..skeleton._easing import smoothstep
+from ..skeleton._grip import hand_points
 from ..skeleton._hand import Hand, finger_angles, finger_bends, measure_hand
 from ..skeleton._pose import Pose
 from ..skeleton._roles import FINGERS as FINGER_NAMES

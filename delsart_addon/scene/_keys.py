@@ -9,7 +9,7 @@ import numpy as np
 from .._emotions import checked_number
 from ..skeleton._rotations import Array
 from ._channels import AT_REST, Channels, continued
-from ._curves import BEZIER, CONSTANT, SAME_FRAME, Curves, column, data_path
+from ._curves import CONSTANT, SAME_FRAME, Curves, column, data_path
 from ._reduce import reduce_keys
 
 _ALIGNED = 3
@@ -103,15 +103,14 @@ def _attributes(track: Track) -> dict[str, Array]:
     co[:, 0], co[:, 1] = track.times, track.values
     if track.slopes is None:
         return {"interpolation": np.full(count, CONSTANT), "co": co} if track.stepped else {"co": co}
-    thirds, tangents, aligned = np.empty((count + 1, 1)), np.ones((count, 2)), np.full(count, _ALIGNED, np.int32)
-    thirds[1:-1, 0], tangents[:, 1] = (track.times[1:] - track.times[:-1]) / 3, track.slopes
+    thirds, aligned = np.empty(count + 1), np.full(count, _ALIGNED, np.int32)
+    thirds[1:-1] = (track.times[1:] - track.times[:-1]) / 3
     thirds[0], thirds[-1] = thirds[1], thirds[-2]
-    kinds = {
-        "interpolation": np.full(count, BEZIER, np.int32),
-        "handle_left_type": aligned,
-        "handle_right_type": aligned,
-    }
-    return kinds | {"co": co, "handle_left": co - tangents * thirds[:-1], "handle_right": co + tangents * thirds[1:]}
+    left, right = np.empty((2, count, 2), np.float32)
+    left[:, 0], left[:, 1] = track.times - thirds[:-1], track.values - thirds[:-1] * track.slopes
+    right[:, 0], right[:, 1] = track.times + thirds[1:], track.values + thirds[1:] * track.slopes
+    kinds = {"handle_left_type": aligned, "handle_right_type": aligned}
+    return kinds | {"co": co, "handle_left": left, "handle_right": right}
 
 
 def read_keys(curve: bpy.types.FCurve) -> dict[str, Array]:

@@ -7,8 +7,8 @@ import numpy as np
 from ..skeleton._rotations import Array
 
 _LONGEST = 128  # Frames between keys at most, which bounds the rounds of splitting and so keeps the time linear.
-_MARGIN = 0.98  # Blender evaluates in single precision.
-_ROWS = 8192  # Channels are split together up to this many rows, which saves calls and still fits the cache.
+_MARGIN = 0.98  # For rounding.
+_ROWS = 16384  # Channels are split together up to this many rows, which saves calls and still fits the cache.
 _WIDTH = 4
 
 
@@ -17,12 +17,13 @@ def reduce_keys(times: Array, channels: Sequence[Array], tolerances: Sequence[fl
 
     With handles a third of the way to the next key, no row is further than its tolerance from the curves.
     """
+    times = (times - times[0]).astype(np.float32)  # Single precision, as Blender evaluates, is also the quicker.
     batch = max(1, _ROWS // len(times))
     for i in range(0, len(channels), batch):
         group = channels[i : i + batch]
         # Measured from its first value in its own tolerances, every channel has the same limit.
         units = _MARGIN * np.array(tolerances[i : i + batch])
-        values = np.zeros((_WIDTH, len(group), len(times)))
+        values = np.zeros((_WIDTH, len(group), len(times)), np.float32)
         for j, channel in enumerate(group):
             values[: channel.shape[1], j] = (channel - channel[0]).T / units[j]
         moving = (values * values).sum(0).max(1) > 1 / 4

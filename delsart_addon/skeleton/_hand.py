@@ -41,6 +41,10 @@ TWIST = ANGLES.index("thumb_twist")
 # What the angles are measured from, in the palm's axes.
 ZERO = np.radians([22, 12, 60] + [0] * 18)
 
+_THUMB_RANGE = [(-35, 55), (-35, 65), (-45, 55), (-20, 70), (-25, 85)]
+_FINGER_RANGE = [(-35, 35), (-45, 100), (0, 110), (0, 85)]
+RANGES = np.radians(_THUMB_RANGE + _FINGER_RANGE * 4)
+
 END_PER_MIDDLE = 2 / 3  # A free finger's end joint follows its middle joint.
 TWIST_PER_BASE = 0.6  # A thumb rolls as it comes in front of the palm.
 # With fewer than three joints, the last one aims at where the tip would have been.
@@ -111,9 +115,13 @@ def unswing(rotation: Array) -> tuple[Array, Array, Array]:
 def joint_swings(angles: Array) -> Array:
     """From `[T, 21]` to each joint's rotation against the one before, `[5, 3, T, 3, 3]` in palm axes."""
     columns = (angles + ZERO).T
-    spread, twist = np.zeros((2, 5, 3, len(angles)))
-    spread[:, 0], twist[0, 0] = columns[SPREAD], columns[TWIST]
-    return swing(columns[FLEX], spread, twist)
+    twist, swings = np.zeros((5, len(angles))), np.zeros((5, 3, len(angles), 3, 3))
+    twist[0] = columns[TWIST]
+    swings[:, 0] = swing(columns[FLEX[:, 0]], columns[SPREAD], twist)
+    hinges, cosine, sine = swings[:, 1:], np.cos(columns[FLEX[:, 1:]]), np.sin(columns[FLEX[:, 1:]])
+    hinges[..., 0, 0], hinges[..., 1, 1], hinges[..., 2, 2] = cosine, 1, cosine
+    hinges[..., 2, 0], hinges[..., 0, 2] = sine, -sine
+    return swings
 
 
 def finger_bends(hand: Hand, angles: Array) -> dict[str, Array]:

@@ -132,11 +132,20 @@ _OUTER_PRODUCT = _outer_product_table()
 
 def to_quaternion(rotation: Array) -> Array:
     """To `[..., 4]` as w, x, y, z, with w ≥ 0."""
-    outer = np.einsum("ni,ij->nj", rotation.reshape(-1, 9), _OUTER_PRODUCT)
+    m = rotation.reshape(-1, 9).T
+    rows = np.array([1 + m[0] + m[4] + m[8], m[7] - m[5], m[2] - m[6], m[3] - m[1]])
+    if (near_half := rows[0] < 0.2).any():
+        rows[:, near_half] = _near_half_turn(m.T[near_half]).T
+    return (rows / np.sqrt((rows * rows).sum(0))).T.reshape(*rotation.shape[:-2], 4)
+
+
+def _near_half_turn(flat: Array) -> Array:
+    """A multiple of the quaternion, where the usual formula loses its precision."""
+    outer = np.einsum("ni,ij->nj", flat, _OUTER_PRODUCT)
     outer[:, ::5] += 1
     # Every row is a multiple of q; the one with the largest diagonal is the most precise.
-    rows = unit(outer.reshape(-1, 4, 4)[np.arange(len(outer)), outer[:, ::5].argmax(-1)])
-    return np.where(rows[:, :1] < 0, -rows, rows).reshape(*rotation.shape[:-2], 4)
+    rows = outer.reshape(-1, 4, 4)[np.arange(len(outer)), outer[:, ::5].argmax(-1)]
+    return np.where(rows[:, :1] < 0, -rows, rows)
 
 
 def transform(matrix: Array, points: Array) -> Array:

@@ -5,8 +5,9 @@ import pytest
 from hand_samples import arm_skeleton
 
 from delsart_addon.hands._archive import starter
-from delsart_addon.hands._retarget import fitted_angles, hand_points
+from delsart_addon.hands._retarget import fitted_angles
 from delsart_addon.hands._take import HIGH, LOW, PINCH
+from delsart_addon.skeleton._grip import hand_points
 from delsart_addon.skeleton._hand import FLEX, measure_hand
 from delsart_addon.skeleton._rotations import length
 

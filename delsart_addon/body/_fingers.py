@@ -1,0 +1,62 @@
+"""The fingers of a posture, fitted to the figure's hands and to what they rest on."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ..skeleton._easing import smoothstep
+from ..skeleton._grip import clenching, thumb_outside
+from ..skeleton._hand import ANGLES, FLEX, SPREAD, finger_bends
+from ..skeleton._pose import Pose
+from ..skeleton._rotations import Array
+from ._figure import Figure
+from ._posture import DEGREE, Posture
+from ._touch import touches_in
+
+_FIST = np.radians([[0, 33, 32, 48, 50] + [0, 86, 99, 60] * 4])
+
+
+def cell_fingers(posture: Posture) -> Array:
+    """`[T, 2, 21]`: the angles of the hands' cells."""
+    angles = np.empty((len(posture), 2, len(ANGLES)))
+    angles[..., :5], angles[..., SPREAD[1:]] = posture["thumb"], posture["spread"]
+    for joint, name in enumerate(("knuckle", "middle", "end")):
+        angles[..., FLEX[1:, joint]] = posture[name]
+    return angles
+
+
+@lru_cache(maxsize=8)
+def _fist_thumbs(figure: Figure) -> Array:
+    """`[2, 21]`: what a fist's angles need for the thumbs of this figure to lie on the fingers."""
+    fitted = [
+        thumb_outside(hand, _FIST, clenching(_FIST)) if len(hand.chains[0]) > 1 else _FIST for hand in figure.hands
+    ]
+    return np.concatenate(fitted) - _FIST
+
+
+def _fitted_fists(figure: Figure, angles: Array) -> Array:
+    closed = smoothstep(angles[..., FLEX[1, :2]].sum(-1), 100 * DEGREE, 175 * DEGREE)
+    return (
+        angles + _fist_thumbs(figure) * (closed * smoothstep(angles[..., FLEX[0, 1]] / _FIST[0, FLEX[0, 1]]))[..., None]
+    )
+
+
+def resting_fingers(figure: Figure, posture: Posture, free: Array | None = None) -> Array:
+    """`[T, 2, 21]`. Fingers that rest on the body lie along it; the others are as `free`, or as the hand's cell."""
+    angles = _fitted_fists(figure, cell_fingers(posture) if free is None else free)
+    for _, touch, weight in touches_in(figure, posture["touch"]):
+        resting = np.zeros(len(ANGLES))
+        resting[:5], resting[SPREAD[1:]] = np.radians([touch.thumb, 2, 0, 6, 4]), np.radians([4, 0, -3, -8])
+        resting[FLEX[1:]] = np.radians(touch.fingers) * np.array([[0.8], [1], [1.1], [1.15]])
+        angles += (resting - angles) * (weight**2)[..., None]
+    return angles
+
+
+def curl_of(angles: Array) -> Array:
+    """The way that the middle finger's tip lies from its knuckle."""
+    return angles[..., FLEX[2]] @ np.array([1, 0.5, 0.2])
+
+
+def add_fingers(figure: Figure, pose: Pose, angles: Array) -> None:
+    for i, hand in enumerate(figure.hands):
+        pose.hang(figure.skeleton, finger_bends(hand, angles[:, i]))
