@@ -38,6 +38,7 @@ class Figure:
         self.spine = skeleton.joints_of(["torso"])
         self.neck = skeleton.joints_of(["head"])  # Ends with the head.
         self.chest = ("hips", *self.spine)[-1]
+        self.shoulder_joints = [s + part for s in SIDES for part in ("Shoulder", "UpperArm") if s + part in skeleton.at]
         self.eyes = skeleton.at["head"] * Z
         self._measure_legs()
         self._measure_arms()

@@ -6,7 +6,7 @@ from ..skeleton._easing import smoothstep
 from ..skeleton._hand import finger_angles, finger_bends
 from ..skeleton._pose import Pose
 from ..skeleton._roles import SIDES
-from ..skeleton._rotations import Array, X, Z, about, inverse
+from ..skeleton._rotations import IDENTITY, Array, X, Z, about, inverse
 from ._attitude import clavicle_angles, solve_arms
 from ._carried_arms import carry_arms, swing_of
 from ._direction import Direction
@@ -69,14 +69,7 @@ class Layer:
         carriage = Posture(self._carriage.values[frames])
         pose = self._trunk(base, carriage, self._glance[frames])
         arms = np.array([f"{side}_arm" in parts for side in SIDES])
-        lift, forward = carriage["shoulder_lift"], carriage["shoulder_forward"]
-        attitude = None if self._attitude is None else Posture(self._attitude.values[frames])
-        if attitude is not None:
-            held = self._held[frames, None]
-            lift, forward = (
-                own + (full - own) * held for own, full in zip((lift, forward), clavicle_angles(attitude), strict=True)
-            )
-        shoulders = shrug(figure, pose, base, lift * arms, forward * arms)
+        shoulders = shrug(figure, pose, base, carriage["shoulder_lift"] * arms, carriage["shoulder_forward"] * arms)
         curl = np.stack([curl_of(felt[frames]) for _, felt in self._fingers], 1)
         carry_arms(figure, pose, base, carriage, shoulders, self._swing[frames], curl, arms)
         for hand, (were, felt) in zip(figure.hands, self._fingers, strict=True):
@@ -85,7 +78,9 @@ class Layer:
             pose.hang(
                 figure.skeleton, {j: after[j] @ inverse(before[j]) @ base.bend(figure.skeleton, j) for j in after}
             )
-        return pose if attitude is None else self._in_attitude(pose, attitude, shoulders, self._held[frames])
+        if self._attitude is None:
+            return pose
+        return self._in_attitude(pose, Posture(self._attitude.values[frames]), self._held[frames])
 
     def _trunk(self, base: Pose, carriage: Posture, glance: Array) -> Pose:
         figure, parts, pose = self._figure, self._direction.parts, base.copy()
@@ -101,8 +96,10 @@ class Layer:
             carry(pose, base, figure.chest, figure.neck)
         return pose
 
-    def _in_attitude(self, pose: Pose, attitude: Posture, shoulders: Array, held: Array) -> Pose:
+    def _in_attitude(self, pose: Pose, attitude: Posture, held: Array) -> Pose:
         figure, full = self._figure, pose.copy()
+        full.hang(figure.skeleton, dict.fromkeys(figure.shoulder_joints, IDENTITY))
+        shoulders = shrug(figure, full, full.copy(), *clavicle_angles(attitude))
         fingers = resting_fingers(figure, attitude)
         solve_arms(figure, full, attitude, shoulders, curl_of(fingers)).put(figure, full)
         add_fingers(figure, full, fingers)

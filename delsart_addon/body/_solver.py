@@ -11,7 +11,6 @@ from ._legs import Footing, hip_drop, pelvis_turn, stand
 from ._posture import Posture
 from ._trunk import bend_spine, head_turn, shrug, turn_head
 
-_SHOULDERS = ("leftShoulder", "rightShoulder", "leftUpperArm", "rightUpperArm")
 _COUNTER_TILT = 1.7  # The shoulders tilt against the hips, by this much more than it takes to level them.
 
 
@@ -47,6 +46,6 @@ def _between_hips(figure: Figure, pose: Pose) -> Array:
 def _rigid_trunk(figure: Figure, turn: Array) -> Pose:
     """The rest pose's trunk, head and shoulders, turned as one about the hips."""
     rest = figure.skeleton.at
-    joints = [j for j in ("hips", *figure.spine, *figure.neck, *_SHOULDERS) if j in rest]
+    joints = ("hips", *figure.spine, *figure.neck, *figure.shoulder_joints)
     at = rotate(turn, np.array([rest[joint] - rest["hips"] for joint in joints])[:, None])
     return Pose(dict(zip(joints, at, strict=True)), dict.fromkeys(joints, turn))

@@ -16,7 +16,7 @@ from ._timeline import Cue, hump
 
 _QUICKEST, _SLOWEST = 0.36, 0.46  # Seconds for one step.
 _UNLOADING = 0.14  # Seconds for the weight to leave a foot.
-_MOST_TURN = 55 * DEGREE  # In one pair of steps.
+_MOST_TURN = 65 * DEGREE  # In one pair of steps.
 _FOLLOWS_AT = 60 * DEGREE  # A target that strays this far makes the feet come round.
 _NEAR_ENOUGH, _TURNED_ENOUGH = 0.035, 10 * DEGREE
 _LIFT = 0.04
