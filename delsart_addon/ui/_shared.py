@@ -10,6 +10,7 @@ from .._errors import DelsartError, collect_warnings
 from ..skeleton._roles import PARTS
 
 EMOTION_ITEMS = [(emotion, emotion.title(), "", number) for number, emotion in enumerate(EMOTIONS)]
+_last: dict[str, int] = {}
 
 
 class SidebarPanel:
@@ -18,6 +19,22 @@ class SidebarPanel:
     bl_category = "Delsarte"
     if TYPE_CHECKING:
         layout: bpy.types.UILayout  # Never None while a panel draws.
+
+
+class CharacterPanel(SidebarPanel):
+    """A sub-panel of Body that has nothing to show without a character."""
+
+    bl_parent_id = "DELSART_PT_pose"
+    bl_options: Any = {"DEFAULT_CLOSED"}  # noqa: RUF012
+
+    def draw_for(self, armature: bpy.types.Object, context: bpy.types.Context) -> None:
+        raise NotImplementedError
+
+    def draw(self, context: bpy.types.Context) -> None:
+        if (armature := active_armature(context)) is None:
+            paragraph(self.layout, context, "Select a character first.")
+        else:
+            self.draw_for(armature, context)
 
 
 class ReportingOperator(bpy.types.Operator):
@@ -43,17 +60,28 @@ class ReportingOperator(bpy.types.Operator):
         return {"FINISHED"}
 
 
+def _character_of(item: bpy.types.Object | None) -> bpy.types.Object | None:
+    if item is not None and item.type == "MESH":
+        item = item.find_armature() or item
+    while item is not None and item.type != "ARMATURE":
+        item = item.parent
+    return item
+
+
 def active_armature(context: bpy.types.Context) -> bpy.types.Object | None:
-    """The active armature, the one that the active object belongs to, or else the scene's only one."""
-    candidate = context.view_layer.objects.active
-    if candidate is not None and candidate.type == "MESH":
-        candidate = candidate.find_armature() or candidate
-    while candidate is not None and candidate.type != "ARMATURE":
-        candidate = candidate.parent
-    if candidate is not None:
-        return candidate
-    armatures = [each for each in context.scene.objects if each.type == "ARMATURE"]
-    return armatures[0] if len(armatures) == 1 else None
+    """The character that the active object is or belongs to, or else the last such, or else the scene's only one.
+
+    Selecting the target of a preview, to move it, does not leave the character that is looking at it.
+    """
+    pose = context.scene.delsart_pose  # type: ignore[attr-defined]
+    chosen = _character_of(context.view_layer.objects.active)
+    if chosen is None or (pose.preview and chosen == _character_of(pose.target)):
+        armatures = [each for each in context.scene.objects if each.type == "ARMATURE"]
+        last = next((each for each in armatures if each.session_uid == _last.get("armature")), None)
+        chosen = last or chosen or (armatures[0] if len(armatures) == 1 else None)
+    if chosen is not None:
+        _last["armature"] = chosen.session_uid
+    return chosen
 
 
 def required_armature(context: bpy.types.Context) -> bpy.types.Object:
@@ -61,6 +89,13 @@ def required_armature(context: bpy.types.Context) -> bpy.types.Object:
     if armature is None:
         raise DelsartError("No armature is selected. Select a character, or click Add Mannequin.")
     return armature
+
+
+def redraw(context: bpy.types.Context, editor: str) -> None:
+    for window in context.window_manager.windows:
+        for area in window.screen.areas:
+            if area.type == editor:
+                area.tag_redraw()
 
 
 def paragraph(layout: bpy.types.UILayout, context: bpy.types.Context, text: str, icon: Any = "NONE") -> None:
@@ -113,6 +148,12 @@ def target_picker(layout: bpy.types.UILayout, settings: Any) -> None:
     layout.prop(settings, "target")
     if settings.target is not None and settings.target.pose is not None:
         layout.prop_search(settings, "bone", settings.target.pose, "bones")
+
+
+def aim_at_character(settings: Any, _context: bpy.types.Context) -> None:
+    """The eyedropper picks a character's skin, whose origin is at the feet. Its armature is looked in the face."""
+    if settings.target is not None and (armature := settings.target.find_armature()) is not None:
+        settings.target = armature
 
 
 def chosen_bone(settings: Any) -> str | None:

@@ -26,7 +26,6 @@ class DELSART_PT_hands(SidebarPanel, bpy.types.Panel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, settings_of(context)
-        assert layout is not None
         column = layout.column(align=True)
         column.prop(settings, "motion", text="", icon="VIEW_PAN")
         column.prop(settings, "emotion", text="")
@@ -81,7 +80,6 @@ class DELSART_PT_hand_takes(_SubPanel, bpy.types.Panel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, settings_of(context)
-        assert layout is not None
         row = layout.row(align=True)
         row.operator("delsart.load_takes", icon="FILEBROWSER")
         row.operator("delsart.take_from_action", text="", icon="ACTION")
@@ -120,7 +118,6 @@ class DELSART_PT_hand_model(_SubPanel, bpy.types.Panel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, settings_of(context)
-        assert layout is not None
         row = layout.row(align=True)
         row.operator("delsart.load_hand_model", text="Load", icon="IMPORT")
         row.operator("delsart.save_hand_model", text="Save", icon="EXPORT")

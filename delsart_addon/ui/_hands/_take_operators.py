@@ -33,10 +33,12 @@ class DELSART_OT_load_takes(ReportingOperator):
 
     if TYPE_CHECKING:
         directory: str
+        filename: str
         files: Any
         fps: float
     else:
         directory: StringProperty(subtype="DIR_PATH", options={"HIDDEN"})
+        filename: StringProperty(options={"HIDDEN", "SKIP_SAVE"})
         files: CollectionProperty(type=bpy.types.OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
         filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in TAKE_FORMATS), options={"HIDDEN"})
         fps: FloatProperty(
@@ -44,6 +46,7 @@ class DELSART_OT_load_takes(ReportingOperator):
         )
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
+        self.filename = ""  # Blender would offer the .blend's name, and then a folder could not be chosen.
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 

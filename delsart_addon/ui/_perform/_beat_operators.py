@@ -56,6 +56,8 @@ class DELSART_OT_add_beat(ReportingOperator):
     def run(self, context: bpy.types.Context) -> None:
         settings, pose = _editable(context), pose_settings(context)
         frame = _free_frame(context, settings)
+        if pose.target == settings.id_data:
+            raise api.DelsartError(f"'{pose.target.name}' cannot be its own target. Choose another above, or none.")
         _suggest_source(context, settings)
         settings.add(api.Beat(frame, pose.emotion, pose.strength, pose.target, bone=chosen_bone(pose)))
 
@@ -117,6 +119,7 @@ class DELSART_OT_read_beats(_BeatFile, ImportHelper, ReportingOperator):  # type
 
     bl_idname = "delsart.read_beats"
     bl_label = "Read Beats"
+    bl_options = {"UNDO"}  # noqa: RUF012
 
     def run(self, context: bpy.types.Context) -> str:
         settings = _editable(context)
@@ -143,7 +146,7 @@ class DELSART_OT_write_beats(_BeatFile, ExportHelper, ReportingOperator):  # typ
     def run(self, context: bpy.types.Context) -> str:
         beats = [item.beat() for item in performance_settings(required_armature(context)).beats]
         api.write_beats(bpy.path.abspath(self.filepath), beats)
-        return f"Wrote {len(beats)} beats"
+        return f"Wrote {len(beats)} beats to {self.filepath}"
 
 
 CLASSES = (

@@ -7,10 +7,13 @@ from typing import Any
 import bpy
 
 from ... import api
+from ..._errors import warn
 from ...api._performing import plan_performance
 from ...scene._curves import active_action
 from ...scene._performance import to_the_end
 from ...scene._results import results_of
+from .._hands import _live as hand_preview
+from .._hands._settings import settings_of
 from .._pose._settings import pose_settings
 from .._shared import ReportingOperator, required_armature
 from ._settings import performance_settings
@@ -38,8 +41,20 @@ def _stages(context: bpy.types.Context, progress: Any) -> Generator[None, None, 
         name=None,
     )
     result = yield from performance.stages(progress)
-    pose_settings(bpy.context).preview = False  # It would hide the result.
+    last = performance.frames[-1]
+    if late := [beat.frame for beat in performance.beats[1:] if beat.frame >= last]:
+        warn(f"It ends at frame {last:.0f}, so beats from {late[0]:g} on are not acted. Set a range under Options.")
+    _end_previews(bpy.context)
     return result
+
+
+def _end_previews(context: bpy.types.Context) -> None:
+    """They would hide what plays. A selected target makes way, or the panel would turn to it with Preview off."""
+    armature, pose = required_armature(context), pose_settings(context)
+    hand_preview.stop(settings_of(context))
+    pose.preview = False
+    if required_armature(context) != armature and armature.visible_get():
+        context.view_layer.objects.active = armature
 
 
 def _done(result: bpy.types.Action) -> str:
@@ -62,6 +77,7 @@ class DELSART_OT_perform(ReportingOperator):
         self._timer = manager.event_timer_add(0.01, window=context.window)
         manager.progress_begin(0, 100)
         manager.modal_handler_add(self)
+        context.workspace.status_text_set("Performing: reading the motion. Esc cancels.")
         return {"RUNNING_MODAL"}
 
     def _show(self, share: float) -> None:
@@ -119,6 +135,7 @@ class DELSART_OT_toggle_result(ReportingOperator):
 
     def run(self, context: bpy.types.Context) -> None:
         armature = required_armature(context)
+        _end_previews(context)
         (api.show_source if active_action(armature) in results_of(armature) else api.show_result)(armature)
 
 

@@ -7,7 +7,7 @@ import bpy
 from ... import api
 from ...scene._curves import active_action
 from ...scene._results import results_of
-from .._shared import SidebarPanel, active_armature, paragraph, parts_grid, target_picker
+from .._shared import CharacterPanel, paragraph, parts_grid, target_picker
 from ._settings import BeatSettings, PerformanceSettings, performance_settings
 
 
@@ -27,36 +27,42 @@ class DELSART_UL_beats(bpy.types.UIList):
         layout.label(text="In order of frames")
 
 
-class DELSART_PT_perform(SidebarPanel, bpy.types.Panel):
+class DELSART_PT_perform(CharacterPanel, bpy.types.Panel):
     bl_label = "Perform"
-    bl_parent_id = "DELSART_PT_pose"
-    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
+    bl_order = 2
 
-    def draw(self, context: bpy.types.Context) -> None:
-        layout, armature = self.layout, active_armature(context)
-        if armature is None:
-            paragraph(layout, context, "Select a character first.")
-            return
-        settings = performance_settings(armature)
+    def draw_for(self, armature: bpy.types.Object, context: bpy.types.Context) -> None:
+        layout, settings = self.layout, performance_settings(armature)
         _draw_list(layout, settings)
         if (beat := settings.active_beat()) is not None:
             _draw_beat(layout.box().column(), beat)
         elif not settings.beats:
             paragraph(layout, context, "Go to a frame, choose an emotion above, and click +.")
-        _draw_options(layout, settings)
+        column = layout.column(align=True)
+        column.prop(settings, "mode", text="")
+        if settings.mode == "action":
+            column.prop(settings, "source", text="")
         row = layout.row()
         row.scale_y = 1.4
         row.operator("delsart.perform", icon="PLAY")
-        try:
-            results = results_of(armature)
-        except api.DelsartError as error:
-            paragraph(layout, context, str(error), "ERROR")
-            return
-        if results:
-            row = layout.row(align=True)
-            text = "Show Source" if active_action(armature) in results else "Show Result"
-            row.operator("delsart.toggle_result", text=text, icon="ARROW_LEFTRIGHT")
-            row.operator("delsart.remove_result", text="", icon="TRASH")
+        _draw_result(layout, context, armature)
+        header, body = layout.panel("delsart_perform_options", default_closed=True)
+        header.label(text="Options")
+        if body is not None:
+            _draw_options(body, settings)
+
+
+def _draw_result(layout: bpy.types.UILayout, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+    try:
+        results = results_of(armature)
+    except api.DelsartError as error:
+        paragraph(layout, context, str(error), "ERROR")
+        return
+    if results:
+        row = layout.row(align=True)
+        text = "Show Source" if active_action(armature) in results else "Show Result"
+        row.operator("delsart.toggle_result", text=text, icon="ARROW_LEFTRIGHT")
+        row.operator("delsart.remove_result", text="", icon="TRASH")
 
 
 def _draw_list(layout: bpy.types.UILayout, settings: PerformanceSettings) -> None:
@@ -69,6 +75,7 @@ def _draw_list(layout: bpy.types.UILayout, settings: PerformanceSettings) -> Non
     column.operator("delsart.read_beats", text="", icon="IMPORT")
     column.operator("delsart.write_beats", text="", icon="EXPORT")
     row = layout.row(align=True)
+    row.enabled = bool(settings.beats)
     row.operator("delsart.jump_to_beat", text="", icon="PREV_KEYFRAME").next = False
     row.operator("delsart.move_beat")
     row.operator("delsart.jump_to_beat", text="", icon="NEXT_KEYFRAME").next = True
@@ -88,10 +95,6 @@ def _draw_beat(layout: bpy.types.UILayout, beat: BeatSettings) -> None:
 
 
 def _draw_options(layout: bpy.types.UILayout, settings: PerformanceSettings) -> None:
-    column = layout.column(align=True)
-    column.prop(settings, "mode", text="")
-    if settings.mode == "action":
-        column.prop(settings, "source", text="")
     if settings.mode == "spot":
         row = layout.row()
         row.prop(settings, "loop")
@@ -102,7 +105,7 @@ def _draw_options(layout: bpy.types.UILayout, settings: PerformanceSettings) -> 
     row.prop(settings, "first")
     row.prop(settings, "last")
     parts_grid(layout, settings)
-    layout.prop(settings, "tolerance")
+    layout.prop(settings, "tolerance", text="Reduce Keys (°)")
 
 
 def _optional(layout: bpy.types.UILayout, settings: Any, switch: str) -> bpy.types.UILayout:

@@ -19,23 +19,16 @@ from ... import api
 from ..._emotions import FULL_STRENGTH
 from ..._limits import LAST_FRAME, MAX_FRAMES
 from ...scene._targets import find_target
-from .._shared import EMOTION_ITEMS, PartToggles, chosen_bone
+from .._shared import EMOTION_ITEMS, PartToggles, aim_at_character, chosen_bone, redraw
 
 PROPERTY = "delsart_performance"
 _KEPT: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
-_REDRAWN = _KEPT | {"update": lambda self, context: redraw_timelines(context)}
+_REDRAWN = _KEPT | {"update": lambda self, context: redraw(context, "DOPESHEET_EDITOR")}
 _MODES = [
     ("spot", "On the Spot", "Stand and act the beats", 0),
     ("action", "Over an Action", "Keep the motion of one action, and change how it is carried", 1),
     ("nla", "Over the NLA", "Keep the motion of all that plays, and change how it is carried", 2),
 ]
-
-
-def redraw_timelines(context: bpy.types.Context) -> None:
-    for window in context.window_manager.windows:
-        for area in window.screen.areas:
-            if area.type == "DOPESHEET_EDITOR":
-                area.tag_redraw()
 
 
 class BeatSettings(bpy.types.PropertyGroup):
@@ -61,7 +54,13 @@ class BeatSettings(bpy.types.PropertyGroup):
         )
         emotion: EnumProperty(name="Emotion", items=EMOTION_ITEMS, **_REDRAWN)
         strength: FloatProperty(name="Strength", min=0, max=FULL_STRENGTH, default=4, precision=1, **_REDRAWN)
-        target: PointerProperty(name="Target", description="What the emotion is about", type=bpy.types.Object, **_KEPT)
+        target: PointerProperty(
+            name="Target",
+            description="What the emotion is about",
+            type=bpy.types.Object,
+            update=aim_at_character,
+            **_KEPT,
+        )
         bone: StringProperty(name="Bone", description="Where to look. Empty means the target's head", **_KEPT)
         use_position: BoolProperty(name="Position", description="Aim at a place instead of an object", **_KEPT)
         position: FloatVectorProperty(name="Target", subtype="TRANSLATION", **_KEPT)

@@ -7,7 +7,8 @@ from typing import Any
 import bpy
 
 from ... import api
-from .._shared import active_armature, required_armature
+from ...scene._targets import find_target
+from .._shared import active_armature, chosen_bone, redraw, required_armature
 
 _WATCH_SECONDS = 0.04
 messages: list[str] = []
@@ -20,10 +21,14 @@ def refresh(settings: Any, context: bpy.types.Context) -> None:
     previous = next((each for each in bpy.data.objects if each.session_uid == _shown.get("armature")), None)
     _shown.clear()
     armature = active_armature(context)
+    # Playback overwrites the keyed channels alone, which would show half a pose.
+    wanted = settings.preview and not _is_playing(context)
     for each in filter(None, {previous, armature}):
-        if each != armature or not settings.preview:
+        if each != armature or not wanted:
             api.end_preview(each)
-    if not settings.preview:
+    if settings.preview:
+        _start_watching()
+    if not wanted:
         return
     _shown.update(armature=armature and armature.session_uid, state=_state(settings, context))
     try:
@@ -34,8 +39,10 @@ def refresh(settings: Any, context: bpy.types.Context) -> None:
         messages.append(str(error))
         if armature is not None:
             api.end_preview(armature)
-    if not bpy.app.timers.is_registered(_watch):
-        bpy.app.timers.register(_watch)
+
+
+def _is_playing(context: bpy.types.Context) -> bool:
+    return any(window.screen.is_animation_playing for window in context.window_manager.windows)
 
 
 def _state(settings: Any, context: bpy.types.Context) -> tuple[object, ...]:
@@ -45,17 +52,30 @@ def _state(settings: Any, context: bpy.types.Context) -> tuple[object, ...]:
     with suppress(OSError):
         edited = settings.style == "file" and os.path.getmtime(bpy.path.abspath(settings.style_file))
     places = [(each.session_uid, each.mode, each.matrix_world.copy()) for each in involved]
-    return context.scene.frame_current_final, edited, *places
+    looked_at = None
+    with suppress(api.DelsartError):
+        bone = settings.target and find_target(settings.target, chosen_bone(settings))
+        looked_at = bone.head[:] if isinstance(bone, bpy.types.PoseBone) else None
+    return context.scene.frame_current_final, edited, looked_at, *places
 
 
 def _watch() -> float | None:
     context = bpy.context
     settings = context.scene.delsart_pose  # type: ignore[attr-defined]
-    windows = context.window_manager.windows
-    busy = bpy.app.is_job_running("RENDER") or any(window.screen.is_animation_playing for window in windows)
-    if not busy and (not settings.preview or _state(settings, context) != _shown.get("state")):
+    if bpy.app.is_job_running("RENDER"):
+        return _WATCH_SECONDS
+    state = _state(settings, context) if settings.preview and not _is_playing(context) else None
+    if state != _shown.get("state"):
         refresh(settings, context)
-    return _WATCH_SECONDS if settings.preview or busy else None
+        redraw(context, "VIEW_3D")  # For the messages.
+    return _WATCH_SECONDS if any(scene.delsart_pose.preview for scene in bpy.data.scenes) else None  # type: ignore[attr-defined]
+
+
+@bpy.app.handlers.persistent
+def _start_watching(*_: Any) -> None:
+    """Undo can switch Preview on without its update being called."""
+    if not bpy.app.timers.is_registered(_watch):
+        bpy.app.timers.register(_watch)
 
 
 @bpy.app.handlers.persistent
@@ -66,11 +86,20 @@ def _switch_off(*_: Any) -> None:
             scene.delsart_pose.preview = False  # type: ignore[attr-defined]
 
 
+_HANDLERS: tuple[tuple[Any, Any], ...] = (
+    (bpy.app.handlers.load_post, _switch_off),
+    (bpy.app.handlers.undo_post, _start_watching),
+    (bpy.app.handlers.redo_post, _start_watching),
+)
+
+
 def register() -> None:
-    bpy.app.handlers.load_post.append(_switch_off)
+    for handlers, handler in _HANDLERS:
+        handlers.append(handler)
 
 
 def unregister() -> None:
-    bpy.app.handlers.load_post.remove(_switch_off)
+    for handlers, handler in _HANDLERS:
+        handlers.remove(handler)
     if bpy.app.timers.is_registered(_watch):
         bpy.app.timers.unregister(_watch)

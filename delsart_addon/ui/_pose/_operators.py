@@ -8,6 +8,7 @@ from bpy_extras.io_utils import ExportHelper
 from ... import api
 from .._shared import ReportingOperator, required_armature
 from . import _live
+from ._placing import frame_in_view, step_aside
 from ._settings import pose_settings
 
 
@@ -30,7 +31,8 @@ class DELSART_OT_add_mannequin(ReportingOperator):
     bl_label = "Add Mannequin"
 
     def run(self, context: bpy.types.Context) -> None:
-        api.add_mannequin()
+        step_aside(api.add_mannequin(), context)
+        frame_in_view(context)
         _live.refresh(pose_settings(context), context)
 
 
@@ -50,6 +52,7 @@ class DELSART_OT_copy_style(ExportHelper, ReportingOperator):  # type: ignore[mi
 
     bl_idname = "delsart.copy_style"
     bl_label = "Copy Style"
+    bl_options = {"UNDO"}  # noqa: RUF012  # Repeating it would overwrite the user's edits.
     filename_ext = ".toml"
     if TYPE_CHECKING:
         filepath: str

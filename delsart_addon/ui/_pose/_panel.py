@@ -6,7 +6,7 @@ from ... import api
 from ...body._style_file import CELLS
 from .._shared import SidebarPanel, active_armature, paragraph, parts_grid, target_picker
 from . import _live
-from ._settings import PoseSettings, pose_settings
+from ._settings import pose_settings
 
 
 class DELSART_PT_pose(SidebarPanel, bpy.types.Panel):
@@ -15,12 +15,12 @@ class DELSART_PT_pose(SidebarPanel, bpy.types.Panel):
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings, armature = self.layout, pose_settings(context), active_armature(context)
         if armature is None:
-            paragraph(layout, context, "Select a character, or add one to try:")
+            paragraph(layout, context, "Select a character, or:")
             layout.operator("delsart.add_mannequin", icon="OUTLINER_OB_ARMATURE")
         else:
             row = layout.row()
             row.label(text=armature.name, icon="ARMATURE_DATA", translate=False)
-            row.operator("delsart.add_mannequin", text="", icon="ADD")
+            row.operator("delsart.add_mannequin", text="", icon="OUTLINER_OB_ARMATURE")
         column = layout.column(align=True)
         column.prop(settings, "emotion", text="")
         column.prop(settings, "strength", slider=True)
@@ -38,22 +38,26 @@ class DELSART_PT_pose(SidebarPanel, bpy.types.Panel):
         row.operator("delsart.key_pose", icon="KEY_HLT")
         for message in _live.messages:
             paragraph(layout, context, message, "ERROR")
-        _draw_cells(layout, context, settings)
 
 
-def _draw_cells(layout: bpy.types.UILayout, context: bpy.types.Context, settings: PoseSettings) -> None:
-    has_target, cells = settings.target is not None, settings.chosen_cells()
-    try:
-        blends = api.delsarte_map(
-            settings.emotion, settings.strength, has_target, style=settings.chosen_style(), cells=cells
-        )
-    except api.DelsartError as error:
-        if str(error) not in _live.messages:
-            paragraph(layout, context, str(error), "ERROR")
-        return
-    box = layout.box().column()
-    for region, blend in blends.items():
-        paragraph(box, context, f"{region.title()}: {_in_words(blend)}")
+class DELSART_PT_words(SidebarPanel, bpy.types.Panel):
+    bl_label = "In Words"
+    bl_parent_id = "DELSART_PT_pose"
+    bl_order = 3  # Its height changes with the emotion, which must not move Perform's buttons under the pointer.
+
+    def draw(self, context: bpy.types.Context) -> None:
+        column, settings = self.layout.column(), pose_settings(context)
+        has_target, cells = settings.target is not None, settings.chosen_cells()
+        try:
+            blends = api.delsarte_map(
+                settings.emotion, settings.strength, has_target, style=settings.chosen_style(), cells=cells
+            )
+        except api.DelsartError as error:
+            if str(error) not in _live.messages:
+                paragraph(column, context, str(error), "ERROR")
+            return
+        for region, blend in blends.items():
+            paragraph(column, context, f"{region.title()}: {_in_words(blend)}")
 
 
 def _in_words(blend: api.CellBlend) -> str:
@@ -66,6 +70,7 @@ def _in_words(blend: api.CellBlend) -> str:
 
 class DELSART_PT_variation(SidebarPanel, bpy.types.Panel):
     bl_label = "Variation"
+    bl_order = 1
     bl_parent_id = "DELSART_PT_pose"
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
@@ -85,4 +90,4 @@ class DELSART_PT_variation(SidebarPanel, bpy.types.Panel):
         layout.operator("delsart.save_pose_asset", icon="ASSET_MANAGER")
 
 
-CLASSES = (DELSART_PT_pose, DELSART_PT_variation)
+CLASSES = (DELSART_PT_pose, DELSART_PT_variation, DELSART_PT_words)

@@ -10,7 +10,7 @@ from ..._errors import DelsartError
 from ...body._style import load_style
 from ...body._style_file import CELLS
 from ...scene._targets import find_target
-from .._shared import EMOTION_ITEMS, PartToggles, chosen_bone
+from .._shared import EMOTION_ITEMS, PartToggles, aim_at_character, chosen_bone
 from . import _live
 
 PROPERTY = "delsart_pose"
@@ -22,6 +22,11 @@ _STYLES = [
 ]
 _LIVE: dict[str, Any] = {"options": set(), "update": _live.refresh}
 _MAY_BE_RELATIVE: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()
+
+
+def _target_changed(settings: Any, context: bpy.types.Context) -> None:
+    aim_at_character(settings, context)
+    _live.refresh(settings, context)
 
 
 def _cell_choice(region: str) -> Any:
@@ -51,7 +56,9 @@ class PoseSettings(PartToggles, bpy.types.PropertyGroup):
         strength: FloatProperty(
             name="Strength", description="How strongly it is felt", min=0, max=FULL_STRENGTH, default=4, **_LIVE
         )
-        target: PointerProperty(name="Target", description="What the emotion is about", type=bpy.types.Object, **_LIVE)
+        target: PointerProperty(
+            name="Target", description="What the emotion is about", type=bpy.types.Object, update=_target_changed
+        )
         bone: StringProperty(name="Bone", description="Where to look. Empty means the target's head", **_LIVE)
         influence: FloatProperty(
             name="Influence", description="Fade from the pose underneath", min=0, max=1, default=1, **_LIVE

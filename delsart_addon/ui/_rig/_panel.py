@@ -13,7 +13,7 @@ from ...scene._rig import examine, read_corrections, read_rig
 from ...skeleton._corrections import Corrections, in_words, nearest_axis
 from ...skeleton._detect import Finding
 from ...skeleton._roles import PARTS, REQUIRED, SIDES, SPINE, arm_roles, leg_roles, role_of
-from .._shared import SidebarPanel, active_armature, paragraph
+from .._shared import CharacterPanel, paragraph
 from ._operators import NO_BONE
 
 _GROUPS = {
@@ -25,17 +25,12 @@ _GROUPS = {
 _MOST_REASONS = 4
 
 
-class DELSART_PT_rig(SidebarPanel, bpy.types.Panel):
+class DELSART_PT_rig(CharacterPanel, bpy.types.Panel):
     bl_label = "Rig"
-    bl_parent_id = "DELSART_PT_pose"
-    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
+    bl_order = 4
 
-    def draw(self, context: bpy.types.Context) -> None:
-        layout, armature = self.layout, active_armature(context)
-        assert layout is not None
-        if armature is None:
-            paragraph(layout, context, "Select a character to see its bones.")
-            return
+    def draw_for(self, armature: bpy.types.Object, context: bpy.types.Context) -> None:
+        layout = self.layout
         try:
             finding, corrections = examine(armature), read_corrections(armature)
         except DelsartError as error:
