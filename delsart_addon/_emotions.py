@@ -1,5 +1,7 @@
 """The nine emotions and the scale of strength, shared by body and hands."""
 
+from collections.abc import Sequence
+
 from ._errors import DelsartError
 
 # Saved files hold an emotion as its place in this tuple: never reorder it.
@@ -51,3 +53,9 @@ def checked_whole(name: str, value: object, low: int, high: int) -> int:
     if not number.is_integer():
         raise DelsartError(f"{name} must be a whole number, not {value!r}.")
     return int(number)
+
+
+def checked_blend(blend: object) -> tuple[str, float]:
+    if isinstance(blend, str) or not isinstance(blend, Sequence) or len(blend) != 2:
+        raise DelsartError(f"A blend is an emotion and its share, such as ('fear', 0.3), not {blend!r}.")
+    return checked_emotion(blend[0]), checked_number("A blend's share", blend[1], 0, 1)

@@ -24,7 +24,7 @@ def processor() -> str:
     return next(models, platform.processor() or platform.machine())
 
 
-def measure(names: list[str]) -> int:
+def measure(names: list[str]) -> None:
     import bpy
     import numpy
 
@@ -33,16 +33,10 @@ def measure(names: list[str]) -> int:
     delsart_addon.register()
     print(f"Blender {bpy.app.version_string}, Python {platform.python_version()}, numpy {numpy.__version__}")
     print(f"{processor()}, {os.cpu_count()} cores, {platform.system()}")
-    status = 0
     for name in names:
         print(f"\n{name}", flush=True)
         bpy.ops.wm.read_homefile(use_empty=True)
-        try:
-            importlib.import_module(f"benchmarks.{name}").run()
-        except Exception:
-            traceback.print_exc()
-            status = 1
-    return status
+        importlib.import_module(f"benchmarks.{name}").run()
 
 
 def main() -> None:
@@ -55,7 +49,12 @@ def main() -> None:
     if importlib.util.find_spec("bpy") is None:
         sys.exit(run(python_with_bpy(), __file__, *names))
     sys.path.insert(0, str(SCRIPTS.parent))
-    status = measure(names)
+    status = 0
+    try:
+        measure(names)
+    except Exception:
+        traceback.print_exc()
+        status = 1
     sys.stdout.flush()
     os._exit(status)  # The bpy module can hang while Python shuts down.
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import bpy
 import numpy as np
 
-from .._emotions import EMOTIONS, FULL_STRENGTH, checked_emotion, checked_number, checked_strength
+from .._emotions import EMOTIONS, FULL_STRENGTH, checked_blend, checked_emotion, checked_number, checked_strength
 from .._errors import DelsartError, warn
 from .._limits import MAX_FRAMES
 from ..hands._blend import Blend
@@ -138,9 +138,7 @@ def _weights(
         raise DelsartError("That is not a hand model. Use fit_hands, load_hands or starter_hands.")
     weights = {checked_emotion(emotion): 1.0}
     if blend is not None:
-        if isinstance(blend, str) or not isinstance(blend, Sequence) or len(blend) != 2:
-            raise DelsartError(f"A blend is an emotion and its share, such as ('fear', 0.3), not {blend!r}.")
-        second, share = checked_emotion(blend[0]), checked_number("The blend's share", blend[1], 0, 1)
+        second, share = checked_blend(blend)
         weights = {name: 1 - share for name in weights}
         weights[second] = weights.get(second, 0) + share
     scale = (

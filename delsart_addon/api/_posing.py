@@ -7,8 +7,7 @@ import bpy
 import numpy as np
 
 from .._disk import FilePath, read_text, write_text
-from .._emotions import checked_emotion, checked_number, checked_whole
-from .._errors import DelsartError
+from .._emotions import checked_blend, checked_emotion, checked_number, checked_whole
 from .._limits import LAST_FRAME, MAX_SEED
 from ..body._posture import Posture
 from ..body._still import still_pose
@@ -125,10 +124,8 @@ def _posture(
     seed = None if seed is None else checked_whole("The seed", seed, 0, MAX_SEED)
     posture = loaded.posture(emotion, strength, has_target, cells, seed)
     if blend is not None:
-        if not isinstance(blend, tuple | list) or len(blend) != 2:
-            raise DelsartError(f"A blend is an emotion and its share, such as ('fear', 0.3), not {blend!r}.")
-        other = loaded.posture(blend[0], strength, has_target, cells, seed)
-        posture.values += (other.values - posture.values) * checked_number("A blend's share", blend[1], 0, 1)
+        second, share = checked_blend(blend)
+        posture.values += (loaded.posture(second, strength, has_target, cells, seed).values - posture.values) * share
     return posture.mirrored() if mirror else posture
 
 

@@ -7,11 +7,12 @@ import json
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import bpy
 
 from ._channels import Channel, Channels
+from ._handlers import Handlers, add_handlers, remove_handlers
 
 _NOTE = "_delsart_preview"
 _saving = ExitStack()
@@ -48,7 +49,7 @@ def _now() -> float:
 
 def show(armature: bpy.types.Object, channels: Channels, owner: str) -> None:
     """Show the first frame of `channels` in place of whatever this owner showed before."""
-    _watch_files()
+    add_handlers(_HANDLERS)
     bones, noted = armature.pose.bones, _noted(armature)
     shown = {(name, note.prop) for name, notes in noted.items() for note in notes if note.owner == owner}
     _uncover(armature, owner, shown.difference(channels.values))
@@ -151,29 +152,19 @@ def _restore_all(*_: object) -> None:
             restore(armature, owner)
 
 
-def _handlers() -> list[tuple[Any, Any]]:
-    on = bpy.app.handlers
-    return [
-        (on.save_pre, _before_save),
-        (on.save_post, _after_save),
-        (on.save_post_fail, _after_save),
-        (on.load_post, _restore_all),
-    ]
-
-
-def _watch_files() -> None:
-    for handlers, handler in _handlers():
-        if handler not in handlers:
-            handlers.append(handler)
+_HANDLERS: Handlers = {
+    "save_pre": _before_save,
+    "save_post": _after_save,
+    "save_post_fail": _after_save,
+    "load_post": _restore_all,
+}
 
 
 def register() -> None:
-    _watch_files()
+    add_handlers(_HANDLERS)
 
 
 def unregister() -> None:
     if hasattr(bpy.data, "objects"):  # Not so while Blender starts up.
         _restore_all()
-    for handlers, handler in _handlers():
-        if handler in handlers:
-            handlers.remove(handler)
+    remove_handlers(_HANDLERS)

@@ -96,7 +96,7 @@ def _free_name(name: str, result: bpy.types.Action) -> str:
 
 def _digest(armature: bpy.types.Object, action: bpy.types.Action) -> int:
     layout = [
-        len(getattr(action, "slots", ())),
+        max(1, len(getattr(action, "slots", ()))),  # An action from before Blender 4.4 gains a slot when it is opened.
         len(action.pose_markers),
         action.use_frame_range,
         action.frame_range[:],

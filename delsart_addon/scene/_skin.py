@@ -12,8 +12,8 @@ _MOST_VERTICES = 12_000  # Of one mesh. Reading weights is slow, and girth needs
 _SPACING = 0.02  # Long edges get points this many leg lengths apart, so that low-poly meshes leave no gaps.
 
 
-def meshes_of(armature: bpy.types.Object) -> list[bpy.types.Object]:
-    """The meshes that the armature deforms or carries, less those hidden from renders."""
+def _body_meshes(armature: bpy.types.Object) -> list[bpy.types.Object]:
+    """The meshes that move with its bones, less those hidden from renders."""
     return [
         each
         for each in bpy.context.scene.objects
@@ -24,7 +24,7 @@ def meshes_of(armature: bpy.types.Object) -> list[bpy.types.Object]:
 def skin_signature(armature: bpy.types.Object) -> tuple[object, ...]:
     """Cheap to take, and different once the meshes have been swapped, remodelled or resized."""
     signature = []
-    for each in meshes_of(armature):
+    for each in _body_meshes(armature):
         vertices = each.data.vertices
         probes = [vertices[i].co[:] for i in range(0, len(vertices), len(vertices) // 16 + 1)]
         signature.append((each.name, len(vertices), len(each.vertex_groups), each.scale[:], *probes))
@@ -33,7 +33,7 @@ def skin_signature(armature: bpy.types.Object) -> tuple[object, ...]:
 
 def read_skin(rig: Rig) -> Skin | None:
     joint_of = _joints_of_bones(rig)
-    pieces = [_read_mesh(rig, each, joint_of) for each in meshes_of(rig.armature) if len(each.data.vertices)]
+    pieces = [_read_mesh(rig, each, joint_of) for each in _body_meshes(rig.armature) if len(each.data.vertices)]
     if not pieces:
         return None
     points, owners = (np.concatenate(arrays) for arrays in zip(*pieces, strict=True))

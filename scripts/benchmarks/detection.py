@@ -1,11 +1,5 @@
 """Finding the bones of a rig seen for the first time, and reading it again."""
 
-import io
-import time
-from contextlib import redirect_stdout
-from statistics import median
-
-import addon_utils
 import bpy
 import numpy as np
 
@@ -13,15 +7,13 @@ from delsart_addon import api
 from delsart_addon._limits import MAX_BONES
 from delsart_addon.scene._rig import read_rig
 
+from ._common import generate_rigify, seconds
+
 _STRAND = 12
 
 
 def run() -> None:
-    addon_utils.enable("rigify", default_set=True)
-    bpy.ops.object.armature_human_metarig_add()
-    with redirect_stdout(io.StringIO()):
-        bpy.ops.pose.rigify_generate()
-    _measure("generated Rigify", bpy.context.object)
+    _measure("generated Rigify", generate_rigify())
     mannequin = api.add_mannequin()
     _measure("mannequin", mannequin)
     for count in (MAX_BONES // 10, MAX_BONES):
@@ -38,19 +30,11 @@ def run() -> None:
 
 
 def _measure(label: str, armature: bpy.types.Object) -> None:
-    def seconds() -> float:
-        start = time.process_time()
-        read_rig(armature)
-        return time.process_time() - start
-
-    first = []
-    for _ in range(5):
+    def rename() -> None:
         armature.data.bones[-1].name += "x"  # Any change makes it a new rig.
-        first.append(seconds())
-    again = median(seconds() for _ in range(50))
-    print(
-        f"  {label}, {len(armature.data.bones):,} bones: first {median(first) * 1e3:.0f} ms, again {again * 1e3:.2f} ms"
-    )
+
+    first, again = seconds(lambda: read_rig(armature), 5, rename), seconds(lambda: read_rig(armature), 50)
+    print(f"  {label}, {len(armature.data.bones):,} bones: first {first * 1e3:.0f} ms, again {again * 1e3:.2f} ms")
 
 
 def _grow_hair(armature: bpy.types.Object, count: int) -> None:

@@ -11,18 +11,10 @@ import numpy as np
 from delsart_addon import api
 from delsart_addon.hands._signal import at_phase
 
+from ._common import seconds
+
 PAPER_EMOTIONS = ("neutral", "happiness", "sadness", "fear", "anger")
 FPS = 60
-
-
-def best(work: Callable[[], object], runs: int = 5, before: Callable[[], object] = lambda: None) -> float:
-    times = []
-    for _ in range(runs):
-        before()
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
 
 
 def peak_megabytes(work: Callable[[], object]) -> float:
@@ -34,19 +26,19 @@ def peak_megabytes(work: Callable[[], object]) -> float:
     return peak / 2**20
 
 
-def takes_of(seconds: int) -> list[api.Take]:
+def takes_of(length: int) -> list[api.Take]:
     """35 synthetic takes with a cycle every 2.5 s, each on a wandering clock of its own."""
-    random, clock = np.random.default_rng(0), np.linspace(0, seconds / 5, seconds * FPS + 1)
+    random, clock = np.random.default_rng(0), np.linspace(0, length / 5, length * FPS + 1)
     takes = []
     for take in api.starter_hands().takes:
         if take.emotion in PAPER_EMOTIONS:
             phase = (clock + random.uniform(-0.08, 0.08) * np.sin(2 * np.pi * clock)) % 1
-            takes.append(replace(take, values=at_phase(take.values, phase), seconds=seconds))
+            takes.append(replace(take, values=at_phase(take.values, phase), seconds=length))
     return takes
 
 
 def compare(label: str, small: Callable[[], object], large: Callable[[], object], before: Callable[[], object]) -> None:
-    times = [best(work, 3, before) for work in (small, large)]
+    times = [seconds(work, 5, before) for work in (small, large)]
     peaks = [(before(), peak_megabytes(work))[1] for work in (small, large)]
     print(f"  {label}: {times[1] / times[0]:.1f} times the time, {peaks[1] / peaks[0]:.1f} times the memory", end=" ")
     print(f"({times[0]:.3f} s and {peaks[0]:.1f} MB, then {times[1]:.3f} s and {peaks[1]:.1f} MB)")
@@ -55,7 +47,7 @@ def compare(label: str, small: Callable[[], object], large: Callable[[], object]
 def fitting() -> api.HandModel:
     takes, long = takes_of(5), takes_of(50)
     many = [replace(take, motion=f"{take.motion}_{i}") for i in range(10) for take in takes]
-    print(f"fit 35 takes of 5 s at {FPS} fps, with alignment: {best(lambda: api.fit_hands(takes)):.3f} s")
+    print(f"fit 35 takes of 5 s at {FPS} fps, with alignment: {seconds(lambda: api.fit_hands(takes), 5):.3f} s")
     for label, large in (("ten times as long", long), ("ten times as many", many)):
         compare(label, lambda: api.fit_hands(takes), lambda large=large: api.fit_hands(large), lambda: None)
     return api.fit_hands(takes)
@@ -73,7 +65,7 @@ def previewing(armature: bpy.types.Object, model: api.HandModel) -> None:
     api.end_hand_preview(armature)
     angles, weights = np.tile(model.takes[0].values[:250, :21], (4, 1)), np.zeros((1000, 9))
     weights[:500, 4] = weights[500:, 5] = 1
-    print(f"carry two emotions onto 1,000 frames: {1000 * best(lambda: model.carry(angles, weights)):.1f} ms")
+    print(f"carry two emotions onto 1,000 frames: {1000 * seconds(lambda: model.carry(angles, weights), 5):.1f} ms")
 
 
 def baking(armature: bpy.types.Object, model: api.HandModel) -> None:
@@ -91,11 +83,11 @@ def baking(armature: bpy.types.Object, model: api.HandModel) -> None:
     parts = ("Hand", "Thumb", "Index", "Middle", "Ring", "Little")
     bones = [armature.pose.bones[n] for role, n in api.detect_bones(armature).items() if any(p in role for p in parts)]
     channels = [(b, "rotation_quaternion" if b.rotation_mode == "QUATERNION" else "rotation_euler") for b in bones]
-    baseline = best(insert, 2, clear)
+    baseline = seconds(insert, 3, clear)
     print(f"keyframe_insert on {len(bones)} bones, 1,000 frames: {baseline:.2f} s")
     for label, tolerance in (("a key on every frame", None), ("keys reduced to 1°", 1.0)):
-        seconds = best(bake(1000, tolerance), 7, clear)
-        print(f"  bake both hands, {label}: {1000 * seconds:.0f} ms, {baseline / seconds:.0f} times as fast")
+        ours = seconds(bake(1000, tolerance), 7, clear)
+        print(f"  bake both hands, {label}: {1000 * ours:.0f} ms, {baseline / ours:.0f} times as fast")
     compare("10,000 frames", bake(1000), bake(10_000), clear)
 
 

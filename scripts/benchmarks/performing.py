@@ -2,7 +2,6 @@
 
 import bpy
 import numpy as np
-from bpy_extras import anim_utils
 
 from delsart_addon import api
 from delsart_addon.scene._actions import new_action, play, write_keys
@@ -11,7 +10,7 @@ from delsart_addon.scene._drive import drive
 from delsart_addon.scene._rig import read_rig
 from delsart_addon.scene._sampling import sample_now
 
-from .keys import seconds, swaying
+from ._common import blenders_bake, seconds, swaying
 
 
 def copy_curves(armature: bpy.types.Object, source: bpy.types.Action) -> None:
@@ -22,13 +21,6 @@ def copy_curves(armature: bpy.types.Object, source: bpy.types.Action) -> None:
         curve.update()
     assign(armature, source)
     bpy.data.actions.remove(copy)
-
-
-def bake(armature: bpy.types.Object, source: bpy.types.Action, count: int) -> None:
-    wanted = ("do_pose", "do_visual_keying", "do_location", "do_rotation")
-    options = anim_utils.BakeOptions(**{key: key in wanted for key in anim_utils.BakeOptions.__annotations__})
-    play(armature, source)
-    anim_utils.bake_action(armature, action=None, frames=range(1, count + 1), bake_options=options)
 
 
 def measure(armature: bpy.types.Object, count: int, baseline: bool) -> None:
@@ -44,7 +36,8 @@ def measure(armature: bpy.types.Object, count: int, baseline: bool) -> None:
     print(f"    {layered / bare:.1f} times the cost of reading and writing the curves alone")
     print(f"    on the spot: {on_the_spot:.2f} s", flush=True)
     if baseline:
-        print(f"    bake_action takes {seconds(lambda: bake(armature, source, count), 3) / layered:.1f} times as long")
+        baked = seconds(lambda: blenders_bake(armature, count), 3, lambda: play(armature, source))
+        print(f"    bake_action takes {baked / layered:.1f} times as long")
 
 
 def run() -> None:

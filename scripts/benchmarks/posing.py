@@ -6,7 +6,7 @@ import bpy
 
 from delsart_addon import api
 
-from .keys import generate_rigify, seconds
+from ._common import generate_rigify, seconds
 
 
 def preview(armature: bpy.types.Object, name: str) -> None:

@@ -52,6 +52,13 @@ def test_an_animated_character_keeps_its_motion_by_default(blender, mannequin):
     assert list(blender.data.actions) == [source] and listed(mannequin) == [(1, "sadness")]
 
 
+def test_beats_past_the_end_are_reported(blender, mannequin, capfd):
+    animate(mannequin, 20)
+    add_beats(blender, (1, "sadness"), (40, "fear"))
+    blender.ops.delsart.perform()
+    assert "beats from 40 on are not acted" in capfd.readouterr().out
+
+
 def test_the_result_plays_with_the_add_on_disabled(blender, mannequin, tmp_path):
     add_beats(blender, (1, "neutral"), (5, "anger"))
     blender.ops.delsart.perform()

@@ -63,3 +63,32 @@ def test_a_copied_style_is_put_to_use(blender, mannequin, tmp_path):
 def test_with_no_armature_it_says_what_to_do(blender):
     with pytest.raises(RuntimeError, match="Add Mannequin"):
         blender.ops.delsart.key_pose()
+
+
+def test_a_new_mannequin_steps_out_of_the_cube_but_not_off_the_floor(blender):
+    blender.ops.mesh.primitive_plane_add(size=20)
+    blender.ops.delsart.add_mannequin()
+    assert blender.context.object.location.x == 0
+    blender.ops.mesh.primitive_cube_add()
+    blender.ops.delsart.add_mannequin()
+    assert 1.5 <= blender.context.object.location.x <= 2
+
+
+def test_picking_a_skin_as_the_target_picks_its_character(blender, mannequin):
+    settings = blender.context.scene.delsart_pose
+    settings.target = mannequin.children[0]
+    assert settings.target == mannequin
+
+
+def test_the_preview_follows_its_target_while_that_is_selected_and_moved(blender, mannequin):
+    other, settings = api.add_mannequin(), blender.context.scene.delsart_pose
+    other.location.y, rest = -2, channel_values(other)
+    blender.context.view_layer.objects.active = mannequin
+    blender.context.view_layer.update()
+    settings.emotion, settings.target, settings.preview = "neutral", other, True
+    level = elevation(seen(mannequin).turn["head"])
+    blender.context.view_layer.objects.active = other
+    other.location.z = 1
+    blender.context.view_layer.update()
+    _live._watch()  # Timers do not run without a window.
+    assert elevation(seen(mannequin).turn["head"]) > level + 15 and channel_values(other) == rest

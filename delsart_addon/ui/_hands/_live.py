@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 
 from ... import api
+from ...scene._handlers import Handlers, add_handlers, remove_handlers
 from ...scene._take_import import frame_rate
 from .._shared import active_armature, required_armature
 
@@ -135,20 +136,15 @@ def _start_off(*_: Any) -> None:
             stop(scene.delsart_hands)  # type: ignore[attr-defined]
 
 
-_HANDLERS: tuple[tuple[Any, Any], ...] = (
-    (bpy.app.handlers.frame_change_post, _follow_playhead),
-    (bpy.app.handlers.load_post, _start_off),
-)
+_HANDLERS: Handlers = {"frame_change_post": _follow_playhead, "load_post": _start_off}
 
 
 def register() -> None:
-    for handlers, handler in _HANDLERS:
-        handlers.append(handler)
+    add_handlers(_HANDLERS)
 
 
 def unregister() -> None:
-    for handlers, handler in _HANDLERS:
-        handlers.remove(handler)
+    remove_handlers(_HANDLERS)
     if bpy.app.timers.is_registered(_catch_up):
         bpy.app.timers.unregister(_catch_up)
     if hasattr(bpy.data, "scenes"):  # Not so while Blender starts up.

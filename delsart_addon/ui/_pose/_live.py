@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 
 from ... import api
+from ...scene._handlers import Handlers, add_handlers, remove_handlers
 from ...scene._targets import find_target
 from .._shared import active_armature, chosen_bone, redraw, required_armature
 
@@ -86,20 +87,14 @@ def _switch_off(*_: Any) -> None:
             scene.delsart_pose.preview = False  # type: ignore[attr-defined]
 
 
-_HANDLERS: tuple[tuple[Any, Any], ...] = (
-    (bpy.app.handlers.load_post, _switch_off),
-    (bpy.app.handlers.undo_post, _start_watching),
-    (bpy.app.handlers.redo_post, _start_watching),
-)
+_HANDLERS: Handlers = {"load_post": _switch_off, "undo_post": _start_watching, "redo_post": _start_watching}
 
 
 def register() -> None:
-    for handlers, handler in _HANDLERS:
-        handlers.append(handler)
+    add_handlers(_HANDLERS)
 
 
 def unregister() -> None:
-    for handlers, handler in _HANDLERS:
-        handlers.remove(handler)
+    remove_handlers(_HANDLERS)
     if bpy.app.timers.is_registered(_watch):
         bpy.app.timers.unregister(_watch)

@@ -1,0 +1,64 @@
+"""A .blend that was saved with format 1, by Blender 4.2, opens whole and can be worked on."""
+
+from pathlib import Path
+
+import pytest
+from figures import elevation
+from posing import seen
+
+from delsart_addon import api
+
+SHOT = Path(__file__).parents[1] / "fixtures/format-1/shot.blend"
+
+
+@pytest.fixture
+def armature(blender):
+    blender.ops.wm.open_mainfile(filepath=str(SHOT))
+    return blender.data.objects["Mannequin"]
+
+
+def test_the_pose_settings_and_bone_corrections(blender, armature):
+    assert blender.context.scene.delsart_pose.arguments() == {
+        "emotion": "fear",
+        "strength": 2.5,
+        "target": blender.data.objects["Door"],
+        "influence": 1,
+        "parts": {"head", "torso", "left_arm", "right_arm", "left_hand", "right_hand"},
+        "style": "natural",
+        "mirror": True,
+        "seed": 3,
+        "blend": ("guilt", 0.25),
+        "cells": {"arms": "nor-ex"},
+    }
+    assert {"leftToes", "rightToes"} & api.detect_bones(armature).keys() == {"rightToes"}
+
+
+def test_the_beats_and_their_result(blender, armature):
+    settings, actions = armature.delsart_performance, blender.data.actions
+    assert [beat.beat() for beat in settings.beats] == [
+        api.Beat(1, "sadness", 5),
+        api.Beat(6, "fear", 2.5, blender.data.objects["Door"], 4),
+    ]
+    assert (settings.mode, settings.source, settings.left_arm) == ("action", actions["Kick"], False)
+    bowed = elevation(seen(armature, [1]).turn["head"])
+    blender.ops.delsart.toggle_result()
+    assert armature.animation_data.action == actions["Kick"]
+    assert bowed < elevation(seen(armature, [1]).turn["head"]) - 20
+    blender.ops.delsart.perform()  # The stored result is known as unedited, so it is replaced.
+    assert sorted(actions.keys()) == ["Kick", "Kick Performance"]
+
+
+def test_the_takes_and_their_model(blender, armature):
+    settings = blender.context.scene.delsart_hands
+    takes = [item.take() for item in settings.takes]
+    assert [(take.motion, take.emotion, take.side) for take in takes] == [
+        ("grasp", "anger", "left"),
+        ("grasp", "neutral", "left"),
+    ]
+    assert [take.seconds for take in takes] == pytest.approx([0.9, 2])
+    assert (settings.motion, settings.strength, settings.side, settings.repeat) == ("fitted:grasp", 3.5, "right", 2)
+    assert settings.fitted_from == settings.fingerprint() and api.scene_hands().components == 2
+    before = seen(armature, [12]).at["rightIndexDistal"]
+    blender.context.scene.frame_set(1)
+    blender.ops.delsart.bake_hands()
+    assert abs(seen(armature, [12]).at["rightIndexDistal"] - before).max() > 0.01
