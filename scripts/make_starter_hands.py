@@ -21,7 +21,7 @@ from delsart_addon.skeleton._hand import FLEX, SPREAD  # noqa: E402
 FPS, CYCLES = 40, 2
 # Which finger each angle belongs to; the wrist is the sixth.
 PART = np.repeat(range(6), (5, 4, 4, 4, 4, 2))
-THUMB, INDEX, MIDDLE, RING, LITTLE, CARPUS = (part == PART for part in range(6))
+THUMB, INDEX, MIDDLE, RING, LITTLE = (part == PART for part in range(5))
 Keys = list[tuple[float, np.ndarray]]
 
 

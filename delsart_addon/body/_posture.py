@@ -73,7 +73,6 @@ FIELDS = {
 }
 _WIDTHS = [field.size * (1 + field.sided) for field in FIELDS.values()]
 COLUMNS = {name: slice(end - n, end) for name, n, end in zip(FIELDS, _WIDTHS, accumulate(_WIDTHS), strict=True)}
-WIDTH = sum(_WIDTHS)
 
 
 def per_column(by_field: list[float]) -> Array:

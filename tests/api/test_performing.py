@@ -161,15 +161,19 @@ def test_rigify_is_performed_through_its_controls(blender):
     assert not [name for name in keyed_bones(armature) if name.startswith(("DEF-", "ORG-", "MCH-"))]
 
 
-@pytest.mark.parametrize("kind", ["gltf", "fbx"])
-def test_the_result_exports_with_default_settings(blender, mannequin, tmp_path, kind):
+# FBX's default Simplify drops keys from any action: it moves the fingers of this source, with no emotion, by 2 mm.
+@pytest.mark.parametrize(
+    ("kind", "options", "metres"),
+    [("gltf", {}, 0.001), ("fbx", {"bake_anim_simplify_factor": 0}, 0.001), ("fbx", {}, 0.005)],
+)
+def test_the_result_exports_with_blenders_exporters(blender, mannequin, tmp_path, kind, options, metres):
     blender.context.scene.frame_end = 20
     api.perform(mannequin, SAD, source=animate(mannequin))
     expected, path = played(mannequin), tmp_path / ("out.glb" if kind == "gltf" else "out.fbx")
-    getattr(blender.ops.export_scene, kind)(filepath=str(path))
+    getattr(blender.ops.export_scene, kind)(filepath=str(path), **options)
     armature = api.open_character(path)
     clip = next(action for action in blender.data.actions if "Performance" in action.name)
-    assert furthest(expected, played(armature, clip)) < 0.001
+    assert furthest(expected, played(armature, clip)) < metres
 
 
 @pytest.mark.parametrize("share", [0.2, 0.5, 0.9])

@@ -32,6 +32,7 @@ def palm_gap(blender, armature):
 
 def make_it_the_rest_pose(blender, armature):
     armature.children[0].data.vertices.foreach_set("co", skin(blender, armature).ravel())
+    armature.children[0].data.update()
     blender.ops.object.mode_set(mode="POSE")
     blender.ops.pose.armature_apply()
     blender.ops.object.mode_set(mode="OBJECT")
