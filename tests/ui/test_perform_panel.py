@@ -106,6 +106,10 @@ def test_beats_on_an_override_are_saved_and_stay_editable(blender, mannequin, tm
     blender.ops.delsart.remove_beat()
     add_beats(blender, (90, "guilt"))
     blender.ops.delsart.perform()
+    for _ in range(2):
+        blender.data.libraries[0].reload()
+        blender.context.view_layer.update()
+    reopen(tmp_path / "shot.blend")
     reopen(tmp_path / "shot.blend")
     assert blender.context.object.override_library
     assert listed(blender.context.object) == [(1, "pride"), (60, "anger"), (90, "guilt")]

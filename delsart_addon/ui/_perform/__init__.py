@@ -2,7 +2,8 @@
 
 import bpy
 
-from . import _beat_operators, _operators, _panel, _timeline
+from ...scene._handlers import add_handlers, remove_handlers
+from . import _beat_operators, _operators, _overrides, _panel, _timeline
 from ._settings import PROPERTY, BeatSettings, PerformanceSettings
 
 _register, _unregister = bpy.utils.register_classes_factory(
@@ -15,9 +16,11 @@ def register() -> None:
     settings = bpy.props.PointerProperty(type=PerformanceSettings, override={"LIBRARY_OVERRIDABLE"})
     setattr(bpy.types.Object, PROPERTY, settings)
     _timeline.register()
+    add_handlers(_overrides.HANDLERS)
 
 
 def unregister() -> None:
+    remove_handlers(_overrides.HANDLERS)
     _timeline.unregister()
     delattr(bpy.types.Object, PROPERTY)
     _unregister()
