@@ -36,6 +36,8 @@ class Layer:
         self._carriage["sink"] *= smooth(_standing(source), _A_STRIDE)
         self._glance = self._follow_targets(smooth)
         self._swing = swing_of(figure, source, lambda values: smooth(values, _A_STRIDE))
+        fingers = (joint for hand in figure.hands for chain in hand.chains for joint in chain)
+        self._finger_bends = {joint: source.bend(figure.skeleton, joint) for joint in fingers}
         self._fingers = self._felt_fingers()
         self._attitude = follow_postures(times, cues, direction.postures()) if direction.full_arms else None
         # The arms let go of their own motion early, so that the attitude's path round the body is the one they take.
@@ -58,7 +60,7 @@ class Layer:
         direction, fingers = self._direction, []
         weights = emotion_weights(direction.times, direction.cues)
         for hand in self._figure.hands:
-            bends = {joint: self._source.bend(self._figure.skeleton, joint) for chain in hand.chains for joint in chain}
+            bends = {joint: self._finger_bends[joint] for chain in hand.chains for joint in chain}
             were = np.broadcast_to(finger_angles(hand, bends), (len(weights), len(hand.merge)))
             emote = direction.emote if f"{hand.side}_hand" in direction.parts else None
             fingers.append((were, emote(were, weights) if emote and bends else were))
@@ -76,7 +78,7 @@ class Layer:
             before, after = finger_bends(hand, were[frames]), finger_bends(hand, felt[frames])
             # As a change, which keeps whatever the angles do not describe.
             pose.hang(
-                figure.skeleton, {j: after[j] @ inverse(before[j]) @ base.bend(figure.skeleton, j) for j in after}
+                figure.skeleton, {j: after[j] @ inverse(before[j]) @ self._finger_bends[j][frames] for j in after}
             )
         if self._attitude is None:
             return pose

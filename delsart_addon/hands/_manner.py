@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..skeleton._hand import FLEX
-from ..skeleton._rotations import Array
+from ..skeleton._rotations import Array, product
 from ._signal import resampled, rms, smoothed
 from ._space import PoseSpace
 from ._take import HIGH, LOW, POSE, WRIST, Take
@@ -35,7 +35,8 @@ class Manner:
         width = poses.shape[1]
         closed = bool(abs(poses[0] - poses[-1]).max() < 1e-3)
         accents = poses - smoothed(poses, _ACCENT_SECONDS * fps, closed=closed)
-        change = self.shift[:width] + (poses - poses.mean(0)) @ self.gain[:width, :width] + self.sharpness * accents
+        change = self.shift[:width] + product(poses - poses.mean(0), self.gain[:width, :width])
+        change += self.sharpness * accents
         if self.tremor and len(poses) > 1:
             cycles = np.round(np.multiply(_TREMOR_HERTZ, (len(poses) - 1) / fps))
             turns = 2 * np.pi * np.linspace(0, 1, len(poses))[:, None, None] * cycles

@@ -27,7 +27,7 @@ from functools import lru_cache
 import numpy as np
 
 from ._roles import FINGERS, finger_roles
-from ._rotations import IDENTITY, Array, X, Y, Z, across, between, cross, dot, inverse, length, unit
+from ._rotations import IDENTITY, Array, X, Y, Z, across, between, cross, dot, inverse, length, product, unit
 from ._skeleton import Skeleton
 
 ANGLES = (
@@ -126,7 +126,7 @@ def joint_swings(angles: Array) -> Array:
 
 def finger_bends(hand: Hand, angles: Array) -> dict[str, Array]:
     """From `[T, 21]` to `Pose.bend`-style rotations `[T, 3, 3]` of the joints that the hand has, parents first."""
-    bends = (joint_swings(angles @ hand.merge).reshape(5, 3, -1, 9) @ hand.to_bend).reshape(5, 3, -1, 3, 3)
+    bends = (joint_swings(product(angles, hand.merge)).reshape(5, 3, -1, 9) @ hand.to_bend).reshape(5, 3, -1, 3, 3)
     return {joint: bends[f, j] for f, chain in enumerate(hand.chains) for j, joint in enumerate(chain)}
 
 
@@ -138,7 +138,7 @@ def finger_angles(hand: Hand, bends: Mapping[str, Array]) -> Array:
     angles = np.zeros((max((len(bend) for bend in bends.values()), default=1), len(ANGLES)))
     for f, chain in enumerate(hand.chains):
         for j, joint in enumerate(chain):
-            rotation = (bends[joint].reshape(-1, 9) @ hand.to_bend[f, j].T).reshape(-1, 3, 3)
+            rotation = product(bends[joint].reshape(-1, 9), hand.to_bend[f, j].T).reshape(-1, 3, 3)
             flex, spread = aim(rotation[..., 0])
             angles[:, FLEX[f, j]] = flex - ZERO[FLEX[f, j]]
             if j == 0:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 Array = NDArray[Any]
 X, Y, Z = IDENTITY = np.eye(3)
 _TINY, _SMALL = 1e-12, 500
+_MOST_PRODUCTS = 250_000  # OpenBLAS keeps to one thread below 262,144.
 _NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 # `v @ _SKEW` is the flattened matrix of the cross product with v.
 _SKEW = np.array([np.cross(IDENTITY, axis).ravel() for axis in IDENTITY])
@@ -18,6 +19,14 @@ _SKEW = np.array([np.cross(IDENTITY, axis).ravel() for axis in IDENTITY])
 
 def dot(a: Array, b: Array) -> Array:
     return np.einsum("...i,...i->...", a, b)
+
+
+def product(rows: Array, matrix: Array) -> Array:
+    """`rows @ matrix` in pieces. One large product wakes BLAS's threads, whose spinning then slows all that follows."""
+    step = _MOST_PRODUCTS // matrix.size
+    if len(rows) <= step:
+        return rows @ matrix
+    return np.concatenate([rows[first : first + step] @ matrix for first in range(0, len(rows), step)])
 
 
 def cross(a: Array, b: Array) -> Array:
@@ -109,9 +118,16 @@ def twist_angle(rotation: Array, axis: Array) -> Array:
 
 def from_quaternion(quaternion: Array) -> Array:
     """From `[..., 4]` as w, x, y, z, of any length."""
-    quaternion = unit(quaternion)
-    skew = (quaternion[..., 1:] @ _SKEW).reshape(*quaternion.shape[:-1], 3, 3)
-    return IDENTITY + 2 * (quaternion[..., :1, None] * skew + skew @ skew)
+    flat = unit(quaternion).reshape(-1, 4)
+    outer = np.einsum("ni,nj->nij", flat, flat).reshape(-1, 16)
+    return (product(outer, _FROM_OUTER_PRODUCT) + IDENTITY.ravel()).reshape(*quaternion.shape[:-1], 3, 3)
+
+
+def _rotation_table() -> Array:
+    """The linear map from a flattened q qᵀ to its rotation less the identity."""
+    skews, table = _SKEW.reshape(3, 3, 3), np.zeros((4, 4, 3, 3))
+    table[0, 1:], table[1:, 1:] = 2 * skews, 2 * skews[:, None] @ skews
+    return table.reshape(16, 9)
 
 
 def _outer_product_table() -> Array:
@@ -127,7 +143,7 @@ def _outer_product_table() -> Array:
     return table.reshape(9, 16)
 
 
-_OUTER_PRODUCT = _outer_product_table()
+_OUTER_PRODUCT, _FROM_OUTER_PRODUCT = _outer_product_table(), _rotation_table()
 
 
 def to_quaternion(rotation: Array) -> Array:
