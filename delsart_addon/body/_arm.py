@@ -110,9 +110,9 @@ class Probes:
         forearm = arms.elbow[:, :, None] + (arms.wrist - arms.elbow)[:, :, None] * _ALONG_FOREARM
         return np.concatenate([forearm, arms.wrist[:, :, None] + self._on_hand @ inverse(arms.hand)], 2)
 
-    def overlap(self, obstacles: Obstacles, arms: Arms) -> tuple[Array, Array]:
-        depth, way_out = obstacles.depth(self.points(arms))
-        return depth + self.radii, way_out
+    def overlap(self, obstacles: Obstacles, arms: Arms) -> tuple[Array, Callable[[], Array]]:
+        depth, ways_out = obstacles.depth(self.points(arms))
+        return depth + self.radii, ways_out
 
 
 def keep_clear(
@@ -131,12 +131,12 @@ def keep_clear(
     swivel, push = np.zeros(goal.shape[:2]), np.zeros(goal.shape)
     arms = pose_arms(goal, swivel)
     for done in range(rounds):
-        overlap, way_out = probes.overlap(obstacles, arms)
+        overlap, ways_out = probes.overlap(obstacles, arms)
         overlap = np.maximum(overlap - allowed + CUSHION / 2, 0)
         if overlap.max() <= (_DEEP if done > 1 else 0):
             break
         need = overlap - np.minimum(overlap, CUSHION) * (1 - np.minimum(overlap, CUSHION) / (2 * CUSHION))
-        line = unit(arms.wrist - arms.shoulder)
+        way_out, line = ways_out(), unit(arms.wrist - arms.shoulder)
         crook = across(arms.elbow - arms.shoulder, line)
         swing = cross(crook, line)  # How the elbow moves as it swivels.
         straight = 0.004 / (0.004 + dot(crook, crook))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..skeleton._bulk import compose
 from ..skeleton._easing import smoothstep
 from ..skeleton._hand import finger_angles, finger_bends
 from ..skeleton._pose import Pose
@@ -77,9 +78,8 @@ class Layer:
         for hand, (were, felt) in zip(figure.hands, self._fingers, strict=True):
             before, after = finger_bends(hand, were[frames]), finger_bends(hand, felt[frames])
             # As a change, which keeps whatever the angles do not describe.
-            pose.hang(
-                figure.skeleton, {j: after[j] @ inverse(before[j]) @ self._finger_bends[j][frames] for j in after}
-            )
+            changes = {joint: compose(after[joint], inverse(before[joint])) for joint in after}
+            pose.hang(figure.skeleton, {j: compose(changes[j], self._finger_bends[j][frames]) for j in changes})
         if self._attitude is None:
             return pose
         return self._in_attitude(pose, Posture(self._attitude.values[frames]), self._held[frames])

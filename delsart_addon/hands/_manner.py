@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..skeleton._bulk import product
 from ..skeleton._hand import FLEX
-from ..skeleton._rotations import Array, product
+from ..skeleton._rotations import Array
 from ._signal import resampled, rms, smoothed
 from ._space import PoseSpace
 from ._take import HIGH, LOW, POSE, WRIST, Take

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._errors import DelsartError, warn
+from ..skeleton._bulk import compose
 from ..skeleton._pose import Pose
 from ..skeleton._rotations import Array, inverse, length, transform
 from ..skeleton._skeleton import Skeleton
@@ -13,7 +14,7 @@ from ._carriers import combined, motions
 from ._channels import Channels, encode, rotation_property
 from ._controls import Control
 from ._drive_plan import Plan, plan_for
-from ._kinematics import rotation_of, turned_by
+from ._kinematics import rotation_of
 from ._parts import read_parts
 from ._placing import Placing
 from ._recording import blocks
@@ -84,7 +85,7 @@ def _bends(plan: Plan, pose: Pose, span: slice, under: Pose, beneath: slice | Ar
     parents = [plan.wiring.parts.skeleton.parents[joint] or joint for joint in joints]
     own = np.array([pose.turn[joint][span] for joint in joints])
     above = np.array([pose.turn[j][span] if j in pose.turn else under.turn[j][beneath] for j in parents])
-    turns = inverse(turned_by(above, plan.direct_axes)) @ turned_by(own, plan.direct_axes)
+    turns = compose(inverse(compose(above, plan.direct_axes)), compose(own, plan.direct_axes))
     return dict(zip((control.bone for control in plan.direct), turns, strict=True))
 
 
@@ -130,7 +131,7 @@ def bend_channels(rig: Rig, bends: Mapping[str, Array], frames: ArrayLike | None
         alike.setdefault((parts.each[control.holder].mode, len(bends[control.joints[0]])), []).append(control)
     for (mode, _), group in alike.items():
         rest = facing @ parts.tree.rest[[control.bone for control in group], None, :3, :3]
-        turns = inverse(turned_by(inverse(turned_by(np.array([bends[c.joints[0]] for c in group]), rest)), rest))
+        turns = compose(inverse(rest), compose(np.array([bends[c.joints[0]] for c in group]), rest))
         for control, encoded in zip(group, encode(turns, mode), strict=True):
             values[parts.each[control.holder].name, rotation_property(mode)] = encoded
     if not free:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ..skeleton._bulk import compose, empty_planes
 from ..skeleton._rotations import Array, across, cross, dot, inverse, rotate, transform, unit
 from ..skeleton._tree import BoneTree
 
@@ -23,13 +24,8 @@ def sizes(axes: Array) -> Array:
 
 
 def _is_rotation(axes: Array) -> bool:
-    skews = np.einsum("...ij,...ij->...j", axes, axes.take(_NEXT, -1))
+    skews = np.einsum("...ij,...ij->...j", axes, axes[..., _NEXT])
     return bool(abs(skews).max(initial=0) < 1e-5 and abs(sizes(axes) - 1).max(initial=0) < 1e-5)
-
-
-def turned_by(matrices: Array, constant: Array) -> Array:
-    """`[N, T, n, n] @ [N, 1, n, n]`, as one large product for each bone, which is four times as fast."""
-    return (matrices.reshape(len(matrices), -1, matrices.shape[-1]) @ constant[:, 0]).reshape(matrices.shape)
 
 
 def rotation_of(axes: Array) -> Array:
@@ -159,10 +155,10 @@ class Hierarchy:
 
     def place_all(self, local: Array) -> Array:
         """Every bone's matrix from `[N, T, 4, 4]`, and after them the identity."""
-        posed = np.empty((len(local) + 1, *local.shape[1:]))
-        posed[-1], hung = np.eye(4), self.offsets[:, None] @ local
+        posed = empty_planes((len(local) + 1, *local.shape[1:]))
+        posed[-1], hung = np.eye(4), compose(self.offsets[:, None], local)
         for bones, parents, unusual in self._generations:
-            posed[bones] = posed[parents] @ hung[bones]
+            posed[bones] = compose(posed[parents], hung[bones])
             for bone in unusual:
                 posed[bone] = self.place(bone, posed[self.parents[bone]], local[bone])
         return posed

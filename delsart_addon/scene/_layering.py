@@ -138,7 +138,7 @@ def _replace(armature: bpy.types.Object, curve: bpy.types.FCurve, track: Track, 
     """Splice a track in, with keys either side that keep the source's motion up to its next own key."""
     if not plays(curve):
         curve.keyframe_points.clear()
-    curve.mute = False
+        curve.mute = False
     if curve.group and curve.group.mute:
         for other in curve.group.channels:
             other.mute = other != curve

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import bpy
 import numpy as np
 
+from ..skeleton._bulk import empty_planes
 from ..skeleton._rotations import Array
 from ._curves import column, curves_of, data_path, evaluate, is_mixed, plays
 from ._links import weights_of
@@ -56,11 +57,11 @@ def record(armature: bpy.types.Object, parts: Parts, frames: Array, progress: Pr
 
 def work_out(parts: Parts, values: Array, world: Array, progress: Progress | None = None) -> Recording:
     count = values.shape[1]
-    posed = np.empty((len(values) + 1, count, 4, 4), np.float32)
+    posed = empty_planes((len(values) + 1, count, 4, 4), np.float32)
     for span in blocks(count):
         if progress:
             progress(span.start, count)
-        local = parts.layout.matrices(values[:, span].astype(float, order="C"), parts.tree.connected)
+        local = parts.layout.matrices(values[:, span].astype(float), parts.tree.connected)
         posed[:, span] = parts.hierarchy.place_all(local)
     return Recording(values, posed, np.broadcast_to(world, (count, 4, 4)), {})
 

@@ -8,7 +8,6 @@ import zlib
 from typing import Any
 
 import bpy
-import numpy as np
 
 from .._disk import check_format
 from .._errors import warn
@@ -106,7 +105,7 @@ def _digest(armature: bpy.types.Object, action: bpy.types.Action) -> int:
         digest = zlib.crc32(repr((curve.mute, curve.extrapolation, len(curve.modifiers))).encode(), digest)
         points = read_points(curve)
         # With a key on every frame, handles and easing change nothing, and reading them would double a bake's time.
-        dense = len(points) > _FEW_KEYS and np.diff(points[:, 0]).max() <= 1
+        dense = len(points) > _FEW_KEYS and (points[1:, 0] - points[:-1, 0]).max() <= 1
         for values in [points] if dense else read_keys(curve).values():
-            digest = zlib.crc32(values.tobytes(), digest)
+            digest = zlib.crc32(values.data, digest)
     return digest

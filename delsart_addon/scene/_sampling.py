@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._errors import DelsartError
+from ..skeleton._bulk import compose, empty_planes
 from ..skeleton._pose import Pose
 from ..skeleton._rotations import Array, Z, about, inverse, length, rotate, transform
 from ._guards import checked_frames
-from ._kinematics import affine, invert, rotation_of, turned_by, volume
+from ._kinematics import affine, invert, rotation_of, volume
 from ._parts import read_parts
 from ._playback import Progress, played, world_matrices
 from ._playing import auditioning
@@ -110,11 +111,11 @@ def _sample(wiring: Wiring, recording: Recording) -> Sample:
     to_character[:, :3] /= np.where((size > 1e-6) & (abs(size - 1) > 1e-5), size, 1)[:, None, None]
     bones, facing = parts.sampled, rotation_of(parts.to_character[:3, :3])
     from_rest = inverse(facing @ parts.tree.rest[bones, None, :3, :3])
-    at, turn = np.empty((len(bones), count, 3)), np.empty((len(bones), count, 3, 3))
+    at, turn = np.empty((len(bones), count, 3)), empty_planes((len(bones), count, 3, 3))
     for span in blocks(count):
         posed = recording.posed[bones, span]
-        at[:, span] = transform(to_character[span], posed[..., :3, 3].astype(float))
-        turn[:, span] = facing @ turned_by(rotation_of(posed[..., :3, :3].astype(float)), from_rest)
+        at[:, span] = compose(to_character[span, :3], posed[..., 3:].astype(float))[..., 0]
+        turn[:, span] = compose(facing, compose(rotation_of(posed[..., :3, :3].astype(float)), from_rest))
     pose = Pose(dict(zip(parts.joints, at, strict=True)), dict(zip(parts.joints, turn, strict=True)))
     to_world = recording.world @ invert(to_character)
     return Sample(pose, to_world, _stage(wiring, recording, to_character), to_character, wiring, recording)

@@ -7,10 +7,10 @@ from functools import cached_property
 import bpy
 import numpy as np
 
+from ..skeleton._bulk import empty_planes
 from ..skeleton._rotations import Array, dot, unit
 from ._channels import AT_REST, Channel, decode, encode, rotation_property
 from ._curves import column
-from ._kinematics import affine
 
 COLUMNS = {
     "location": slice(0, 3),
@@ -68,10 +68,12 @@ class Layout:
 
     def matrices(self, values: Array, connected: Array) -> Array:
         """`[N, T, 4, 4]` from values `[N, T, 10]`. Blender ignores the location of a connected bone."""
-        axes = np.empty((*values.shape[:2], 3, 3))
+        matrices = empty_planes((*values.shape[:2], 4, 4))
         for mode, rows in self.by_mode.items():
-            axes[rows] = decode(values[rows, :, ROTATION], mode)
-        return affine(axes * values[..., None, SCALE], values[..., LOCATION] * ~connected[:, None, None])
+            matrices[rows, :, :3, :3] = decode(values[rows, :, ROTATION], mode)
+        matrices[..., :3, :3] *= values[..., None, SCALE]
+        matrices[..., :3, 3], matrices[..., 3, :] = values[..., LOCATION] * ~connected[:, None, None], (0, 0, 0, 1)
+        return matrices
 
     def put_rotations(self, values: Array, rotations: dict[int, Array], near: Array) -> None:
         """Write rotations `[T, 3, 3]` by bone into `values`, following on from the values `near` `[N, 10]`."""

@@ -26,8 +26,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from ._bulk import product
 from ._roles import FINGERS, finger_roles
-from ._rotations import IDENTITY, Array, X, Y, Z, across, between, cross, dot, inverse, length, product, unit
+from ._rotations import IDENTITY, Array, X, Y, Z, across, between, cross, dot, inverse, length, unit
 from ._skeleton import Skeleton
 
 ANGLES = (

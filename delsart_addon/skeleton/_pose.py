@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ._bulk import compose
 from ._rotations import Array, inverse, transform
 from ._skeleton import Skeleton
 
@@ -20,14 +21,14 @@ class Pose:
     def bend(self, skeleton: Skeleton, joint: str) -> Array:
         """A joint's rotation against its parent, such that `turn[joint] = turn[parent] @ bend`."""
         parent = skeleton.parents[joint]
-        return self.turn[joint] if parent is None else inverse(self.turn[parent]) @ self.turn[joint]
+        return self.turn[joint] if parent is None else compose(inverse(self.turn[parent]), self.turn[joint])
 
     def hang(self, skeleton: Skeleton, bends: Mapping[str, Array]) -> None:
         """Add joints below those already here, at their rest offsets. Parents come first in `bends`."""
         for joint, bend in bends.items():
             parent, offset = skeleton.offsets[joint]
             above = self.turn[parent]
-            self.at[joint], self.turn[joint] = self.at[parent] + above @ offset, above @ bend
+            self.at[joint], self.turn[joint] = self.at[parent] + above @ offset, compose(above, bend)
 
     def __getitem__(self, frames: slice) -> "Pose":
         return Pose({j: at[frames] for j, at in self.at.items()}, {j: turn[frames] for j, turn in self.turn.items()})

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._bulk import empty_planes
+
 Array = NDArray[Any]
 X, Y, Z = IDENTITY = np.eye(3)
 _TINY, _SMALL = 1e-12, 500
-_MOST_PRODUCTS = 250_000  # OpenBLAS keeps to one thread below 262,144.
 _NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 # `v @ _SKEW` is the flattened matrix of the cross product with v.
 _SKEW = np.array([np.cross(IDENTITY, axis).ravel() for axis in IDENTITY])
@@ -19,14 +20,6 @@ _SKEW = np.array([np.cross(IDENTITY, axis).ravel() for axis in IDENTITY])
 
 def dot(a: Array, b: Array) -> Array:
     return np.einsum("...i,...i->...", a, b)
-
-
-def product(rows: Array, matrix: Array) -> Array:
-    """`rows @ matrix` in pieces. One large product wakes BLAS's threads, whose spinning then slows all that follows."""
-    step = _MOST_PRODUCTS // matrix.size
-    if len(rows) <= step:
-        return rows @ matrix
-    return np.concatenate([rows[first : first + step] @ matrix for first in range(0, len(rows), step)])
 
 
 def cross(a: Array, b: Array) -> Array:
@@ -118,16 +111,14 @@ def twist_angle(rotation: Array, axis: Array) -> Array:
 
 def from_quaternion(quaternion: Array) -> Array:
     """From `[..., 4]` as w, x, y, z, of any length."""
-    flat = unit(quaternion).reshape(-1, 4)
-    outer = np.einsum("ni,nj->nij", flat, flat).reshape(-1, 16)
-    return (product(outer, _FROM_OUTER_PRODUCT) + IDENTITY.ravel()).reshape(*quaternion.shape[:-1], 3, 3)
-
-
-def _rotation_table() -> Array:
-    """The linear map from a flattened q qᵀ to its rotation less the identity."""
-    skews, table = _SKEW.reshape(3, 3, 3), np.zeros((4, 4, 3, 3))
-    table[0, 1:], table[1:, 1:] = 2 * skews, 2 * skews[:, None] @ skews
-    return table.reshape(16, 9)
+    w, x, y, z = np.moveaxis(quaternion, -1, 0)
+    scale = 2 / np.maximum(w * w + x * x + y * y + z * z, _TINY**2)
+    sx, sy, sz, m = scale * x, scale * y, scale * z, empty_planes((*quaternion.shape[:-1], 3, 3))
+    xx, yy, zz, xy, xz, yz, wx, wy, wz = x * sx, y * sy, z * sz, x * sy, x * sz, y * sz, w * sx, w * sy, w * sz
+    m[..., 0, 0], m[..., 0, 1], m[..., 0, 2] = 1 - yy - zz, xy - wz, xz + wy
+    m[..., 1, 0], m[..., 1, 1], m[..., 1, 2] = xy + wz, 1 - xx - zz, yz - wx
+    m[..., 2, 0], m[..., 2, 1], m[..., 2, 2] = xz - wy, yz + wx, 1 - xx - yy
+    return m
 
 
 def _outer_product_table() -> Array:
@@ -143,7 +134,7 @@ def _outer_product_table() -> Array:
     return table.reshape(9, 16)
 
 
-_OUTER_PRODUCT, _FROM_OUTER_PRODUCT = _outer_product_table(), _rotation_table()
+_OUTER_PRODUCT = _outer_product_table()
 
 
 def to_quaternion(rotation: Array) -> Array:

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from delsart_addon.skeleton import _rotations as rot
+from delsart_addon.skeleton._bulk import compose, product
 
 
 @pytest.fixture
@@ -34,3 +35,19 @@ def test_twist_ignores_swing():
 
 def test_slerp_goes_part_of_the_way(vectors):
     assert rot.slerp(rot.IDENTITY, rot.from_vector(vectors), 0.25) == pytest.approx(rot.from_vector(vectors / 4))
+
+
+@pytest.mark.parametrize(
+    "shapes", [((4,), (4,)), ((500,), (500,)), ((), (3, 200)), ((3, 200), (3, 1)), ((200,), (3, 200))]
+)
+@pytest.mark.parametrize("size", [3, 4])
+def test_composing_long_stacks_is_the_matrix_product(shapes, size):
+    chance = np.random.default_rng(0)
+    a, b = (chance.normal(size=(*shape, size, size)) for shape in shapes)
+    assert np.allclose(compose(a, b), a @ b)
+    assert np.allclose(compose(compose(a, b).swapaxes(-1, -2), b), (a @ b).swapaxes(-1, -2) @ b)
+
+
+def test_a_product_in_pieces_is_the_whole_one():
+    rows, matrix = np.split(np.random.default_rng(0).normal(size=(1521, 21)), [1500])
+    assert np.allclose(product(rows, matrix), rows @ matrix)

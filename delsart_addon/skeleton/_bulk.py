@@ -1,0 +1,48 @@
+"""Matrix products over thousands of frames.
+
+`@` makes a BLAS call for each small matrix. Kept in planes, where one element of every matrix is a run of memory, a
+long stack is multiplied several times as fast. Shapes are as ever, so either layout is right anywhere.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+Array = NDArray[Any]
+_MANY = 1000  # Numbers in a stack, below which `@` is the quicker.
+_MOST_PRODUCTS = 250_000  # OpenBLAS keeps to one thread below 262,144.
+
+
+def empty_planes(shape: tuple[int, ...], kind: DTypeLike = float) -> Array:
+    """`np.empty` for matrices `[..., n, n]`."""
+    return _matrix_axes_last(np.empty((*shape[-2:], *shape[:-2]), kind))
+
+
+def compose(a: Array, b: Array) -> Array:
+    """`a @ b` for matrices `[..., T, n, n]`."""
+    if a.size < _MANY > b.size:
+        return a @ b
+    a, b = _planes(a, b.ndim), _planes(b, a.ndim)
+    total = np.multiply(a[:, 0, None], b[0], order="C")
+    for inner in range(1, len(b)):
+        total += np.multiply(a[:, inner, None], b[inner], order="C")
+    return _matrix_axes_last(total)
+
+
+def product(rows: Array, matrix: Array) -> Array:
+    """`rows @ matrix` in pieces. One large product wakes BLAS's threads, whose spinning then slows all that follows."""
+    step = _MOST_PRODUCTS // matrix.size
+    if len(rows) <= step:
+        return rows @ matrix
+    return np.concatenate([rows[first : first + step] @ matrix for first in range(0, len(rows), step)])
+
+
+def _planes(matrices: Array, least_axes: int) -> Array:
+    matrices = matrices[(None,) * (least_axes - matrices.ndim)]
+    planes = matrices.transpose(-2, -1, *range(matrices.ndim - 2))
+    return planes if planes.strides[-1] <= planes.itemsize else np.ascontiguousarray(planes)
+
+
+def _matrix_axes_last(planes: Array) -> Array:
+    return planes.transpose(*range(2, planes.ndim), 0, 1)
