@@ -72,6 +72,7 @@ FIELDS = {
     )
 }
 _WIDTHS = [field.size * (1 + field.sided) for field in FIELDS.values()]
+_SHAPES = {name: (-1, *field.shape) for name, field in FIELDS.items()}
 COLUMNS = {name: slice(end - n, end) for name, n, end in zip(FIELDS, _WIDTHS, accumulate(_WIDTHS), strict=True)}
 
 
@@ -90,7 +91,7 @@ class Posture:
         return len(self.values)
 
     def __getitem__(self, name: str) -> Array:
-        return self.values[:, COLUMNS[name]].reshape(len(self), *FIELDS[name].shape)
+        return self.values[:, COLUMNS[name]].reshape(_SHAPES[name])
 
     def __setitem__(self, name: str, value: Array | float) -> None:
         self[name][...] = value
@@ -115,4 +116,6 @@ def to_round(point: Array) -> Array:
 
 def from_round(place: Array) -> Array:
     bearing, radius = place[..., 0], place[..., 1]
-    return np.stack([radius * np.sin(bearing), radius * np.cos(bearing), place[..., 2]], -1)
+    point = place.copy()
+    point[..., 0], point[..., 1] = radius * np.sin(bearing), radius * np.cos(bearing)
+    return point

@@ -12,13 +12,16 @@ from ._bulk import empty_planes
 
 Array = NDArray[Any]
 X, Y, Z = IDENTITY = np.eye(3)
-_TINY, _SMALL = 1e-12, 500
+_TINY, _SMALL, _ONES = 1e-12, 500, np.ones(3)
 _NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 # `v @ _SKEW` is the flattened matrix of the cross product with v.
 _SKEW = np.array([np.cross(IDENTITY, axis).ravel() for axis in IDENTITY])
 
 
 def dot(a: Array, b: Array) -> Array:
+    # Each form is the quicker at its own size: a preview has one frame, and a bake thousands.
+    if a.size < _SMALL > b.size and a.shape[-1] == 3:
+        return (a * b).dot(_ONES)
     return np.einsum("...i,...i->...", a, b)
 
 
@@ -47,7 +50,6 @@ def signed_angle(a: Array, b: Array, axis: Array) -> Array:
 
 
 def rotate(rotation: Array, v: Array) -> Array:
-    # Each form is the quicker at its own size: a preview has one frame, and a bake thousands.
     return (rotation @ v[..., None])[..., 0] if rotation.size < _SMALL else np.einsum("...ij,...j->...i", rotation, v)
 
 

@@ -27,16 +27,16 @@ def measure(armature: bpy.types.Object, count: int, baseline: bool) -> None:
     rig, source = read_rig(armature), new_action(armature, "Source")
     write_keys(armature, drive(rig, swaying(rig, count, 1), sample_now(rig), rig.skeleton.joints), np.arange(count) + 1)
     beats = [api.Beat(frame, api.EMOTIONS[1 + n % 8], 4) for n, frame in enumerate(range(1, count, 200))]
-    layered = seconds(lambda: api.perform(armature, beats, source=source), 3)
+    layered = seconds(lambda: api.perform(armature, beats, source=source), 5)
     api.remove_result(armature)
-    bare = seconds(lambda: copy_curves(armature, source), 3)
-    on_the_spot = seconds(lambda: api.perform(armature, beats, frames=(1, count)), 3)
+    bare = seconds(lambda: copy_curves(armature, source), 5)
+    on_the_spot = seconds(lambda: api.perform(armature, beats, frames=(1, count)), 5)
     api.remove_result(armature)
     print(f"  {count:,} frames over a source: {layered:.2f} s ({layered / count * 1000:.3f} ms a frame)")
     print(f"    {layered / bare:.1f} times the cost of reading and writing the curves alone")
     print(f"    on the spot: {on_the_spot:.2f} s", flush=True)
     if baseline:
-        baked = seconds(lambda: blenders_bake(armature, count), 3, lambda: play(armature, source))
+        baked = seconds(lambda: blenders_bake(armature, count), 5, lambda: play(armature, source))
         print(f"    bake_action takes {baked / layered:.1f} times as long")
 
 

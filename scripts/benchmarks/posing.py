@@ -1,26 +1,26 @@
 """One update of the pose preview, without Blender's redraw."""
 
-from itertools import cycle, product
+from functools import partial
+from itertools import product
 
 import bpy
+import numpy as np
 
 from delsart_addon import api
 
 from ._common import generate_rigify, seconds
 
+STYLES, STRENGTHS, ROUNDS = ("delsarte", "natural"), range(6), 15
+
 
 def preview(armature: bpy.types.Object, name: str) -> None:
-    for emotion in api.EMOTIONS:  # The figure is measured once.
-        api.preview_pose(armature, emotion, 5)
-    strengths = cycle(step / 4 for step in range(21))
-    times = {
-        (emotion, style): seconds(
-            lambda e=emotion, s=style: api.preview_pose(armature, e, next(strengths), style=s), 42
-        )
-        for emotion, style in product(api.EMOTIONS, ("delsarte", "natural"))
-    }
-    slowest, mean = max(times, key=times.__getitem__), sum(times.values()) / len(times)
-    print(f"  {name}: {mean * 1000:.1f} ms an update; slowest is {slowest[0]} at {times[slowest] * 1000:.1f} ms")
+    poses = product(api.EMOTIONS, STYLES, STRENGTHS)
+    updates = [partial(api.preview_pose, armature, emotion, step, style=style) for emotion, style, step in poses]
+    # Each pose's times are spread over the whole run, so its best is free of the machine's other work.
+    times = 1000 * np.array([[seconds(update, 1) for update in updates] for _ in range(ROUNDS)])
+    best = times.min(0).reshape(len(api.EMOTIONS), -1).mean(1)
+    print(f"  {name}: {best.mean():.1f} ms an update; slowest is {api.EMOTIONS[best.argmax()]} at {best.max():.1f} ms")
+    print(f"    median of all updates, with the machine's other work: {np.median(times):.1f} ms")
     api.end_preview(armature)
 
 
