@@ -1,5 +1,8 @@
 """The whole of `perform` over densely keyed motion, beside Blender's own bake and beside bare curve traffic."""
 
+from collections.abc import Callable
+from functools import partial
+
 import bpy
 import numpy as np
 
@@ -23,27 +26,38 @@ def copy_curves(armature: bpy.types.Object, source: bpy.types.Action) -> None:
     bpy.data.actions.remove(copy)
 
 
-def measure(armature: bpy.types.Object, count: int, baseline: bool) -> None:
-    rig, source = read_rig(armature), new_action(armature, "Source")
-    write_keys(armature, drive(rig, swaying(rig, count, 1), sample_now(rig), rig.skeleton.joints), np.arange(count) + 1)
-    beats = [api.Beat(frame, api.EMOTIONS[1 + n % 8], 4) for n, frame in enumerate(range(1, count, 200))]
-    layered = seconds(lambda: api.perform(armature, beats, source=source), 5)
-    api.remove_result(armature)
-    bare = seconds(lambda: copy_curves(armature, source), 5)
-    on_the_spot = seconds(lambda: api.perform(armature, beats, frames=(1, count)), 5)
-    api.remove_result(armature)
-    print(f"  {count:,} frames over a source: {layered:.2f} s ({layered / count * 1000:.3f} ms a frame)")
-    print(f"    {layered / bare:.1f} times the cost of reading and writing the curves alone")
-    print(f"    on the spot: {on_the_spot:.2f} s", flush=True)
-    if baseline:
-        baked = seconds(lambda: blenders_bake(armature, count), 5, lambda: play(armature, source))
-        print(f"    bake_action takes {baked / layered:.1f} times as long")
-
-
-def run() -> None:
+def workloads(count: int) -> dict[str, Callable[[], float]]:
+    """Each times one piece of work, on a character of its own with that many keyed frames."""
     armature = api.add_mannequin()
     for mesh in armature.children:
         mesh.hide_viewport = True  # Skinning would slow only the baseline.
+    rig, source = read_rig(armature), new_action(armature, "Source")
+    write_keys(armature, drive(rig, swaying(rig, count, 1), sample_now(rig), rig.skeleton.joints), np.arange(count) + 1)
+    beats = [api.Beat(frame, api.EMOTIONS[1 + n % 8], 4) for n, frame in enumerate(range(1, count, 200))]
+    works = {
+        "layered": lambda: api.perform(armature, beats, source=source),
+        "baked": lambda: blenders_bake(armature, count),
+        "bare": lambda: copy_curves(armature, source),
+        "spot": lambda: api.perform(armature, beats, frames=(1, count)),
+    }
+    return {name: partial(seconds, work, 1, lambda: play(armature, source)) for name, work in works.items()}
+
+
+def measure(count: int, baseline: bool) -> None:
+    bpy.ops.wm.read_homefile(use_empty=True)
+    timers = {name: timer for name, timer in workloads(count).items() if baseline or name != "baked"}
+    # Taken in turn, so that a change in the machine's speed touches all alike. The first round warms up.
+    rounds = np.array([[timer() for timer in timers.values()] for _ in range(6)])[1:]
+    times = dict(zip(timers, rounds.T, strict=True))
+    layered = np.median(times["layered"])
+    print(f"  {count:,} frames over a source: {layered:.2f} s ({layered / count * 1000:.3f} ms a frame)")
+    print(f"    {np.median(times['layered'] / times['bare']):.1f} times the cost of reading and writing the curves")
+    print(f"    on the spot: {np.median(times['spot']):.2f} s", flush=True)
+    if baseline:
+        print(f"    bake_action takes {np.median(times['baked'] / times['layered']):.1f} times as long")
+
+
+def run() -> None:
     with api.collect_warnings():
-        measure(armature, 2_000, baseline=True)
-        measure(armature, 20_000, baseline=False)
+        measure(2_000, baseline=True)
+        measure(20_000, baseline=False)
