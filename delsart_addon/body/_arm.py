@@ -29,6 +29,7 @@ from ._smoothing import softened
 MOST_ELBOW = 150 * DEGREE
 # Forearm roll, wrist flexion and sideways bend.
 WRIST_LOW, WRIST_HIGH = np.radians([-95, -70, -30]), np.radians([90, 80, 20])
+_WRIST_SWING = np.array([[0.0, 0, 0], [0, 0, -1], [0, 1, 0]])  # From those to a rotation vector.
 # Swivel is measured from the elbow of an arm that points this way; only the opposite way is singular.
 _HOME = unit(np.array([0.0, 1, -1]))
 CUSHION = 0.012  # Pushing starts this far from the skin, so that contact never begins with a jolt.
@@ -69,7 +70,7 @@ def swivelled_hinge(direction: Array, swivel: Array) -> Array:
 
 def wrist_turn(angles: Array) -> Array:
     """From roll, flexion and sideways bend `[..., 3]` to the hand's axes in the forearm's."""
-    return about(X, angles[..., 0]) @ from_vector(angles[..., [0, 2, 1]] * (0, 1, -1))
+    return about(X, angles[..., 0]) @ from_vector(angles @ _WRIST_SWING)
 
 
 def wrist_angles(turn: Array) -> Array:

@@ -19,7 +19,7 @@ from ._arm import (
     wrist_angles,
     wrist_turn,
 )
-from ._figure import MIRROR, MIRROR_TURN, Figure, both
+from ._figure import MIRROR, MIRROR_TURN, Figure, both, midway
 from ._folding import FOLDED_SHOULDERS
 from ._legs import soft_minimum
 from ._obstacles import Obstacles
@@ -31,7 +31,7 @@ _FOLDS = np.array([name in ("over", "under") for name in TOUCHES])
 _PRESSES, _PRESSING_PROBES = np.where(_FOLDS, 0.012, 0.035), np.where(HAND_PROBES, 1, 0.25)
 # Halfway, in bearing, radius and height: a hand comes from outside, and folding forearms pass one above the other.
 _FROM_OUTSIDE, _DETOURS = (0, 0.05, 0), {"over": (0, 0.05, 0.05), "under": (0, 0.05, -0.05)}
-_MISSED = 0.06
+_MISSED, _SHOULDER = 0.06, np.array([NOMINAL_SHOULDER, 0, 0])
 _PLACES = {
     "hip": "the hip",
     "chest": "the chest",
@@ -43,12 +43,12 @@ _PLACES = {
 
 def free_reach(posture: Posture) -> Array:
     """`[T, 2, 3]`: each wrist from its shoulder in arm lengths, own-side, before the body has its say."""
-    return from_round(posture["wrist"]) - (NOMINAL_SHOULDER, 0, 0)
+    return from_round(posture["wrist"]) - _SHOULDER
 
 
 def clavicle_angles(posture: Posture) -> tuple[Array, Array]:
     """Lift and forward `[T, 2]`: the posture's own, plus what following the arm adds."""
-    out, forward, up = np.moveaxis(free_reach(posture), -1, 0)
+    out, forward, up = free_reach(posture).transpose(2, 0, 1)
     lift = posture["shoulder_lift"] + 30 * DEGREE * smoothstep((up + 0.6) / 1.6) - 2 * DEGREE
     ahead = posture["shoulder_forward"] + 12 * DEGREE * (forward - np.minimum(out, 0))
     folded = posture["touch"][..., _FOLDS].sum(-1)
@@ -77,7 +77,7 @@ def own_side_turn(pose: Pose, joint: str) -> Array:
 
 def _outside_hips(figure: Figure, pose: Pose, upright: Upright, place: Array) -> Array:
     """The radius of a low wrist, eased out past the hips beforehand: a late push would jolt it."""
-    girth, pelvis = figure.girth, both(pose.at, "UpperLeg").mean(1)[:, None] * MIRROR
+    girth, pelvis = figure.girth, midway(both(pose.at, "UpperLeg"))[:, None] * MIRROR
     centre, bearing = unrotate(upright.axes, pelvis - upright.origin), place[..., 0]
     widest = girth.radius(figure.hip[:, 2] - 0.1, bearing) + girth.wrist + _BESIDE_HIP
     least = widest + centre[..., 0] * np.sin(bearing) + centre[..., 1] * np.cos(bearing)

@@ -26,6 +26,11 @@ def both(joints: dict[str, Array], part: str) -> Array:
     return np.concatenate([joints["left" + part][:, None], joints["right" + part][:, None]], 1)
 
 
+def midway(sides: Array) -> Array:
+    """The mean of `[T, 2, ...]` over its sides, several times as fast as `mean` on one frame."""
+    return (sides[:, 0] + sides[:, 1]) / 2
+
+
 def put_both(pose: Pose, part: str, at: Array, turn: Array, skeleton: Skeleton) -> None:
     for i, side in enumerate(SIDES):
         if side + part in skeleton.at:
@@ -42,6 +47,7 @@ class Figure:
         self.eyes = skeleton.at["head"] * Z
         self._measure_legs()
         self._measure_arms()
+        self.pelvis = self.hip.mean(0)
 
     def rest(self, part: str, otherwise: Array | None = None) -> Array:
         """`[2, 3]`. A missing joint is where its parent's segment ends, or else at `otherwise`."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..skeleton._easing import smoothstep
 from ..skeleton._grip import clenching, thumb_outside
-from ..skeleton._hand import ANGLES, FLEX, SPREAD, finger_bends
+from ..skeleton._hand import ANGLES, FLEX, SPREAD, bends_of_hands
 from ..skeleton._pose import Pose
 from ..skeleton._rotations import Array
 from ._figure import Figure
@@ -58,5 +58,5 @@ def curl_of(angles: Array) -> Array:
 
 
 def add_fingers(figure: Figure, pose: Pose, angles: Array) -> None:
-    for i, hand in enumerate(figure.hands):
-        pose.hang(figure.skeleton, finger_bends(hand, angles[:, i]))
+    for bends in bends_of_hands(figure.hands, angles):
+        pose.hang(figure.skeleton, bends)

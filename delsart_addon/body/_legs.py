@@ -8,7 +8,7 @@ from ..skeleton._easing import smoothstep
 from ..skeleton._limb import Limb, limb_as_posed
 from ..skeleton._pose import Pose
 from ..skeleton._rotations import Array, X, Y, Z, about, across, between, length, rotate, unit
-from ._figure import OUTWARD, Figure, both, put_both
+from ._figure import OUTWARD, Figure, both, midway, put_both
 from ._posture import DEGREE, Posture
 
 _LEAST_KNEE, _MOST_KNEE = 3 * DEGREE, 140 * DEGREE
@@ -67,8 +67,8 @@ def stand(figure: Figure, pose: Pose, posture: Posture, footing: Footing, mass: 
     knee = np.hypot(np.maximum(posture["knee"], _LEAST_KNEE), 0.8 * np.maximum(figure.leg.bend, 0))
     support = ((ankle + _SOLE_AHEAD * ahead) * share[..., None]).sum(1)
     # Shares of the body's mass that travel with the upper body, the hip joints, the ankles and the knees.
-    knees_ahead = (ahead * (0.5 * np.sin(knee / 2))[..., None]).mean(1)
-    shift = (support - 0.6 * mass - 0.243 * hips.mean(1) - 0.157 * ankle.mean(1) - 0.2 * knees_ahead) / 0.843
+    knees_ahead = midway(ahead * (0.5 * np.sin(knee / 2))[..., None])
+    shift = (support - 0.6 * mass - 0.243 * midway(hips) - 0.157 * midway(ankle) - 0.2 * knees_ahead) / 0.843
 
     shift[:, 2] = 0
     apart = hips + shift[:, None] - ankle

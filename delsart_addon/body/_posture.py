@@ -110,8 +110,9 @@ def to_round(point: Array) -> Array:
     """From out, forward, up to bearing, radius, up about the body's axis: blending those goes round the body."""
     out, forward = point[..., 0], point[..., 1]
     # The bearing wraps behind the far shoulder, where no wrist goes.
-    bearing = np.arctan2(out - forward, out + forward) + np.pi / 4
-    return np.stack([bearing, np.hypot(out, forward), point[..., 2]], -1)
+    place = point.copy()
+    place[..., 0], place[..., 1] = np.arctan2(out - forward, out + forward) + np.pi / 4, np.hypot(out, forward)
+    return place
 
 
 def from_round(place: Array) -> Array:

@@ -5,7 +5,7 @@ import numpy as np
 from ..skeleton._pose import Pose
 from ..skeleton._rotations import Array, Z, about, rotate
 from ._attitude import clavicle_angles, free_reach, solve_arms
-from ._figure import MIRROR, Figure
+from ._figure import MIRROR, Figure, midway
 from ._fingers import add_fingers, curl_of, resting_fingers
 from ._legs import Footing, hip_drop, pelvis_turn, stand
 from ._posture import Posture
@@ -26,10 +26,10 @@ def solve(figure: Figure, posture: Posture, footing: Footing, fingers: Array | N
     turn_head(figure, pose, base, facing @ head_turn(posture), posture["neck"])
     shoulders = shrug(figure, pose, base, *clavicle_angles(posture))
 
-    arms = rotate(facing, (free_reach(posture) * MIRROR * figure.arm.length[:, None]).mean(1))
+    arms = rotate(facing, midway(free_reach(posture) * MIRROR * figure.arm.length[:, None]))
     before = pose.at["hips"]
     # Shares of the upper body's mass.
-    mass = 0.52 * shoulders.mean(1) + 0.36 * _between_hips(figure, pose) + 0.12 * pose.at["head"] + 0.07 * arms
+    mass = 0.52 * midway(shoulders) + 0.36 * _between_hips(figure, pose) + 0.12 * pose.at["head"] + 0.07 * arms
     stand(figure, pose, posture, footing, mass)
     shoulders += (pose.at["hips"] - before)[:, None]
 
@@ -40,7 +40,7 @@ def solve(figure: Figure, posture: Posture, footing: Footing, fingers: Array | N
 
 
 def _between_hips(figure: Figure, pose: Pose) -> Array:
-    return pose.at["hips"] + rotate(pose.turn["hips"], figure.hip.mean(0) - figure.skeleton.at["hips"])
+    return pose.at["hips"] + rotate(pose.turn["hips"], figure.pelvis - figure.skeleton.at["hips"])
 
 
 def _rigid_trunk(figure: Figure, turn: Array) -> Pose:

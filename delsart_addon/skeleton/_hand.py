@@ -20,7 +20,7 @@ The thumb's metacarpal at zero lies 22° out from the fingers and 12° below the
 "Palm axes" are x along the fingers, y toward the thumb and z out of the palm; they are mirrored on a right hand.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -127,7 +127,17 @@ def joint_swings(angles: Array) -> Array:
 
 def finger_bends(hand: Hand, angles: Array) -> dict[str, Array]:
     """From `[T, 21]` to `Pose.bend`-style rotations `[T, 3, 3]` of the joints that the hand has, parents first."""
-    bends = (joint_swings(product(angles, hand.merge)).reshape(5, 3, -1, 9) @ hand.to_bend).reshape(5, 3, -1, 3, 3)
+    return _bends(hand, joint_swings(product(angles, hand.merge)))
+
+
+def bends_of_hands(hands: Sequence[Hand], angles: Array) -> list[dict[str, Array]]:
+    """`finger_bends` for each hand, from `[T, hands, 21]`, sharing the trigonometry."""
+    swings = joint_swings(np.concatenate([product(angles[:, i], hand.merge) for i, hand in enumerate(hands)]))
+    return [_bends(hand, swings[:, :, i * len(angles) : (i + 1) * len(angles)]) for i, hand in enumerate(hands)]
+
+
+def _bends(hand: Hand, swings: Array) -> dict[str, Array]:
+    bends = (swings.reshape(5, 3, -1, 9) @ hand.to_bend).reshape(swings.shape)
     return {joint: bends[f, j] for f, chain in enumerate(hand.chains) for j, joint in enumerate(chain)}
 
 

@@ -9,6 +9,8 @@ from ._bulk import compose
 from ._rotations import Array, inverse, transform
 from ._skeleton import Skeleton
 
+_UNMOVED = np.eye(4)
+
 
 @dataclass(frozen=True, eq=False)
 class Pose:
@@ -39,7 +41,7 @@ class Pose:
 
     def moved(self, matrix: Array) -> "Pose":
         """Through rigid transforms `[T, 4, 4]`."""
-        if (matrix == np.eye(4)).all():
+        if (matrix == _UNMOVED).all():
             return self
         at = transform(matrix, np.array(list(self.at.values())))
         turn = matrix[:, :3, :3] @ np.array([self.turn[joint] for joint in self.at])

@@ -16,6 +16,11 @@ _TINY, _SMALL, _ONES = 1e-12, 500, np.ones(3)
 _NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 # `v @ _SKEW` is the flattened matrix of the cross product with v.
 _SKEW = np.array([np.cross(IDENTITY, axis).ravel() for axis in IDENTITY])
+# The constant, sine and cosine terms of a turn about X, Y or Z, which are most of a pose's turns.
+_ABOUT_AXES = {
+    id(axis): (np.diag(axis), skew.reshape(3, 3), np.diag(1 - axis))
+    for axis, skew in zip((X, Y, Z), _SKEW, strict=True)
+}
 
 
 def dot(a: Array, b: Array) -> Array:
@@ -64,6 +69,8 @@ def inverse(rotation: Array) -> Array:
 def about(axis: Array, angle: ArrayLike) -> Array:
     """The rotation by `angle` `[...]` about a unit `axis` `[..., 3]`."""
     angle = np.asarray(angle)[..., None, None]
+    if terms := _ABOUT_AXES.get(id(axis)):
+        return terms[0] + np.sin(angle) * terms[1] + np.cos(angle) * terms[2]
     skew = (axis @ _SKEW).reshape(*axis.shape[:-1], 3, 3)
     return IDENTITY + np.sin(angle) * skew + (1 - np.cos(angle)) * (skew @ skew)
 

@@ -43,5 +43,9 @@ class Skeleton:
         return {joint: (parent, self.at[joint] - self.at[parent]) for joint, parent in self.parents.items() if parent}
 
     def joints_of(self, parts: Iterable[str]) -> tuple[str, ...]:
-        roles = {role for part in parts for role in PARTS[part]}
-        return tuple(joint for joint in self.joints if role_of(joint) in roles)
+        chosen = set(parts)
+        return tuple(joint for joint, part in self._parts.items() if part in chosen)
+
+    @cached_property
+    def _parts(self) -> dict[str, str]:
+        return {joint: part for joint in self.joints for part, roles in PARTS.items() if role_of(joint) in roles}
