@@ -1,6 +1,8 @@
 """Making poses, altering rigs, and measuring the bones that Blender evaluates."""
 
 import os
+import subprocess
+import sys
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -165,21 +167,9 @@ def reopen(path):
 
 @cache
 def _rigify_file():
-    """Generating takes seconds, so it is done once. Without its face the rig is half the size."""
-    import addon_utils
-
-    bpy.ops.wm.read_homefile(use_empty=True)
-    addon_utils.enable("rigify", default_set=True)
-    bpy.ops.object.armature_human_metarig_add()
-    metarig = bpy.context.object
-    with editing(metarig) as bones:
-        for bone in [*bones["face"].children_recursive, bones["face"]]:
-            bones.remove(bone)
-    bpy.ops.pose.rigify_generate()
-    bpy.data.objects.remove(metarig)
-    addon_utils.disable("rigify", default_set=True)
+    """Made once, in a process of its own: after Rigify is enabled and disabled, Blender 4.2 crashes at random."""
     path = str(Path(os.environ["BLENDER_USER_RESOURCES"]) / "rigify.blend")
-    bpy.ops.wm.save_as_mainfile(filepath=path)
+    subprocess.run([sys.executable, Path(__file__).with_name("generate_rigify.py"), path], check=True, timeout=300)
     return path
 
 
