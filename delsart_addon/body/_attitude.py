@@ -31,7 +31,8 @@ _FOLDS = np.array([name in ("over", "under") for name in TOUCHES])
 _PRESSES, _PRESSING_PROBES = np.where(_FOLDS, 0.012, 0.035), np.where(HAND_PROBES, 1, 0.25)
 # Halfway, in bearing, radius and height: a hand comes from outside, and folding forearms pass one above the other.
 _FROM_OUTSIDE, _DETOURS = (0, 0.05, 0), {"over": (0, 0.05, 0.05), "under": (0, 0.05, -0.05)}
-_MISSED, _SHOULDER = 0.06, np.array([NOMINAL_SHOULDER, 0, 0])
+_MISSED = 0.06
+_SHOULDER = np.array([NOMINAL_SHOULDER, 0, 0])
 _PLACES = {
     "hip": "the hip",
     "chest": "the chest",

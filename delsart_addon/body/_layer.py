@@ -37,8 +37,6 @@ class Layer:
         self._carriage["sink"] *= smooth(_standing(source), _A_STRIDE)
         self._glance = self._follow_targets(smooth)
         self._swing = swing_of(figure, source, lambda values: smooth(values, _A_STRIDE))
-        fingers = (joint for hand in figure.hands for chain in hand.chains for joint in chain)
-        self._finger_bends = {joint: source.bend(figure.skeleton, joint) for joint in fingers}
         self._fingers = self._felt_fingers()
         self._attitude = follow_postures(times, cues, direction.postures()) if direction.full_arms else None
         # The arms let go of their own motion early, so that the attitude's path round the body is the one they take.
@@ -56,15 +54,15 @@ class Layer:
         self._carriage["twist"] -= trunk_share(turn)
         return np.stack([turn, rise], -1)
 
-    def _felt_fingers(self) -> list[tuple[Array, Array]]:
-        """Each hand's angles as they were, and with the emotion."""
+    def _felt_fingers(self) -> list[tuple[dict[str, Array], Array, Array]]:
+        """Each hand's bends and angles as they were, and its angles with the emotion."""
         direction, fingers = self._direction, []
         weights = emotion_weights(direction.times, direction.cues)
         for hand in self._figure.hands:
-            bends = {joint: self._finger_bends[joint] for chain in hand.chains for joint in chain}
+            bends = {joint: self._source.bend(self._figure.skeleton, joint) for chain in hand.chains for joint in chain}
             were = np.broadcast_to(finger_angles(hand, bends), (len(weights), len(hand.merge)))
             emote = direction.emote if f"{hand.side}_hand" in direction.parts else None
-            fingers.append((were, emote(were, weights) if emote and bends else were))
+            fingers.append((bends, were, emote(were, weights) if emote and bends else were))
         return fingers
 
     def __getitem__(self, frames: slice) -> Pose:
@@ -73,13 +71,13 @@ class Layer:
         pose = self._trunk(base, carriage, self._glance[frames])
         arms = np.array([f"{side}_arm" in parts for side in SIDES])
         shoulders = shrug(figure, pose, base, carriage["shoulder_lift"] * arms, carriage["shoulder_forward"] * arms)
-        curl = np.stack([curl_of(felt[frames]) for _, felt in self._fingers], 1)
+        curl = np.stack([curl_of(felt[frames]) for _, _, felt in self._fingers], 1)
         carry_arms(figure, pose, base, carriage, shoulders, self._swing[frames], curl, arms)
-        for hand, (were, felt) in zip(figure.hands, self._fingers, strict=True):
+        for hand, (bends, were, felt) in zip(figure.hands, self._fingers, strict=True):
             before, after = finger_bends(hand, were[frames]), finger_bends(hand, felt[frames])
             # As a change, which keeps whatever the angles do not describe.
             changes = {joint: compose(after[joint], inverse(before[joint])) for joint in after}
-            pose.hang(figure.skeleton, {j: compose(changes[j], self._finger_bends[j][frames]) for j in changes})
+            pose.hang(figure.skeleton, {j: compose(changes[j], bends[j][frames]) for j in changes})
         if self._attitude is None:
             return pose
         return self._in_attitude(pose, Posture(self._attitude.values[frames]), self._held[frames])

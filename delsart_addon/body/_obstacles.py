@@ -24,7 +24,7 @@ class Obstacles:
         ]
         self._offsets = np.array(offsets)[:, :, None]
         self._waist = float(figure.pelvis[2]) + 0.05
-        self._back = max(float(figure.shoulder[:, 2].sum() / 2 - self._waist) * 0.65, 0.05)
+        self._back = max(float(figure.shoulder[:, 2].mean() - self._waist) * 0.65, 0.05)
         self._hips = both(pose.at, "UpperLeg").swapaxes(0, 1)[:, :, None]
         self._thighs = both(pose.at, "LowerLeg").swapaxes(0, 1)[:, :, None] - self._hips
 

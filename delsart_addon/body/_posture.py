@@ -109,8 +109,8 @@ class Posture:
 def to_round(point: Array) -> Array:
     """From out, forward, up to bearing, radius, up about the body's axis: blending those goes round the body."""
     out, forward = point[..., 0], point[..., 1]
-    # The bearing wraps behind the far shoulder, where no wrist goes.
     place = point.copy()
+    # The bearing wraps behind the far shoulder, where no wrist goes.
     place[..., 0], place[..., 1] = np.arctan2(out - forward, out + forward) + np.pi / 4, np.hypot(out, forward)
     return place
 

@@ -3,14 +3,12 @@
 Matrices rather than quaternions, because composing them is one numpy call.
 """
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from ._bulk import Array as Array
 from ._bulk import empty_planes
 
-Array = NDArray[Any]
 X, Y, Z = IDENTITY = np.eye(3)
 _TINY, _SMALL, _ONES = 1e-12, 500, np.ones(3)
 _NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
