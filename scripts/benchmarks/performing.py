@@ -36,8 +36,9 @@ def workloads(count: int) -> dict[str, Callable[[], float]]:
     beats = [api.Beat(frame, api.EMOTIONS[1 + n % 8], 4) for n, frame in enumerate(range(1, count, 200))]
     works = {
         "layered": lambda: api.perform(armature, beats, source=source),
-        "baked": lambda: blenders_bake(armature, count),
         "bare": lambda: copy_curves(armature, source),
+        # Whatever follows Blender's bake runs slower, so that place goes to the one time that is in no ratio.
+        "baked": lambda: blenders_bake(armature, count),
         "spot": lambda: api.perform(armature, beats, frames=(1, count)),
     }
     return {name: partial(seconds, work, 1, lambda: play(armature, source)) for name, work in works.items()}
