@@ -14,7 +14,7 @@ import bpy
 from PIL import Image
 
 from delsart_addon import api
-from delsart_addon.scene._picture import ContactSheet
+from delsart_addon.pictures import ContactSheet
 
 CELL = (260, 340)
 EVERY = 2  # Frames.

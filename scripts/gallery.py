@@ -14,8 +14,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 import bpy
 
 from delsart_addon import api
-from delsart_addon.body._style_file import BUNDLED
-from delsart_addon.scene._picture import ContactSheet
+from delsart_addon.body.style import BUNDLED
+from delsart_addon.pictures import ContactSheet
 
 VIEWS = (0, 40, 90)
 

@@ -17,7 +17,7 @@ import bpy
 import numpy as np
 
 from delsart_addon import api
-from delsart_addon.scene._picture import ContactSheet
+from delsart_addon.pictures import ContactSheet
 
 COLUMNS = 7
 

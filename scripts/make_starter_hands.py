@@ -13,10 +13,8 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from delsart_addon.hands._archive import STARTER, save_model  # noqa: E402
-from delsart_addon.hands._model import HandModel, fit  # noqa: E402
-from delsart_addon.hands._take import HIGH, LOW, NAMES, POSE, WRIST, Take  # noqa: E402
-from delsart_addon.skeleton._hand import FLEX, SPREAD  # noqa: E402
+from delsart_addon.hands import HIGH, LOW, NAMES, POSE, STARTER, WRIST, HandModel, Take, fit, save_model  # noqa: E402  # noqa: E402  # noqa: E402
+from delsart_addon.skeleton import FLEX, SPREAD  # noqa: E402
 
 FPS, CYCLES = 40, 2
 # Which finger each angle belongs to; the wrist is the sixth.

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from delsart_addon.body._figure import Figure
-from delsart_addon.body._girth import Skin, measure_girth
-from delsart_addon.body._legs import stance
-from delsart_addon.body._solver import solve
-from delsart_addon.skeleton._rotations import length
-from delsart_addon.skeleton._skeleton import Skeleton
+from delsart_addon.body.figure import Figure, Skin, measure_girth
+from delsart_addon.body.plan._stance import stance
+from delsart_addon.body.plan._standing import plan_standing
+from delsart_addon.body.solve import solve
+from delsart_addon.body.style import Acting
+from delsart_addon.geometry import length
+from delsart_addon.skeleton import Skeleton
 
 
 def figure(arms=1.0, droop=0.0, waist=None, trunk=1.0, without=()):
@@ -36,12 +37,12 @@ def _barrel(waist, top):
 
 
 def standing(body, posture):
-    return solve(body, posture, stance(body, posture, np.zeros(len(posture))))
+    return solve(body, plan_standing(body, posture, stance(body, posture, np.zeros(len(posture))), Acting()))
 
 
 def roughness(pose):
     """The largest change of any joint's velocity from one frame to the next."""
-    return length(np.diff(list(pose.at.values()), 2, axis=1)).max()
+    return length(np.diff(list(pose.positions.values()), 2, axis=1)).max()
 
 
 def elevation(turn):

@@ -2,14 +2,11 @@
 
 import numpy as np
 
-from delsart_addon.hands._retarget import typical_points
-from delsart_addon.hands._take import NAMES, Take
-from delsart_addon.hands.readers._choose import read_captures, takes_of
-from delsart_addon.scene._channels import encode
-from delsart_addon.skeleton._hand import FLEX, SPREAD, TWIST, TWIST_PER_BASE, joint_swings
-from delsart_addon.skeleton._roles import FINGERS, finger_roles
-from delsart_addon.skeleton._rotations import from_vector, length
-from delsart_addon.skeleton._skeleton import Skeleton
+from delsart_addon.geometry import encode, from_vector, length
+from delsart_addon.hands import NAMES, Take, typical_points
+from delsart_addon.hands.readers import read_captures, takes_of
+from delsart_addon.skeleton import FINGERS, FLEX, SPREAD, TWIST, TWIST_PER_BASE, Skeleton, finger_roles
+from delsart_addon.skeleton._hand import joint_swings
 
 
 def arm_skeleton(side, curl=0, joints=3):

@@ -10,13 +10,13 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from delsart_addon.scene._actions import write_keys
-from delsart_addon.scene._curves import curves_of
-from delsart_addon.scene._drive import drive
-from delsart_addon.scene._rig import read_rig
-from delsart_addon.scene._sampling import sample
-from delsart_addon.skeleton._pose import Pose
-from delsart_addon.skeleton._rotations import X, Z, about, cross, from_vector, length, to_vector, transform, unit
+from delsart_addon.geometry import X, Z, about, cross, from_vector, length, to_vector, transform, unit
+from delsart_addon.scene.actions import write_keys
+from delsart_addon.scene.curves import curves_of
+from delsart_addon.scene.drive import drive
+from delsart_addon.scene.rig import read_rig
+from delsart_addon.scene.sampling import sample
+from delsart_addon.skeleton import Pose
 
 MODES = ("XYZ", "ZXY", "AXIS_ANGLE", "YXZ", "QUATERNION")
 
@@ -24,7 +24,7 @@ MODES = ("XYZ", "ZXY", "AXIS_ANGLE", "YXZ", "QUATERNION")
 def swaying(rig, count=1, seed=0):
     """Every joint swinging about an axis of its own, with elbows and knees as hinges."""
     chance, skeleton, bends = np.random.default_rng(seed), rig.skeleton, {}
-    at = skeleton.at
+    at = skeleton.positions
     for joint in skeleton.joints:
         wave = np.cos(np.arange(count) * chance.uniform(0.1, 0.3))
         bends[joint] = from_vector(chance.normal(0, 0.2, 3) * wave[:, None])
@@ -61,14 +61,16 @@ def seen(armature, frames=None, space=None):
     facing, pose = unit(space[:3, :3]), Pose({}, {})
     for joint, name in rig.bones.items():
         rest = facing @ np.array(armature.data.bones[name].matrix_local.to_3x3())
-        pose.at[joint] = transform(space, np.array([each[joint].translation for each in matrices]))
-        pose.turn[joint] = facing @ np.array([each[joint].to_quaternion().to_matrix() for each in matrices]) @ rest.T
+        pose.positions[joint] = transform(space, np.array([each[joint].translation for each in matrices]))
+        pose.rotations[joint] = (
+            facing @ np.array([each[joint].to_quaternion().to_matrix() for each in matrices]) @ rest.T
+        )
     return pose
 
 
 def apart(a, b, joints=None):
     """In leg lengths."""
-    return max(length(a.at[joint] - b.at[joint]).max() for joint in joints or a.at)
+    return max(length(a.positions[joint] - b.positions[joint]).max() for joint in joints or a.positions)
 
 
 def degrees(a, b):
@@ -76,7 +78,7 @@ def degrees(a, b):
 
 
 def turned(a, b, joints=None):
-    return max(degrees(a.turn[joint], b.turn[joint]) for joint in joints or a.turn)
+    return max(degrees(a.rotations[joint], b.rotations[joint]) for joint in joints or a.rotations)
 
 
 def keys_of(armature, action=None):

@@ -3,7 +3,7 @@
 import numpy as np
 from rig_samples import Sample, landmarks
 
-from delsart_addon.skeleton._rotations import X, Y, about, between
+from delsart_addon.geometry import X, Y, about, between
 
 ARM, LEG = "=Shoulder =UpperArm =LowerArm =Hand Middle1", "=UpperLeg =LowerLeg =Foot =Toes toetip"
 SPINE = "hips>neck:0.2=spine hips>neck:0.45=chest hips>neck:0.7=upperChest"

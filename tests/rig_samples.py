@@ -4,9 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from delsart_addon.skeleton._roles import FINGERS, ROLES, SIDES, finger_roles
-from delsart_addon.skeleton._rotations import X, Y, Z, about, from_quaternion, unit
-from delsart_addon.skeleton._tree import BoneTree
+from delsart_addon.geometry import X, Y, Z, about, from_quaternion, unit
+from delsart_addon.skeleton import FINGERS, ROLES, SIDES, BoneTree, finger_roles
 
 
 def landmarks(chance):
@@ -42,7 +41,7 @@ def landmarks(chance):
 class Sample:
     """A skeleton being built, and the roles that its bones are meant to have."""
 
-    at: dict
+    positions: dict
     bones: dict = field(default_factory=dict)  # Name to parent, head, tail and whether it deforms.
     roles: dict = field(default_factory=dict)
     side: str = "right"
@@ -55,7 +54,9 @@ class Sample:
         """A landmark, or "a>b:0.3" for a point between two."""
         start, _, rest = place.partition(">")
         end, _, share = rest.partition(":")
-        point = self.at[start] + (float(share or 0.5) * (self.at[end] - self.at[start]) if end else 0)
+        point = self.positions[start] + (
+            float(share or 0.5) * (self.positions[end] - self.positions[start]) if end else 0
+        )
         return point * [-1 if self.side == "left" else 1, 1, 1]
 
     def chain(self, parent, names, places, deforms=True):
@@ -126,16 +127,16 @@ class Sample:
         for i, turn in enumerate(np.linspace(0, 2 * np.pi, hair, endpoint=False) + np.pi / hair):
             out = np.array([np.sin(turn), np.cos(turn), 0])
             count = 2 if out[1] > 0.5 else chance.integers(3, 9)
-            self.strand(head, f"Hair{i}", self.at["head"] + 0.09 * out + 0.13 * Z, 0.01 * out - 0.09 * Z, count)
+            self.strand(head, f"Hair{i}", self.positions["head"] + 0.09 * out + 0.13 * Z, 0.01 * out - 0.09 * Z, count)
         drop = chance.uniform(0.08, 0.2)
         for i, turn in enumerate(np.linspace(0, 2 * np.pi, 8, endpoint=False)):
             out = np.array([np.sin(turn), np.cos(turn), 0])
-            self.strand(hips, f"Skirt{i}", self.at["hips"] + 0.14 * out, 0.04 * out - drop * Z, 4)
-        self.strand(hips, "Tail", self.at["hips"] - 0.1 * Y, [0, -0.12, -0.05], 7)
+            self.strand(hips, f"Skirt{i}", self.positions["hips"] + 0.14 * out, 0.04 * out - drop * Z, 4)
+        self.strand(hips, "Tail", self.positions["hips"] - 0.1 * Y, [0, -0.12, -0.05], 7)
         chest = self.bones[self.roles.get("neck", head)][0]
         for x in (-0.12, 0.12):
-            self.strand(chest, f"Cape{x}", self.at["neck"] + [x, -0.12, -0.05], [x / 6, -0.03, -0.25], 5)
-        self.strand(hand, "Sword", (self.at["Hand"] + self.at["Middle1"]) / 2, 0.5 * Y, 2)
+            self.strand(chest, f"Cape{x}", self.positions["neck"] + [x, -0.12, -0.05], [x / 6, -0.03, -0.25], 5)
+        self.strand(hand, "Sword", (self.positions["Hand"] + self.positions["Middle1"]) / 2, 0.5 * Y, 2)
         return self
 
     def tree(self, chance=None, nameless=False, tails=True):

@@ -34,7 +34,7 @@ def _examples(page, language):
 
 
 @_pages_with("python")
-@pytest.mark.filterwarnings("ignore::delsart_addon._errors.DelsartWarning")
+@pytest.mark.filterwarnings("ignore::delsart_addon.common.DelsartWarning")
 def test_python_examples_run(blender, page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     namespace = {}
@@ -45,7 +45,7 @@ def test_python_examples_run(blender, page, tmp_path, monkeypatch):
 @_pages_with("sh")
 def test_command_examples_run(delsart, page):
     from delsart_addon import api
-    from delsart_addon.scene._import import start_empty
+    from delsart_addon.files import start_empty
 
     start_empty()
     api.save_character(api.add_mannequin(), "character.blend")

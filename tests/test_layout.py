@@ -1,29 +1,120 @@
-"""Imports run downward only."""
+"""The packages stay small, say what they are for, and meet only through their exports."""
 
 import ast
 from pathlib import Path
 
 import pytest
 
-PACKAGE = Path(__file__).parents[1] / "delsart_addon"
-LEVELS = {"skeleton": 1, "body": 2, "hands": 2, "scene": 3, "api": 4, "ui": 5, "cli": 6}
-BLENDER = {"bpy", "bpy_extras", "mathutils"}
+ROOT = Path(__file__).parents[1]
+PACKAGE = ROOT / "delsart_addon"
+# Each imports only those on earlier lines. Those from scene/ on may use Blender.
+LEVELS = """
+common
+geometry
+skeleton
+skeleton/detect motion
+hands body/beats body/style
+hands/readers body/figure
+body/plan
+body/solve
+scene/curves
+scene/playback
+scene/rig
+scene/controls
+scene/sampling
+scene/drive
+scene/actions
+pictures mannequin files
+baking
+api
+ui/shared
+ui/pose ui/hands ui/rig
+ui/perform
+ui cli/jobs
+cli/dispatch
+cli/worker
+cli
+"""
+LEVEL = {name: level for level, line in enumerate(LEVELS.split("\n")) for name in line.split()}
+BLENDER = {"bpy", "bpy_extras", "mathutils", "addon_utils", "gpu", "blf"}
+MOST_MODULES = 13
+FOLDERS = sorted(path.parent.relative_to(PACKAGE).as_posix() for path in PACKAGE.glob("*/**/__init__.py"))
+each_package = pytest.mark.parametrize("package", [name for name in FOLDERS if name not in ("body", "scene")])
 
 
-def imported(path):
-    """The folders of the package, and the outside modules, that a file imports."""
-    here = path.relative_to(PACKAGE).parent.parts
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+def parsed(path):
+    return ast.parse(path.read_text(encoding="utf-8"))
+
+
+def imports(path):
+    """Each name that a file imports: as (package, private file or "", name), or as (None, module, "") from outside."""
+    here = path.relative_to(ROOT).parent.parts
+    for node in ast.walk(parsed(path)):
         if isinstance(node, ast.Import):
-            yield from (alias.name.split(".")[0] for alias in node.names)
+            yield from ((None, alias.name.split(".")[0], "") for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            above = here[: len(here) - node.level + 1] if node.level else ()
-            yield from ((*above, *(node.module or alias.name).split("."))[0] for alias in node.names)
+            source = [*(here[: len(here) - node.level + 1] if node.level else ()), *(node.module or "").split(".")]
+            if source[0] != PACKAGE.name:
+                yield None, source[0], ""
+                continue
+            for alias in node.names:
+                steps = [step for step in (*source[1:], alias.name) if step]
+                depth = max(n for n in range(len(steps) + 1) if "/".join(steps[:n]) in ("", *FOLDERS))
+                rest = [*steps[depth:], ""]
+                private = rest.pop(0) if PACKAGE.joinpath(*steps[:depth], rest[0] + ".py").exists() else ""
+                yield "/".join(steps[:depth]), private, rest[0]
 
 
-@pytest.mark.parametrize("folder", LEVELS)
-def test_a_folder_imports_only_those_below_it(folder):
-    barred = {other for other, level in LEVELS.items() if level >= LEVELS[folder] and other != folder}
-    barred |= BLENDER if LEVELS[folder] < LEVELS["scene"] else set()
-    files = list((PACKAGE / folder).rglob("*.py"))
-    assert files and [(path.name, name) for path in files for name in imported(path) if name in barred] == []
+def modules(package):
+    return list((PACKAGE / package).glob("*.py"))
+
+
+def exports(package):
+    for node in parsed(PACKAGE / package / "__init__.py").body:
+        if "__all__" in [getattr(each, "id", "") for each in getattr(node, "targets", [getattr(node, "target", "")])]:
+            return ast.literal_eval(node.value)
+    return None
+
+
+@each_package
+def test_a_package_imports_only_those_below_it(package):
+    found = [(path.name, *each) for path in modules(package) for each in imports(path)]
+    assert [each for each in found if each[1] not in (None, package) and LEVEL[each[1]] >= LEVEL[package]] == []
+    if LEVEL[package] < LEVEL["scene/curves"] or package == "cli/jobs":
+        assert [each for each in found if each[1] is None and each[2] in BLENDER] == []
+
+
+def test_body_and_hands_do_not_know_each_other():
+    for one, other in (("body", "hands"), ("hands", "body")):
+        found = [each[0] or "" for path in (PACKAGE / one).rglob("*.py") for each in imports(path)]
+        assert [name for name in found if name.startswith(other)] == []
+
+
+@pytest.mark.parametrize(
+    "folder", [*(f"delsart_addon/{name}" for name in ("", *FOLDERS)), "scripts", "scripts/benchmarks"]
+)
+def test_other_packages_are_used_through_their_exports(folder):
+    for path in (ROOT / folder).glob("*.py"):
+        for package, private, name in imports(path):
+            if package and PACKAGE / package != path.parent:
+                assert not private, f"{path.name} imports {package}/{private}"
+                assert package == "api" or not name or name in exports(package), f"{package} does not export {name}"
+
+
+@pytest.mark.parametrize("package", FOLDERS)
+def test_a_package_is_small_and_states_its_job_and_exports(package):
+    files = modules(package)
+    assert len(files) - 1 <= MOST_MODULES
+    assert [path.name for path in files if not path.name.startswith("_")] == []
+    assert [path.name for path in files if path.name != "__main__.py" and not ast.get_docstring(parsed(path))] == []
+    assert package == "api" or exports(package) is not None
+
+
+def test_the_tests_mirror_the_packages():
+    folders = {path.parent.relative_to(ROOT / "tests").as_posix() for path in (ROOT / "tests").rglob("test_*.py")}
+    assert folders - {".", *FOLDERS} == set()
+
+
+def test_the_manual_shows_every_package():
+    manual = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    assert [name for name in FOLDERS if f" {name.rpartition('/')[2]}/ " not in manual] == []

@@ -1,9 +1,9 @@
 """DelsArt's public functions. The sidebar and the command line do their work through them."""
 
-from .._emotions import EMOTIONS as EMOTIONS
-from .._errors import DelsartError as DelsartError
-from .._errors import DelsartWarning as DelsartWarning
-from .._errors import collect_warnings as collect_warnings
+from ..common import EMOTIONS as EMOTIONS
+from ..common import DelsartError as DelsartError
+from ..common import DelsartWarning as DelsartWarning
+from ..common import collect_warnings as collect_warnings
 from ._files import *  # noqa: F403
 from ._hands import *  # noqa: F403
 from ._performing import *  # noqa: F403

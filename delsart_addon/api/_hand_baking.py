@@ -6,29 +6,36 @@ from collections.abc import Sequence
 import bpy
 import numpy as np
 
-from .._emotions import EMOTIONS, FULL_STRENGTH, checked_blend, checked_emotion, checked_number, checked_strength
-from .._errors import DelsartError, warn
-from .._limits import MAX_FRAMES
-from ..hands._blend import Blend
-from ..hands._labels import side_named
-from ..hands._model import HandModel
-from ..hands._signal import at_phase
-from ..hands._take import FINGERS, Take
-from ..scene import _preview
-from ..scene._actions import new_action, write_keys
-from ..scene._channels import Channels
-from ..scene._clips import whole_frames
-from ..scene._curves import active_action
-from ..scene._drive import bend_channels
-from ..scene._guards import check_editable, check_pose_position, posable
-from ..scene._hand_fence import fenced
-from ..scene._hand_keys import changed_bends, eased, hand_channels, hands_of, own_motion
-from ..scene._rig import Rig, read_rig
-from ..scene._sampling import sample, sample_now
-from ..scene._take_import import frame_rate
-from ..skeleton._hand import Hand
-from ..skeleton._roles import SIDES
-from ..skeleton._rotations import Array
+from ..baking import changed_bends, eased, hand_channels, hands_of, own_motion
+from ..common import (
+    EMOTIONS,
+    FULL_STRENGTH,
+    MAX_FRAMES,
+    DelsartError,
+    checked_blend,
+    checked_emotion,
+    checked_number,
+    checked_strength,
+    warn,
+)
+from ..geometry import Array
+from ..hands import FINGERS, Blend, HandModel, Take, side_named
+from ..motion import at_phase
+from ..scene.actions import new_action, write_keys
+from ..scene.curves import Channels, active_action, fenced
+from ..scene.drive import bend_channels
+from ..scene.playback import (
+    check_editable,
+    check_pose_position,
+    end_preview_of,
+    frame_rate,
+    posable,
+    show_preview,
+    whole_frames,
+)
+from ..scene.rig import Rig, read_rig
+from ..scene.sampling import sample, sample_now
+from ..skeleton import SIDES, Hand
 
 _OWNER = "hands"
 _MOST_EXAGGERATION = 3.0
@@ -108,14 +115,14 @@ def preview_hands(
     check_editable(armature)
     rig = read_rig(armature)
     if motion is None:
-        _preview.show(armature, _carried(rig, model, weights, hands_of(rig, sides, wrist=False), None, 0), _OWNER)
+        show_preview(armature, _carried(rig, model, weights, hands_of(rig, sides, wrist=False), None, 0), _OWNER)
         return 0.0
     blends, moment = (
         _blends(rig, model, motion, weights, sides, wrist),
         np.array([checked_number("The phase", phase, 0, 1)]),
     )
     play = {hand: (each.at(moment), wrist and each.has_wrist) for hand, each in blends.items()}
-    _preview.show(armature, hand_channels(rig, play, None), _OWNER)
+    show_preview(armature, hand_channels(rig, play, None), _OWNER)
     return max(each.seconds for each in blends.values())
 
 
@@ -124,11 +131,11 @@ def preview_take(armature: bpy.types.Object, take: Take, *, phase: float = 0.5, 
     check_editable(armature)
     rig, wrist = read_rig(armature), wrist and take.has_wrist
     values = at_phase(take.values, np.array([checked_number("The phase", phase, 0, 1)]))
-    _preview.show(armature, hand_channels(rig, {hands_of(rig, [take.side], wrist)[0]: (values, wrist)}, None), _OWNER)
+    show_preview(armature, hand_channels(rig, {hands_of(rig, [take.side], wrist)[0]: (values, wrist)}, None), _OWNER)
 
 
 def end_hand_preview(armature: bpy.types.Object) -> None:
-    _preview.restore(armature, _OWNER)
+    end_preview_of(armature, _OWNER)
 
 
 def _weights(
@@ -196,7 +203,7 @@ def _carried(
 ) -> Channels:
     under, bends = (sample_now(rig) if frames is None else sample(rig, frames)).pose, dict[str, Array]()
     for emotion in (emotion for emotion, weight in weights.items() if weight and emotion != "neutral"):
-        warn(f"The {emotion} was carried over to the rig's own motion from {model.manner(emotion).source}.")
+        warn(f"The {emotion} was carried over to the rig's own motion from {model.transfer(emotion).source}.")
     for hand in hands:
         before = own_motion(rig, hand, under)
         after, row = before.copy(), [weights.get(emotion, 0.0) for emotion in EMOTIONS]

@@ -4,11 +4,9 @@ from collections.abc import Iterable
 
 import bpy
 
-from .._disk import FilePath
-from ..hands._archive import load_model, save_model, starter, with_starter
-from ..hands._model import HandModel, fit
-from ..hands._take import Take
-from ..scene._hand_store import store_model, stored_model
+from ..baking import store_model, stored_model
+from ..common import FilePath
+from ..hands import HandModel, Take, fit, load_model, save_model, starter, with_starter
 
 
 def fit_hands(

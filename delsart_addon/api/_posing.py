@@ -6,25 +6,29 @@ from typing import Any
 import bpy
 import numpy as np
 
-from .._disk import FilePath, read_text, write_text
-from .._emotions import checked_blend, checked_emotion, checked_number, checked_whole
-from .._limits import LAST_FRAME, MAX_SEED
-from ..body._posture import Posture
-from ..body._still import still_pose
-from ..body._style import CellBlend, load_style
-from ..body._style_file import style_path
-from ..scene import _preview
-from ..scene._actions import write_keys
-from ..scene._channels import Channels
-from ..scene._drive import drive
-from ..scene._figures import figure_of
-from ..scene._guards import check_editable, check_pose_position, posable
-from ..scene._pose_asset import pose_asset
-from ..scene._rig import read_rig
-from ..scene._sampling import sample, sample_now
-from ..scene._targets import Target, target_points
-from ..skeleton._roles import checked_parts
-from ..skeleton._rotations import transform
+from ..baking import pose_asset
+from ..body.plan import Underlay, plan_still
+from ..body.solve import solve
+from ..body.style import CellBlend, Posture, Style, load_style, style_path
+from ..common import (
+    LAST_FRAME,
+    MAX_SEED,
+    FilePath,
+    checked_blend,
+    checked_emotion,
+    checked_number,
+    checked_whole,
+    read_text,
+    write_text,
+)
+from ..geometry import transform
+from ..scene.actions import write_keys
+from ..scene.curves import Channels
+from ..scene.drive import drive
+from ..scene.playback import check_editable, check_pose_position, end_preview_of, posable, show_preview
+from ..scene.rig import figure_of, read_rig
+from ..scene.sampling import Target, sample, sample_now, target_points
+from ..skeleton import checked_parts
 
 __all__ = ["CellBlend", "copy_style", "delsarte_map", "end_preview", "key_pose", "preview_pose", "save_pose_asset"]
 
@@ -66,19 +70,20 @@ def key_pose(
     now = bpy.context.scene.frame_current_final
     frame = now if frame is None else checked_number("The frame", frame, -LAST_FRAME, LAST_FRAME)
     with posable(armature):
-        posture = _posture(emotion, strength, target is not None, style, mirror, seed, blend, cells)
-        return write_keys(armature, _channels(armature, posture, target, frame, influence, parts), [frame])
+        loaded = load_style(style)
+        posture = _posture(loaded, emotion, strength, target is not None, mirror, seed, blend, cells)
+        return write_keys(armature, _channels(armature, loaded, posture, target, frame, influence, parts), [frame])
 
 
 def preview_pose(armature: bpy.types.Object, emotion: str, strength: float, **options: Any) -> None:
     """Show a pose and write no keys. The options are those of `key_pose`, less `frame`."""
     check_editable(armature)
-    _preview.show(armature, _channels_now(armature, emotion, strength, **options), _OWNER)
+    show_preview(armature, _channels_now(armature, emotion, strength, **options), _OWNER)
 
 
 def end_preview(armature: bpy.types.Object) -> None:
     """Bring back the pose from before `preview_pose`."""
-    _preview.restore(armature, _OWNER)
+    end_preview_of(armature, _OWNER)
 
 
 def save_pose_asset(
@@ -104,33 +109,35 @@ def _channels_now(
     target: Target | None = None,
     influence: float = 1.0,
     parts: Iterable[str] | None = None,
+    style: FilePath = "delsarte",
     **options: Any,
 ) -> Channels:
-    posture = _posture(emotion, strength, target is not None, **options)
-    return _channels(armature, posture, target, bpy.context.scene.frame_current_final, influence, parts)
+    loaded = load_style(style)
+    posture = _posture(loaded, emotion, strength, target is not None, **options)
+    return _channels(armature, loaded, posture, target, bpy.context.scene.frame_current_final, influence, parts)
 
 
 def _posture(
+    style: Style,
     emotion: str,
     strength: float,
     has_target: bool,
-    style: FilePath = "delsarte",
     mirror: bool = False,
     seed: int | None = None,
     blend: tuple[str, float] | None = None,
     cells: Mapping[str, str] | None = None,
 ) -> Posture:
-    loaded = load_style(style)
     seed = None if seed is None else checked_whole("The seed", seed, 0, MAX_SEED)
-    posture = loaded.posture(emotion, strength, has_target, cells, seed)
+    posture = style.posture(emotion, strength, has_target, cells, seed)
     if blend is not None:
         second, share = checked_blend(blend)
-        posture.values += (loaded.posture(second, strength, has_target, cells, seed).values - posture.values) * share
+        posture.values += (style.posture(second, strength, has_target, cells, seed).values - posture.values) * share
     return posture.mirrored() if mirror else posture
 
 
 def _channels(
     armature: bpy.types.Object,
+    style: Style,
     posture: Posture,
     target: Target | None,
     frame: float,
@@ -145,6 +152,7 @@ def _channels(
     under = sample_now(rig) if frame == bpy.context.scene.frame_current_final else sample(rig, frames)
     point = None
     if target is not None:
-        point = transform(np.linalg.inv(under.to_world @ under.stage), target_points(target, frames, armature))
-    pose = still_pose(figure_of(rig), posture, under.pose.moved(np.linalg.inv(under.stage)), point, chosen, influence)
-    return drive(rig, pose.moved(under.stage), under, rig.skeleton.joints_of(chosen), reset=influence)
+        point = transform(np.linalg.inv(under.to_world @ under.root_path), target_points(target, frames, armature))
+    figure, underlay = figure_of(rig), Underlay(under.pose.moved(np.linalg.inv(under.root_path)), influence)
+    pose = solve(figure, plan_still(figure, posture, style.acting, underlay, point, chosen))
+    return drive(rig, pose.moved(under.root_path), under, rig.skeleton.joints_of(chosen), reset=influence)

@@ -7,14 +7,11 @@ from pathlib import Path
 
 import bpy
 
-from .._disk import FilePath, read_text, write_text
-from .._errors import DelsartError, warn
-from ..scene._corrections import store
-from ..scene._rig import examine, read_corrections, read_rig, read_tree
-from ..skeleton._corrections import AXES, Corrections, checked, checked_role, from_json, nearest_axis, other_side
-from ..skeleton._detect import detect, without_namespace
-from ..skeleton._roles import REQUIRED, ROLES
-from ..skeleton._rotations import unit
+from ..common import DelsartError, FilePath, read_text, warn, write_text
+from ..geometry import unit
+from ..scene.rig import examine, read_corrections, read_rig, read_tree, store_corrections
+from ..skeleton import AXES, REQUIRED, ROLES, Corrections, checked, checked_role, from_json, nearest_axis, other_side
+from ..skeleton.detect import detect, without_namespace
 
 __all__ = ["correct_rig", "detect_bones", "load_rig_preset", "reset_rig", "save_rig_preset"]
 
@@ -45,17 +42,17 @@ def correct_rig(
             raise DelsartError(f"{new.facing} is neither front nor back of '{armature.name}', which faces {front}.")
         if ahead < 0:
             kept = {other_side(role): name for role, name in kept.items()}
-    store(armature, Corrections(kept | dict(new.bones), new.facing or old.facing))
+    store_corrections(armature, Corrections(kept | dict(new.bones), new.facing or old.facing))
 
 
 def reset_rig(armature: bpy.types.Object, role: str | None = None) -> None:
     """Forget the correction of one role, or all corrections and the facing."""
     if role is None:
         read_tree(armature)  # Not the corrections, so that unreadable ones can be reset.
-        store(armature, Corrections())
+        store_corrections(armature, Corrections())
     else:
         old, role = read_corrections(armature), checked_role(role)
-        store(armature, Corrections({r: name for r, name in old.bones.items() if r != role}, old.facing))
+        store_corrections(armature, Corrections({r: name for r, name in old.bones.items() if r != role}, old.facing))
 
 
 def save_rig_preset(armature: bpy.types.Object, path: FilePath) -> None:
@@ -87,7 +84,7 @@ def load_rig_preset(armature: bpy.types.Object, path: FilePath) -> None:
     corrections = checked(bones, preset.facing or None)
     if refusal := detect(tree, corrections).refusal:
         raise DelsartError(f"With {source}, '{armature.name}' is not a humanoid: {refusal}. Check the preset's bones.")
-    store(armature, corrections)
+    store_corrections(armature, corrections)
 
 
 def _loosely(name: str) -> str:

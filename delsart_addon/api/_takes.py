@@ -8,20 +8,12 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from .._disk import FilePath, write_text
-from .._emotions import EMOTIONS, checked_emotion, checked_number
-from .._errors import DelsartError, warn
-from ..hands._labels import Labels, checked_side, labels_of, labels_of_name, motion_label
-from ..hands._take import Take
-from ..hands.readers._angles import angles_as_csv
-from ..hands.readers._capture import Capture
-from ..hands.readers._choose import READERS, read_captures, takes_of
-from ..scene._curves import active_action
-from ..scene._guards import posable
-from ..scene._take_import import read_action, read_imported
-
-_READERS = READERS | dict.fromkeys((".fbx", ".glb", ".gltf"), read_imported)
-TAKE_FORMATS = tuple(_READERS)
+from ..common import EMOTIONS, DelsartError, FilePath, checked_emotion, checked_number, warn, write_text
+from ..files import TAKE_FORMATS, TAKE_READERS, read_action
+from ..hands import Labels, Take, checked_side, labels_of, labels_of_name, motion_label
+from ..hands.readers import Capture, angles_as_csv, read_captures, takes_of
+from ..scene.curves import active_action
+from ..scene.playback import posable
 
 
 def load_take(
@@ -38,7 +30,7 @@ def load_take(
     """
     path = Path(path)
     labels = _overridden(labels_of(path), motion, emotion, side)
-    takes = _labelled(read_captures(path, _READERS), path.name, labels, fps)
+    takes = _labelled(read_captures(path, TAKE_READERS), path.name, labels, fps)
     if len(takes) > 1:
         raise DelsartError(
             f"{path.name} holds two hands, and no side was given. Give one, or end the file's name with _L or _R."
@@ -57,7 +49,7 @@ def load_takes(
     takes, refusals = [], []
     for path in _files([Path(paths)] if isinstance(paths, str | PathLike) else list(map(Path, paths))):
         try:
-            found = _labelled(read_captures(path, _READERS), path.name, labels_of(path), fps)
+            found = _labelled(read_captures(path, TAKE_READERS), path.name, labels_of(path), fps)
             takes += [_reported(take if unlabelled else _complete(take)) for take in found]
         except DelsartError as error:
             refusals.append(str(error))

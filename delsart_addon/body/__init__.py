@@ -1,1 +1,3 @@
-"""Private. Styles, postures and the solver in numpy; nothing here imports bpy."""
+"""From emotions to poses, in numpy. Each subpackage builds on those before it: beats, style, figure, plan, solve."""
+
+__all__: list[str] = []

@@ -1,10 +1,12 @@
-"""Private. The commands behind `delsart …` and `blender --background --command delsart …`."""
+"""The commands behind `delsart …` and `blender --background --command delsart …`."""
 
 import io
 import os
 import sys
 import traceback
 from typing import Any, NoReturn
+
+__all__ = ["main", "register", "unregister"]
 
 _handles: list[Any] = []
 

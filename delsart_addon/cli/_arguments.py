@@ -1,24 +1,18 @@
 """The arguments that several commands share, and what is done with them."""
 
 import argparse
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import bpy
 
 from .. import api
-from .._emotions import EMOTIONS, checked_number
-from .._limits import MAX_FRAMES
-from ..scene._actions import new_action
-from ..scene._clips import whole_frames
-from ..scene._curves import active_action
-from ..scene._export import OUTPUT_FORMATS, check_output
-from ..scene._guards import check_editable
-from ..scene._import import INPUT_FORMATS
-
-_SECONDS_HELD = 3
+from ..common import EMOTIONS, MAX_FRAMES, OUTPUT_FORMATS, check_output, checked_number
+from ..files import INPUT_FORMATS
+from ..scene.actions import new_action
+from ..scene.curves import active_action
+from ..scene.playback import check_editable, whole_frames
 
 
 def add_input(parser: argparse.ArgumentParser) -> None:
@@ -54,13 +48,6 @@ def open_input(arguments: argparse.Namespace) -> bpy.types.Object:
     if arguments.rig is not None:
         api.load_rig_preset(armature, arguments.rig)
     return armature
-
-
-def acting_frames(beats: Sequence[api.Beat]) -> tuple[float, float]:
-    """A range for acting beats on the spot, in which the last is held for a while."""
-    render = bpy.context.scene.render
-    hold = _SECONDS_HELD * render.fps / render.fps_base
-    return min(beats[0].frame, 1), math.ceil(beats[-1].frame + (beats[-1].transition or 0) + hold)
 
 
 @contextmanager

@@ -7,14 +7,10 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from ..scene._export import remove_leftovers
-from ._jobs._cluster import run_on_cluster
-from ._jobs._local import run_locally
-from ._jobs._orders import Order
-from ._jobs._plan import make_plan
-from ._jobs._receipts import Digests, earlier_outcomes
-from ._jobs._report import Report
-from ._jobs._sheet import write_sheets
+from ..files import remove_leftovers
+from .dispatch import run_locally, run_on_cluster
+from .jobs import Digests, Order, Report, earlier_outcomes, make_schedule
+from .worker import write_sheets
 
 HELP = "Make many clips from a CSV or TOML job file. Run again, it does only what is missing or changed."
 
@@ -32,13 +28,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     job_file, dry_run = Path(os.path.abspath(arguments.file)), arguments.dry_run
-    plan = make_plan(job_file, Path(os.path.abspath(arguments.output or job_file.parent))).shard(
+    schedule = make_schedule(job_file, Path(os.path.abspath(arguments.output or job_file.parent))).shard(
         *arguments.shard or (1, 1)
     )
     part = "-{}-of-{}".format(*arguments.shard) if arguments.shard else ""
-    report = Report(job_file, plan, None if dry_run else job_file.with_name(f"report{part}.json"))
+    report = Report(job_file, schedule, None if dry_run else job_file.with_name(f"report{part}.json"))
     picture = arguments.contact_sheet and not dry_run
-    orders = [replace(order, dry_run=dry_run, picture=picture) for order in plan.orders]
+    orders = [replace(order, dry_run=dry_run, picture=picture) for order in schedule.orders]
     to_do = orders if dry_run else _not_done(orders, report)
     results = run_on_cluster(to_do, arguments.scheduler) if arguments.scheduler else run_locally(to_do, arguments.jobs)
     try:

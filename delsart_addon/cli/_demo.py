@@ -6,11 +6,11 @@ from pathlib import Path
 import bpy
 
 from .. import api
-from .._emotions import FULL_STRENGTH
-from ..scene._actions import new_action
-from ..scene._import import start_empty
-from ..scene._picture import ContactSheet
-from ..scene._stage import mark, set_stage
+from ..common import FULL_STRENGTH
+from ..files import start_empty
+from ..mannequin import mark, set_stage
+from ..pictures import ContactSheet
+from ..scene.actions import new_action
 
 HELP = "Write a .blend and a picture of the mannequin in the nine emotions, and of a short performance."
 

@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from .. import api
-from .._emotions import checked_emotion, checked_strength
-from ..hands._model import PAPER_METHOD
+from ..common import checked_emotion, checked_strength
+from ..hands import PAPER_METHOD
 from ._arguments import add_emotion, add_input, add_output, emotion_share, new_clip
 
 HELP = "Bake an emotional hand motion on a character, as a new clip."

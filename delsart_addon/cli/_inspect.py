@@ -8,11 +8,10 @@ from typing import Any
 import bpy
 
 from .. import api
-from ..scene._clips import clips_of, whole_frames
-from ..scene._drive import undrivable
-from ..scene._rig import examine, read_rig
-from ..skeleton._corrections import nearest_axis
-from ..skeleton._roles import ROLES, role_of
+from ..scene.drive import undrivable
+from ..scene.playback import clips_of, whole_frames
+from ..scene.rig import examine, read_rig
+from ..skeleton import ROLES, nearest_axis, role_of
 from ._arguments import add_input, open_input
 
 HELP = "Show a character's bones by role, what is doubtful about them, and its clips."

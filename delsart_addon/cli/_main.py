@@ -5,8 +5,7 @@ import importlib
 import re
 import sys
 
-from .._errors import DelsartError, collect_warnings
-from ._version import version
+from ..common import DelsartError, collect_warnings, version
 
 # Each is a module `_<name>` of this package, with HELP, add_arguments(parser) and run(arguments).
 COMMANDS = ("demo", "inspect", "pose", "hands", "perform", "batch")

@@ -8,8 +8,9 @@ from pathlib import Path
 import bpy
 
 from .. import api
-from ..scene._export import check_output
-from ._arguments import acting_frames, add_input, add_output, open_input
+from ..baking import Performance, PerformOptions, acting_frames
+from ..common import check_output
+from ._arguments import add_input, add_output, open_input
 
 HELP = "Act a file of emotion beats, on the spot or over one of the character's clips."
 
@@ -36,9 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
     frames = arguments.frames
     if frames is None and arguments.action is None:
         frames = acting_frames(beats)
-    clip = api.perform(
-        armature,
-        beats,
+    options = PerformOptions(
         source=arguments.action,
         frames=frames,
         parts=arguments.parts and arguments.parts.replace(",", " ").split(),
@@ -48,8 +47,8 @@ def run(arguments: argparse.Namespace) -> int:
         full_arms=arguments.full_arms,
         tolerance=arguments.tolerance,
         name=arguments.clip,
-        progress=_show_progress if sys.stderr.isatty() else None,
     )
+    clip = Performance(armature, beats, options).bake(_show_progress if sys.stderr.isatty() else None)
     scene.frame_end = max(scene.frame_end, math.ceil(clip.frame_range[1]))
     api.save_character(armature, arguments.output)
     print(f"Wrote {arguments.output} with the clip {clip.name!r}.")

@@ -3,8 +3,8 @@
 import argparse
 
 from .. import api
-from .._emotions import checked_emotion, checked_strength
-from ..skeleton._roles import PARTS
+from ..common import checked_emotion, checked_strength
+from ..skeleton import PARTS
 from ._arguments import add_emotion, add_input, add_output, emotion_share, new_clip
 
 HELP = "Key an emotional pose on a character, as a new clip."

@@ -14,14 +14,11 @@ from typing import Any
 
 import numpy as np
 
-from .._disk import ASSETS, FilePath, check_format, replacing
-from .._emotions import EMOTIONS
-from .._errors import DelsartError
-from .._limits import MAX_CAPTURE_BYTES
-from ..skeleton._roles import SIDES
-from ..skeleton._rotations import Array
+from ..common import ASSETS, EMOTIONS, MAX_CAPTURE_BYTES, DelsartError, FilePath, check_format, replacing
+from ..geometry import Array
+from ..skeleton import SIDES
 from ._model import HandModel
-from ._space import PoseSpace
+from ._pca import PoseSpace
 from ._take import NAMES, PINCH, POSE, Take
 
 FORMAT = 1

@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..skeleton._rotations import Array
-from ._align import EVEN, Warp, align
+from ..geometry import Array
+from ..motion import EVEN, Warp, align, at_phase, resampled
 from ._cycles import with_cycles_of
-from ._signal import at_phase, resampled
 from ._take import FINGERS, HIGH, LOW, POSE, WRIST, Take
 
 _CLEARLY_BETTER = 0.8
@@ -65,7 +64,7 @@ class Blend:
         base = at_phase(self._reference.values, moments)
         values = base.copy()
         for variant, weight in self._variants:
-            change = at_phase(variant.take.values, at_phase(variant.warp.phases[:, None], moments)[:, 0]) - base
+            change = at_phase(variant.take.values, variant.warp(moments)) - base
             change[:, WRIST] *= variant.take.has_wrist
             values += weight * change
         return np.clip(values, LOW, HIGH)

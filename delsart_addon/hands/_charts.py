@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from .._emotions import EMOTIONS
-from ..skeleton._rotations import Array
+from ..common import EMOTIONS
+from ..geometry import Array
+from ..motion import resampled
 from ._model import HandModel
-from ._signal import resampled
 from ._take import POSE
 
 _HEX = ("c8c8c8", "f5d130", "b57edc", "4c8fe8", "4fd1c5", "f0503c", "8cc63f", "f08fb4", "c98a4b")

@@ -4,8 +4,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from .._emotions import emotion_named
-from .._errors import DelsartError
+from ..common import DelsartError, emotion_named
 
 _SIDES = {"l": "left", "lh": "left", "left": "left", "r": "right", "rh": "right", "right": "right"}
 

@@ -7,15 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from .._emotions import EMOTIONS, checked_emotion, checked_number
-from .._errors import DelsartError, warn
-from .._limits import MAX_FRAMES
-from ..skeleton._rotations import Array
+from ..common import EMOTIONS, MAX_FRAMES, DelsartError, checked_emotion, checked_number, warn
+from ..geometry import Array
+from ..motion import resampled
 from ._blend import Blend, Variant, averaged, matched
+from ._emotion_transfer import EmotionTransfer, learn_transfer
 from ._labels import motion_label
-from ._manner import Manner, learn_manner
-from ._signal import resampled
-from ._space import PoseSpace
+from ._pca import PoseSpace
 from ._take import FINGERS, HIGH, LOW, POSE, Take
 
 PAPER_METHOD: dict[str, Any] = {"components": 20, "keyframes": 9, "align": False}
@@ -36,7 +34,7 @@ class HandModel:
     """The model to learn an emotion from when this one has no take of it."""
     _references: dict[tuple[str, str], Take] = field(default_factory=dict, init=False, repr=False)
     _variants: dict[tuple[str, str, str], Variant] = field(default_factory=dict, init=False, repr=False)
-    _manners: dict[str, Manner] = field(default_factory=dict, init=False, repr=False)
+    _transfers: dict[str, EmotionTransfer] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def components(self) -> int:
@@ -74,13 +72,15 @@ class HandModel:
         """
         carried = angles.astype(float)
         for i in np.flatnonzero(weights[:, 1:].any(0)) + 1:
-            carried += weights[:, i, None] * self.manner(EMOTIONS[i]).change(angles, fps)
+            carried += weights[:, i, None] * self.transfer(EMOTIONS[i]).change(angles, fps)
         return np.clip(carried, np.minimum(LOW[FINGERS], angles), np.maximum(HIGH[FINGERS], angles))
 
-    def manner(self, emotion: str) -> Manner:
-        if emotion not in self._manners:
-            self._manners[emotion] = self._learn(emotion)
-        return self._manners[emotion]
+    def transfer(self, emotion: str) -> EmotionTransfer:
+        if emotion not in self._transfers:
+            self._transfers[emotion] = self._learn(emotion)
+        return self._transfers[emotion]
+
+    manner = transfer  # Its name in release 0.1.
 
     def motion_named(self, name: str) -> str:
         """The motion that a name means: "grip" finds "gripping"."""
@@ -129,17 +129,17 @@ class HandModel:
                 take = self._average(*key)
                 self._variants[key] = matched(reference, take) if self.aligned else Variant(take)
             else:
-                manner = self.manner(emotion)
-                note = f"{motion!r} has no take of {emotion}, so the emotion was carried over from {manner.source}."
-                self._variants[key] = Variant(manner.applied_to(reference), note=note)
+                transfer = self.transfer(emotion)
+                note = f"{motion!r} has no take of {emotion}, so the emotion was carried over from {transfer.source}."
+                self._variants[key] = Variant(transfer.applied_to(reference), note=note)
         return self._variants[key]
 
-    def _learn(self, emotion: str) -> Manner:
+    def _learn(self, emotion: str) -> EmotionTransfer:
         takes = [take for take in self.takes if take.emotion == emotion]
         if not takes:
             if self.fallback is None:
                 raise DelsartError(f"The hand model has no take of {emotion}. Add one and fit again.")
-            return self.fallback().manner(emotion)
+            return self.fallback().transfer(emotion)
         paired = {take.motion: take.side for take in takes if take.motion in self.motions}
         if paired:
             pairs = [(self._reference(m, side), self._variant(m, emotion, side).take) for m, side in paired.items()]
@@ -149,7 +149,7 @@ class HandModel:
             pairs = [(neutral, take) for neutral in neutrals for take in takes[:_MOST_STRANGERS]]
             source = f"takes of other actions ({', '.join(dict.fromkeys(take.motion for take in takes))})"
         source = "the synthetic starter library" if self.synthetic else source
-        return learn_manner(self.space, pairs, source, same_motion=bool(paired))
+        return learn_transfer(self.space, pairs, source, same_motion=bool(paired))
 
 
 def fit(takes: Iterable[Take], components: int | None, keyframes: int | None, aligned: bool) -> HandModel:

@@ -2,11 +2,8 @@
 
 import numpy as np
 
-from ..skeleton._easing import smoothstep
-from ..skeleton._grip import clenching, finger_points, pinching, thumb_outside
-from ..skeleton._hand import Hand, swing
-from ..skeleton._rotations import Array, between, inverse, length, rotate, unit
-from ..skeleton._skeleton import Skeleton
+from ..geometry import Array, between, inverse, length, rotate, smoothstep, unit
+from ..skeleton import Hand, Skeleton, clenching, finger_points, pinching, swing, thumb_outside
 from ._take import FINGERS, PINCH
 
 _TOUCHING, _APART = 0.2, 0.45  # Gaps between two fingertips.
@@ -46,7 +43,7 @@ def fitted_angles(hand: Hand, values: Array) -> Array:
 
 def wrist_bends(skeleton: Skeleton, hand: Hand, wrist: Array, under: Array) -> Array:
     """The hand's bend `[T, 3, 3]` for a take's wrist columns. It keeps the roll that the bend `under` has."""
-    forearm = unit(hand.wrist - skeleton.at[hand.side + "LowerArm"])
+    forearm = unit(hand.wrist - skeleton.positions[hand.side + "LowerArm"])
     flex, spread = wrist.T
     straight = between(rotate(under, hand.along), forearm) @ under @ hand.axes
     return straight @ swing(flex, spread, np.zeros_like(flex)) @ inverse(hand.axes)

@@ -4,10 +4,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from .._emotions import checked_number
-from .._errors import DelsartError
-from ..skeleton._hand import ANGLES, RANGES
-from ..skeleton._rotations import Array
+from ..common import DelsartError, checked_number
+from ..geometry import Array
+from ..skeleton import ANGLES, RANGES
 
 # A take's columns: the fingers' angles, the wrist's, and from 0 to 1 how firmly each finger pinches with the thumb.
 NAMES = (*ANGLES, "wrist_flex", "wrist_spread", "index_pinch", "middle_pinch", "ring_pinch", "little_pinch")

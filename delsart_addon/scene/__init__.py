@@ -1,1 +1,6 @@
-"""Private. Reading and writing Blender data."""
+"""Reading and writing Blender's data. Each subpackage builds on those before it:
+
+curves, playback, rig, controls, sampling, drive, actions.
+"""
+
+__all__: list[str] = []

@@ -8,10 +8,9 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any
 
-from .._disk import check_format
-from .._errors import DelsartError
+from ..common import DelsartError, check_format
+from ..geometry import Array, X, Y, Z
 from ._roles import REQUIRED, ROLES
-from ._rotations import Array, X, Y, Z
 
 FORMAT = 1
 AXES = {"+X": X, "-X": -X, "+Y": Y, "-Y": -Y, "+Z": Z, "-Z": -Z}

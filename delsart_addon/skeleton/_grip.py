@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from ._easing import smoothstep
+from ..geometry import IDENTITY, Array, cross, inverse, smoothstep, unit
 from ._hand import FLEX, RANGES, SPREAD, TWIST, ZERO, Hand, swing
-from ._rotations import IDENTITY, Array, cross, inverse, unit
 
 _PINCH_GAP = 0.06
 _THICKNESS = 0.18  # From bone to bone, where the thumb lies on a finger.

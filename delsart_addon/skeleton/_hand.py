@@ -26,9 +26,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from ._bulk import product
+from ..geometry import IDENTITY, Array, X, Y, Z, across, between, cross, dot, inverse, length, product, unit
 from ._roles import FINGERS, finger_roles
-from ._rotations import IDENTITY, Array, X, Y, Z, across, between, cross, dot, inverse, length, unit
 from ._skeleton import Skeleton
 
 ANGLES = (
@@ -166,14 +165,16 @@ def finger_angles(hand: Hand, bends: Mapping[str, Array]) -> Array:
 
 @lru_cache(maxsize=32)
 def measure_hand(skeleton: Skeleton, side: str) -> Hand:
-    chains = tuple(tuple(role for role in finger_roles(side, finger) if role in skeleton.at) for finger in FINGERS)
+    chains = tuple(
+        tuple(role for role in finger_roles(side, finger) if role in skeleton.positions) for finger in FINGERS
+    )
     wrist, axes, size = _palm(skeleton, side, chains)
     knuckles, segments = np.zeros((2, 5, 3))
     merge, to_bend = np.eye(len(ANGLES)), np.zeros((5, 3, 9, 9))
     for f, chain in enumerate(chains):
         if not chain:
             continue
-        points = np.array([skeleton.at[joint] - wrist for joint in chain]) @ axes / size
+        points = np.array([skeleton.positions[joint] - wrist for joint in chain]) @ axes / size
         tip = skeleton.tips.get(chain[-1])
         steps = _steps(points, None if tip is None else (tip - wrist) @ axes / size, is_thumb=f == 0)
         knuckles[f], segments[f, : len(chain)] = points[0], length(steps)
@@ -186,7 +187,7 @@ def measure_hand(skeleton: Skeleton, side: str) -> Hand:
 
 def _palm(skeleton: Skeleton, side: str, chains: tuple[tuple[str, ...], ...]) -> tuple[Array, Array, float]:
     """The wrist, the palm's axes and the hand's length."""
-    at = skeleton.at
+    at = skeleton.positions
     elbow = at[side + "LowerArm"]
     knuckles = [at[chain[0]] for chain in chains[1:] if chain]
     centre = at[chains[2][0]] if chains[2] else np.mean(knuckles, axis=0) if knuckles else None

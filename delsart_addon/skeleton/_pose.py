@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ._bulk import compose
-from ._rotations import Array, inverse, transform
+from ..geometry import Array, compose, inverse, transform
 from ._skeleton import Skeleton
 
 _UNMOVED = np.eye(4)
@@ -14,43 +13,47 @@ _UNMOVED = np.eye(4)
 
 @dataclass(frozen=True, eq=False)
 class Pose:
-    at: dict[str, Array]
+    positions: dict[str, Array]
     """Each joint's position, `[T, 3]`."""
 
-    turn: dict[str, Array]
-    """Each joint's rotation away from rest, `[T, 3, 3]`: a rest direction d now points along `turn @ d`."""
+    rotations: dict[str, Array]
+    """Each joint's rotation away from rest, `[T, 3, 3]`: a rest direction d now points along `rotation @ d`."""
 
     def bend(self, skeleton: Skeleton, joint: str) -> Array:
-        """A joint's rotation against its parent, such that `turn[joint] = turn[parent] @ bend`."""
+        """A joint's rotation against its parent, such that `rotations[joint] = rotations[parent] @ bend`."""
         parent = skeleton.parents[joint]
-        return self.turn[joint] if parent is None else compose(inverse(self.turn[parent]), self.turn[joint])
+        return (
+            self.rotations[joint] if parent is None else compose(inverse(self.rotations[parent]), self.rotations[joint])
+        )
 
     def hang(self, skeleton: Skeleton, bends: Mapping[str, Array]) -> None:
         """Add joints below those already here, at their rest offsets. Parents come first in `bends`."""
         for joint, bend in bends.items():
             parent, offset = skeleton.offsets[joint]
-            above = self.turn[parent]
-            self.at[joint], self.turn[joint] = self.at[parent] + above @ offset, compose(above, bend)
+            above = self.rotations[parent]
+            self.positions[joint], self.rotations[joint] = self.positions[parent] + above @ offset, compose(above, bend)
 
     def __getitem__(self, frames: slice) -> "Pose":
-        return Pose({j: at[frames] for j, at in self.at.items()}, {j: turn[frames] for j, turn in self.turn.items()})
+        return Pose(
+            {j: at[frames] for j, at in self.positions.items()}, {j: turn[frames] for j, turn in self.rotations.items()}
+        )
 
     def copy(self) -> "Pose":
         """Shares the arrays, which are replaced rather than written to."""
-        return Pose(dict(self.at), dict(self.turn))
+        return Pose(dict(self.positions), dict(self.rotations))
 
     def moved(self, matrix: Array) -> "Pose":
         """Through rigid transforms `[T, 4, 4]`."""
         if (matrix == _UNMOVED).all():
             return self
-        at = transform(matrix, np.array(list(self.at.values())))
-        turn = matrix[:, :3, :3] @ np.array([self.turn[joint] for joint in self.at])
-        return Pose(dict(zip(self.at, at, strict=True)), dict(zip(self.at, turn, strict=True)))
+        at = transform(matrix, np.array(list(self.positions.values())))
+        turn = matrix[:, :3, :3] @ np.array([self.rotations[joint] for joint in self.positions])
+        return Pose(dict(zip(self.positions, at, strict=True)), dict(zip(self.positions, turn, strict=True)))
 
 
 def joined(poses: Sequence[Pose]) -> Pose:
     """One after another in time."""
     if len(poses) == 1:
         return poses[0]
-    at = {joint: np.concatenate([pose.at[joint] for pose in poses]) for joint in poses[0].at}
-    return Pose(at, {joint: np.concatenate([pose.turn[joint] for pose in poses]) for joint in at})
+    at = {joint: np.concatenate([pose.positions[joint] for pose in poses]) for joint in poses[0].positions}
+    return Pose(at, {joint: np.concatenate([pose.rotations[joint] for pose in poses]) for joint in at})

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from .._errors import DelsartError
+from ..common import DelsartError
 
 SIDES = ("left", "right")
 FINGERS = ("Thumb", "Index", "Middle", "Ring", "Little")

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from ..geometry import Array
 from ._roles import PARENT, PARTS, ROLES, role_of
-from ._rotations import Array
 
 
 @dataclass(frozen=True, eq=False)
 class Skeleton:
-    at: Mapping[str, Array]
+    positions: Mapping[str, Array]
     """Where each joint `[3]` is. Holds at least `REQUIRED`; see `role_of` for the joints' names."""
 
     tips: Mapping[str, Array]
@@ -22,7 +22,7 @@ class Skeleton:
     @cached_property
     def joints(self) -> tuple[str, ...]:
         """Parents before their children."""
-        return tuple(sorted(self.at, key=lambda j: (ROLES.index(role_of(j)), int(j.partition("+")[2] or 0))))
+        return tuple(sorted(self.positions, key=lambda j: (ROLES.index(role_of(j)), int(j.partition("+")[2] or 0))))
 
     @cached_property
     def parents(self) -> dict[str, str | None]:
@@ -40,7 +40,11 @@ class Skeleton:
     @cached_property
     def offsets(self) -> dict[str, tuple[str, Array]]:
         """Each joint's parent, and the way from there to the joint."""
-        return {joint: (parent, self.at[joint] - self.at[parent]) for joint, parent in self.parents.items() if parent}
+        return {
+            joint: (parent, self.positions[joint] - self.positions[parent])
+            for joint, parent in self.parents.items()
+            if parent
+        }
 
     def joints_of(self, parts: Iterable[str]) -> tuple[str, ...]:
         chosen = set(parts)

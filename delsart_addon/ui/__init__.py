@@ -1,16 +1,25 @@
-"""Private. The "Delsarte" sidebar tab: one package a panel."""
+"""The "Delsarte" sidebar tab: one package a panel."""
 
-from ..scene import _preview
-from . import _hands, _perform, _pose, _rig
+from ..scene.playback import register_previews, unregister_previews
+from .hands import register_hands, unregister_hands
+from .perform import register_perform, unregister_perform
+from .pose import register_pose, unregister_pose
+from .rig import register_rig, unregister_rig
 
-_MODULES = (_preview, _pose, _perform, _rig, _hands)  # A sub-panel registers after its parent.
+__all__ = ["register", "unregister"]
 
 
 def register() -> None:
-    for module in _MODULES:
-        module.register()
+    register_previews()
+    register_pose()  # A sub-panel registers after its parent.
+    register_perform()
+    register_rig()
+    register_hands()
 
 
 def unregister() -> None:
-    for module in reversed(_MODULES):
-        module.unregister()
+    unregister_hands()
+    unregister_rig()
+    unregister_perform()
+    unregister_pose()
+    unregister_previews()

@@ -10,9 +10,9 @@ import bpy
 import numpy as np
 from bpy_extras import anim_utils
 
-from delsart_addon.scene._rig import Rig
-from delsart_addon.skeleton._pose import Pose
-from delsart_addon.skeleton._rotations import from_vector
+from delsart_addon.geometry import from_vector
+from delsart_addon.scene.rig import Rig
+from delsart_addon.skeleton import Pose
 
 
 def seconds(work: Callable[[], object], repeats: int, before: Callable[[], object] = lambda: None) -> float:
@@ -41,7 +41,7 @@ def swaying(rig: Rig, count: int, seed: int) -> Pose:
         )
         for joint in skeleton.joints
     }
-    pose = Pose({"hips": np.tile(skeleton.at["hips"], (count, 1))}, {"hips": swings.pop("hips")})
+    pose = Pose({"hips": np.tile(skeleton.positions["hips"], (count, 1))}, {"hips": swings.pop("hips")})
     pose.hang(skeleton, swings)
     return pose
 

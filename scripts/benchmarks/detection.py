@@ -4,8 +4,8 @@ import bpy
 import numpy as np
 
 from delsart_addon import api
-from delsart_addon._limits import MAX_BONES
-from delsart_addon.scene._rig import read_rig
+from delsart_addon.common import MAX_BONES
+from delsart_addon.scene.rig import read_rig
 
 from ._common import generate_rigify, seconds
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from delsart_addon import api
-from delsart_addon.hands._model import PAPER_METHOD
+from delsart_addon.hands import PAPER_METHOD
 
 DEFAULT = Path(__file__).resolve().parents[3] / "shared" / "data" / "captures"
 

@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 
 from delsart_addon import api
-from delsart_addon.hands._signal import at_phase
+from delsart_addon.motion import at_phase
 
 from ._common import seconds
 

@@ -4,12 +4,11 @@ import bpy
 import numpy as np
 
 from delsart_addon import api
-from delsart_addon.scene import _preview
-from delsart_addon.scene._actions import new_action, play, write_keys
-from delsart_addon.scene._drive import drive
-from delsart_addon.scene._layering import layered_action
-from delsart_addon.scene._rig import Rig, read_rig
-from delsart_addon.scene._sampling import sample, sample_now
+from delsart_addon.scene.actions import layered_action, new_action, write_keys
+from delsart_addon.scene.drive import drive
+from delsart_addon.scene.playback import end_preview_of, play, show_preview
+from delsart_addon.scene.rig import Rig, read_rig
+from delsart_addon.scene.sampling import sample, sample_now
 
 from ._common import blenders_bake, generate_rigify, seconds, swaying
 
@@ -18,10 +17,10 @@ def preview(rig: Rig, name: str) -> None:
     pose = swaying(rig, 1, 0)
 
     def update() -> None:
-        _preview.show(rig.armature, drive(rig, pose, sample_now(rig), rig.skeleton.joints), "benchmark")
+        show_preview(rig.armature, drive(rig, pose, sample_now(rig), rig.skeleton.joints), "benchmark")
 
     print(f"  {name}: read, drive and show one pose in {seconds(update, 101) * 1000:.2f} ms")
-    _preview.restore(rig.armature, "benchmark")
+    end_preview_of(rig.armature, "benchmark")
 
 
 def layer(rig: Rig, name: str, count: int, baseline: bool) -> None:

@@ -7,11 +7,12 @@ import bpy
 import numpy as np
 
 from delsart_addon import api
-from delsart_addon.scene._actions import new_action, play, write_keys
-from delsart_addon.scene._curves import assign, curves_of, read_points
-from delsart_addon.scene._drive import drive
-from delsart_addon.scene._rig import read_rig
-from delsart_addon.scene._sampling import sample_now
+from delsart_addon.scene.actions import new_action, write_keys
+from delsart_addon.scene.curves import assign, curves_of, read_points
+from delsart_addon.scene.drive import drive
+from delsart_addon.scene.playback import play
+from delsart_addon.scene.rig import read_rig
+from delsart_addon.scene.sampling import sample_now
 
 from ._common import blenders_bake, seconds, swaying
 

@@ -4,10 +4,10 @@ from hand_samples import bvh_text, grasping
 from posing import open_rigify
 
 from delsart_addon import api
-from delsart_addon.scene._curves import curves_of
+from delsart_addon.scene.curves import curves_of
 
 FINGERS = ("Index", "Middle", "Ring", "Little")
-pytestmark = pytest.mark.filterwarnings("ignore::delsart_addon._errors.DelsartWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::delsart_addon.common._errors.DelsartWarning")
 
 
 def heads(blender, armature, frames, roles=None):

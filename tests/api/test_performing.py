@@ -18,14 +18,14 @@ from posing import (
 )
 
 from delsart_addon import api
-from delsart_addon.scene._curves import curves_of
+from delsart_addon.scene.curves import curves_of
 
 FRAMES = range(1, 21)
 SAD, PROUD = [api.Beat(1, "sadness", 5)], [api.Beat(1, "pride", 5)]
 
 
 def nodded(pose, source):
-    return float(np.mean(elevation(pose.turn["head"]) - elevation(source.turn["head"])))
+    return float(np.mean(elevation(pose.rotations["head"]) - elevation(source.rotations["head"])))
 
 
 def test_beats_arrive_at_their_poses(mannequin):
@@ -36,7 +36,7 @@ def test_beats_arrive_at_their_poses(mannequin):
     for emotion, frames in (("shame", slice(0, 2)), ("happiness", slice(3, 4))):
         api.key_pose(mannequin, emotion, 5, frame=1)
         assert apart(acted[frames], seen(mannequin, [1])) < 0.09
-    assert elevation(acted.turn["head"][2]) > 12
+    assert elevation(acted.rotations["head"][2]) > 12
 
 
 def test_a_layer_keeps_the_source_the_feet_and_the_travel(mannequin):
@@ -139,7 +139,7 @@ def test_the_head_follows_another_characters_moving_bone(mannequin):
         other.location = (x, -3, 0)
         other.keyframe_insert("location", frame=frame)
     api.perform(mannequin, [api.Beat(1, "sadness", 2, other.name, bone="head")], frames=(1, 60), parts={"head"})
-    assert heading(seen(mannequin, [1, 60]).turn["head"]) == pytest.approx([45, -45], abs=8)
+    assert heading(seen(mannequin, [1, 60]).rotations["head"]) == pytest.approx([45, -45], abs=8)
 
 
 def test_reduced_keys_stay_near(mannequin):

@@ -4,7 +4,7 @@ from figures import elevation, heading
 from posing import add_empty, add_root, animate, apart, channel_values, editing, keyed_bones, keys_of, scramble, seen
 
 from delsart_addon import api
-from delsart_addon.skeleton._rotations import length
+from delsart_addon.geometry import length
 
 
 def posed(armature, *arguments, **options):
@@ -91,17 +91,17 @@ def test_a_rig_without_a_mesh_gets_nearly_the_same_pose(blender, mannequin):
 
 def test_feet_and_eyes_go_to_the_target(mannequin):
     level = posed(mannequin, "sadness", 5, target=(4, 0, 1.6))
-    assert heading(level.turn["hips"]) == pytest.approx(90, abs=15)
-    assert heading(level.turn["head"]) == pytest.approx(90, abs=8)
+    assert heading(level.rotations["hips"]) == pytest.approx(90, abs=15)
+    assert heading(level.rotations["head"]) == pytest.approx(90, abs=8)
     above = posed(mannequin, "sadness", 5, target=add_empty((4, 0, 3.9)))
-    assert elevation(above.turn["head"]) - elevation(level.turn["head"]) == pytest.approx(30, abs=3)
+    assert elevation(above.rotations["head"]) - elevation(level.rotations["head"]) == pytest.approx(30, abs=3)
 
 
 def test_another_character_is_looked_in_the_face(mannequin):
     other = api.add_mannequin()
     other.location = (0, -1, 0)
-    assert abs(elevation(posed(mannequin, "neutral", 0, target=other).turn["head"])) < 3
-    assert elevation(posed(mannequin, "neutral", 0, target=other.pose.bones["hips"]).turn["head"]) < -25
+    assert abs(elevation(posed(mannequin, "neutral", 0, target=other).rotations["head"])) < 3
+    assert elevation(posed(mannequin, "neutral", 0, target=other.pose.bones["hips"]).rotations["head"]) < -25
 
 
 def test_it_poses_where_its_root_has_put_it(mannequin):
@@ -109,14 +109,14 @@ def test_it_poses_where_its_root_has_put_it(mannequin):
     home = posed(mannequin, "anger", 5)
     root.location = (2, 0, 0)
     away = posed(mannequin, "anger", 5)
-    moves = np.array([away.at[joint] - home.at[joint] for joint in home.at])
+    moves = np.array([away.positions[joint] - home.positions[joint] for joint in home.positions])
     assert np.ptp(moves, axis=0).max() < 1e-4 and length(moves[0]) > 2
 
 
 def test_the_head_alone_looks_round(mannequin):
     before = seen(mannequin)
     pose = posed(mannequin, "sadness", 5, parts={"head"}, target=(3, -3, 1.6))
-    assert heading(pose.turn["head"]) == pytest.approx(45, abs=8)
+    assert heading(pose.rotations["head"]) == pytest.approx(45, abs=8)
     assert apart(pose, before, ["hips", "leftHand", "rightFoot"]) < 1e-5
     assert keyed_bones(mannequin) == {api.detect_bones(mannequin)[role] for role in ("neck", "head")}
 
@@ -134,17 +134,17 @@ def test_influence_fades_from_the_pose_underneath(mannequin):
 
     none, half, full = map(over_sadness, (0, 0.5, 1))
     assert apart(none, posed(mannequin, "sadness", 5)) < 1e-4
-    pitches = [elevation(pose.turn["head"])[0] for pose in (none, half, full)]
+    pitches = [elevation(pose.rotations["head"])[0] for pose in (none, half, full)]
     assert pitches[1] == pytest.approx((pitches[0] + pitches[2]) / 2, abs=4)
-    assert half.at["rightFoot"][0, 2] == pytest.approx(none.at["rightFoot"][0, 2], abs=0.003)
+    assert half.positions["rightFoot"][0, 2] == pytest.approx(none.positions["rightFoot"][0, 2], abs=0.003)
 
 
 def test_blends_and_chosen_cells(mannequin):
     fear, pride = posed(mannequin, "fear", 5), posed(mannequin, "pride", 5)
     assert apart(posed(mannequin, "pride", 5, blend=("fear", 1)), fear) < 1e-4
-    between = elevation(posed(mannequin, "pride", 5, blend=("fear", 0.5)).turn["head"])
-    assert between == pytest.approx((elevation(fear.turn["head"]) + elevation(pride.turn["head"])) / 2, abs=2)
-    assert elevation(posed(mannequin, "pride", 1, cells={"head": "nor-con"}).turn["head"]) < -25
+    between = elevation(posed(mannequin, "pride", 5, blend=("fear", 0.5)).rotations["head"])
+    assert between == pytest.approx((elevation(fear.rotations["head"]) + elevation(pride.rotations["head"])) / 2, abs=2)
+    assert elevation(posed(mannequin, "pride", 1, cells={"head": "nor-con"}).rotations["head"]) < -25
 
 
 def test_a_copied_style_can_be_edited(mannequin, tmp_path):
@@ -152,7 +152,7 @@ def test_a_copied_style_can_be_edited(mannequin, tmp_path):
     api.copy_style("natural", path)
     assert apart(posed(mannequin, "fear", 5, style=path), posed(mannequin, "fear", 5, style="natural")) == 0
     path.write_text(path.read_text() + "\n[head.nor-nor]\npitch = 12\n")
-    assert elevation(posed(mannequin, "neutral", 0, style=path).turn["head"]) == pytest.approx(12, abs=0.1)
+    assert elevation(posed(mannequin, "neutral", 0, style=path).rotations["head"]) == pytest.approx(12, abs=0.1)
 
 
 def test_a_pose_asset_holds_the_pose_and_leaves_the_character_alone(mannequin):

@@ -10,8 +10,8 @@ import pytest
 from rig_families import build, mixamo, mmd, on_all_fours
 
 from delsart_addon import api
-from delsart_addon.scene._rig import read_rig
-from delsart_addon.skeleton._roles import REQUIRED
+from delsart_addon.scene.rig import read_rig
+from delsart_addon.skeleton import REQUIRED
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -46,7 +46,7 @@ def test_real_rigs_are_found_and_face_the_right_way(blender, shared_data):
         found = api.open_character(shared_data / "rigs" / entry["file"])
         assert {role: api.detect_bones(found)[role] for role in REQUIRED} == {r: entry["bones"][r] for r in REQUIRED}
         rig = read_rig(found)
-        assert rig.skeleton.at["head"][2] > 1 > rig.skeleton.at["leftFoot"][2] > 0
+        assert rig.skeleton.positions["head"][2] > 1 > rig.skeleton.positions["leftFoot"][2] > 0
 
 
 def test_refusals_name_the_cause(blender):
@@ -59,7 +59,7 @@ def test_refusals_name_the_cause(blender):
 
 
 def test_more_bones_than_the_limit_are_refused(armature, monkeypatch):
-    monkeypatch.setattr("delsart_addon.scene._rig.MAX_BONES", 10)
+    monkeypatch.setattr("delsart_addon.scene.rig._armature.MAX_BONES", 10)
     with pytest.raises(api.DelsartError, match="the limit is 10"):
         api.detect_bones(armature)
 

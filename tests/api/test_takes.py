@@ -3,10 +3,10 @@ import pytest
 from hand_samples import bvh_text, degrees_apart, grasping
 
 from delsart_addon import api
-from delsart_addon.skeleton._hand import FLEX
+from delsart_addon.skeleton import FLEX
 
 TAKE = grasping(1, fps=24, cycles=1)
-pytestmark = pytest.mark.filterwarnings("ignore::delsart_addon._errors.DelsartWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::delsart_addon.common._errors.DelsartWarning")
 
 
 def inventory(blender):

@@ -3,7 +3,7 @@ from hand_samples import bvh_text, grasping
 
 from delsart_addon import api
 from delsart_addon.cli._main import execute
-from delsart_addon.scene._curves import curves_of, read_points
+from delsart_addon.scene.curves import curves_of, read_points
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ def test_beats_are_acted_on_the_spot(blender, workspace, delsart):
     (workspace / "beats.csv").write_text(BEATS)
     assert delsart("perform character.blend -o out.blend --beats beats.csv --clip Turn")[0] == 0
     armature = api.open_character("out.blend")
-    first, last = elevation(seen(armature, [1, 90]).turn["head"])
+    first, last = elevation(seen(armature, [1, 90]).rotations["head"])
     assert first < -30 and last > 10 and set(blender.data.actions.keys()) == {"Kick", "Turn"}
 
 
@@ -19,7 +19,7 @@ def test_beats_are_layered_over_a_clip(workspace, delsart):
     before = seen(api.open_character("character.blend"), range(1, 11))
     assert delsart("perform character.blend -o out.blend --beats beats.csv --action Kick")[0] == 0
     after = seen(api.open_character("out.blend"), range(1, 11))
-    assert apart(after, before, ["leftFoot"]) < 1e-3 and elevation(after.turn["head"]).max() < -20
+    assert apart(after, before, ["leftFoot"]) < 1e-3 and elevation(after.rotations["head"]).max() < -20
 
 
 def test_a_missing_clip_is_named_and_nothing_is_written(workspace, delsart):

@@ -9,13 +9,10 @@ import numpy as np
 import pytest
 from hand_samples import grasping
 
-from delsart_addon._emotions import EMOTIONS
-from delsart_addon._errors import DelsartError, collect_warnings
-from delsart_addon.hands._align import align
-from delsart_addon.hands._archive import load_model, pack_model, starter, unpack_model, with_starter
-from delsart_addon.hands._model import fit
-from delsart_addon.hands._take import HIGH, LOW
-from delsart_addon.skeleton._hand import FLEX
+from delsart_addon.common import EMOTIONS, DelsartError, collect_warnings
+from delsart_addon.hands import HIGH, LOW, fit, load_model, pack_model, starter, unpack_model, with_starter
+from delsart_addon.motion import align
+from delsart_addon.skeleton import FLEX
 
 ROOT = Path(__file__).parents[2]
 KNUCKLE, MIDDLE = FLEX[1, :2]

@@ -4,12 +4,9 @@ import numpy as np
 import pytest
 from hand_samples import arm_skeleton
 
-from delsart_addon.hands._archive import starter
-from delsart_addon.hands._retarget import fitted_angles
-from delsart_addon.hands._take import HIGH, LOW, PINCH
-from delsart_addon.skeleton._grip import hand_points
-from delsart_addon.skeleton._hand import FLEX, measure_hand
-from delsart_addon.skeleton._rotations import length
+from delsart_addon.geometry import length
+from delsart_addon.hands import HIGH, LOW, PINCH, fitted_angles, starter
+from delsart_addon.skeleton import FLEX, hand_points, measure_hand
 
 
 def hand_with(thumb, joints=3):

@@ -2,14 +2,13 @@ import numpy as np
 import pytest
 from hand_samples import arm_skeleton
 
-from delsart_addon.skeleton._hand import ANGLES, FLEX, finger_angles, finger_bends, measure_hand
-from delsart_addon.skeleton._pose import Pose
-from delsart_addon.skeleton._rotations import unit
+from delsart_addon.geometry import unit
+from delsart_addon.skeleton import ANGLES, FLEX, Pose, finger_angles, finger_bends, measure_hand
 
 
 def posed(skeleton, side, angles):
     root = side + "Hand"
-    pose = Pose({root: skeleton.at[root][None]}, {root: np.eye(3)[None]})
+    pose = Pose({root: skeleton.positions[root][None]}, {root: np.eye(3)[None]})
     pose.hang(skeleton, finger_bends(measure_hand(skeleton, side), angles))
     return pose
 
@@ -18,7 +17,7 @@ def posed(skeleton, side, angles):
 @pytest.mark.parametrize("curl", [0, 35])
 def test_zero_is_flat_whatever_the_rest_pose(side, curl):
     skeleton = arm_skeleton(side, curl)
-    hand, at = measure_hand(skeleton, side), posed(skeleton, side, np.zeros((1, 21))).at
+    hand, at = measure_hand(skeleton, side), posed(skeleton, side, np.zeros((1, 21))).positions
     assert hand.palm == pytest.approx([0, 0, -1])
     for chain in hand.chains[1:]:
         for a, b in zip(chain, chain[1:], strict=False):
@@ -27,7 +26,7 @@ def test_zero_is_flat_whatever_the_rest_pose(side, curl):
 
 def test_both_hands_mirror_and_flex_toward_the_palm():
     angles = np.random.default_rng(0).uniform(0.1, 0.7, (4, 21))
-    left, right = (posed(arm_skeleton(side), side, angles).at for side in ("left", "right"))
+    left, right = (posed(arm_skeleton(side), side, angles).positions for side in ("left", "right"))
     for joint, at in left.items():
         assert right[joint.replace("left", "right")] == pytest.approx(at * [-1, 1, 1])
     assert (left["leftIndexDistal"][:, 2] < left["leftIndexProximal"][:, 2]).all()

@@ -40,10 +40,10 @@ def test_the_beats_and_their_result(blender, armature):
         api.Beat(6, "fear", 2.5, blender.data.objects["Door"], 4),
     ]
     assert (settings.mode, settings.source, settings.left_arm) == ("action", actions["Kick"], False)
-    bowed = elevation(seen(armature, [1]).turn["head"])
+    bowed = elevation(seen(armature, [1]).rotations["head"])
     blender.ops.delsart.toggle_result()
     assert armature.animation_data.action == actions["Kick"]
-    assert bowed < elevation(seen(armature, [1]).turn["head"]) - 20
+    assert bowed < elevation(seen(armature, [1]).rotations["head"]) - 20
     blender.ops.delsart.perform()  # The stored result is known as unedited, so it is replaced.
     assert sorted(actions.keys()) == ["Kick", "Kick Performance"]
 
@@ -58,7 +58,7 @@ def test_the_takes_and_their_model(blender, armature):
     assert [take.seconds for take in takes] == pytest.approx([0.9, 2])
     assert (settings.motion, settings.strength, settings.side, settings.repeat) == ("fitted:grasp", 3.5, "right", 2)
     assert settings.fitted_from == settings.fingerprint() and api.scene_hands().components == 2
-    before = seen(armature, [12]).at["rightIndexDistal"]
+    before = seen(armature, [12]).positions["rightIndexDistal"]
     blender.context.scene.frame_set(1)
     blender.ops.delsart.bake_hands()
-    assert abs(seen(armature, [12]).at["rightIndexDistal"] - before).max() > 0.01
+    assert abs(seen(armature, [12]).positions["rightIndexDistal"] - before).max() > 0.01

@@ -1,1 +1,19 @@
 """Reading captures. Each format gives a `Capture` for every hand in the file; repairs make a `Take` of one."""
+
+from ._capture import Capture, check_frames
+from ._formats import READERS, read_captures, takes_of
+from ._hierarchy import HandJoints, captures_of, find_hands, no_hand
+from ._joint_angles import angles_as_csv
+
+__all__ = [
+    "READERS",
+    "Capture",
+    "HandJoints",
+    "angles_as_csv",
+    "captures_of",
+    "check_frames",
+    "find_hands",
+    "no_hand",
+    "read_captures",
+    "takes_of",
+]

@@ -6,11 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..._disk import read_text
-from ..._errors import DelsartError
-from ..._limits import MAX_BONES
-from ..._tables import parse_number
-from ...skeleton._rotations import IDENTITY, Array, about, rotate
+from ...common import MAX_BONES, DelsartError, parse_number, read_text
+from ...geometry import IDENTITY, Array, about, rotate
 from ._capture import Capture, check_frames
 from ._hierarchy import captures_of, find_hands
 

@@ -4,11 +4,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..._errors import DelsartError
-from ..._limits import MAX_FRAMES
-from ...skeleton._rotations import Array
-from .._signal import smoothed
-from .._take import FINGERS, HIGH, LOW, NAMES, POSE, Take
+from ...common import MAX_FRAMES, DelsartError
+from ...geometry import Array
+from ...motion import smoothed
+from .. import FINGERS, HIGH, LOW, NAMES, POSE, Take
 
 _ASSUMED_FPS, _HIGHEST_FPS = 30.0, 240.0
 _LONG_GAP_SECONDS = 0.5

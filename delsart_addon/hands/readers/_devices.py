@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ...skeleton._hand import FLEX, SPREAD
-from ...skeleton._roles import FINGERS
-from ...skeleton._rotations import length, unit
-from .._labels import side_named
-from ._angles import capture_of_angles
+from ...geometry import length, unit
+from ...skeleton import FINGERS, FLEX, SPREAD
+from .. import side_named
 from ._capture import Capture, check_frames
+from ._joint_angles import capture_of_angles
 
 _PALM_PER_WIDTH = 1.35  # From wrist to knuckle, against the span of the knuckles.
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..._errors import DelsartError
-from ...skeleton._rotations import Array
+from ...common import DelsartError
+from ...geometry import Array
 from ._capture import Capture
+from ._joint_positions import capture_of_chains
 from ._names import ELBOW, WRIST, joint_named
-from ._points import capture_of_chains
 
 
 @dataclass(frozen=True)

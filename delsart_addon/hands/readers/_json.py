@@ -9,14 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from ..._disk import read_text
-from ..._errors import DelsartError
-from ..._tables import parse_number
+from ...common import DelsartError, parse_number, read_text
 from ._capture import Capture, check_frames
 from ._devices import leap_hands, leap_unpacked, senso_captures
 from ._names import LAYOUTS, side_in
-from ._sightings import Sighting, captures_of_sightings, seconds_from
 from ._table import captures_of_table, is_capture_header
+from ._tracked_hands import TrackedHand, captures_of_tracked_hands, seconds_from
 
 _Points = dict[str, list[float]]
 _SIDE_KEYS = ("handedness", "multi_handedness", "hand", "side", "type", "label", "chirality")
@@ -57,8 +55,12 @@ def _captures(document: Any, name: str) -> list[Capture]:
         if captures := captures_of_table(header, rows, name):
             return captures
     check_frames(len(frames), name)
-    sightings = [Sighting(i, side, points) for i, frame in enumerate(frames) for side, points in _hands(frame, "")]
-    return captures_of_sightings(sightings, np.array(numbers), _times(document, frames, np.array(numbers)), name)
+    tracked_hands = [
+        TrackedHand(i, side, points) for i, frame in enumerate(frames) for side, points in _hands(frame, "")
+    ]
+    return captures_of_tracked_hands(
+        tracked_hands, np.array(numbers), _times(document, frames, np.array(numbers)), name
+    )
 
 
 def _frames(document: Any) -> tuple[list[float], list[Any]]:

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ..._errors import DelsartError
-from ...skeleton._roles import SIDES
-from ...skeleton._rotations import Array, from_vector, rotate
-from .._archive import opened, read_bytes
+from ...common import DelsartError
+from ...geometry import Array, from_vector, rotate
+from ...skeleton import SIDES
+from .. import opened, read_bytes
 from ._capture import Capture, check_frames
-from ._points import capture_of_chains
+from ._joint_positions import capture_of_chains
 
 _FIRST_FINGER_JOINT = {55: 25, 52: 22}  # By the number of joints.
 _WRIST_JOINT = 20

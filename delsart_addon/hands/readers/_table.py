@@ -8,14 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ..._errors import DelsartError
-from ..._tables import parse_number, read_table
-from ...skeleton._rotations import Array
-from .._labels import side_named
-from ._angles import angle_column, capture_of_named_angles
+from ...common import DelsartError, parse_number, read_table
+from ...geometry import Array
+from .. import side_named
 from ._capture import Capture, check_frames
+from ._joint_angles import angle_column, capture_of_named_angles
 from ._names import joint_named, number_in, side_in
-from ._sightings import Sighting, captures_of_columns, captures_of_sightings, seconds_from
+from ._tracked_hands import TrackedHand, captures_of_columns, captures_of_tracked_hands, seconds_from
 
 Rows = Iterable[tuple[int, Sequence[str]]]
 
@@ -93,9 +92,10 @@ def _wide_captures(
         return captures_of_columns(columns, side, frames, times)
     rows = np.stack(list(columns.values()), axis=1).tolist()  # Two rows of one frame are two hands.
     seen = (
-        Sighting(moment, side, dict(zip(columns, row, strict=True))) for moment, row in zip(moments, rows, strict=True)
+        TrackedHand(moment, side, dict(zip(columns, row, strict=True)))
+        for moment, row in zip(moments, rows, strict=True)
     )
-    return captures_of_sightings(seen, frames[first], None if times is None else times[first], file)
+    return captures_of_tracked_hands(seen, frames[first], None if times is None else times[first], file)
 
 
 def _read_long(header: Sequence[str], rows: Rows, joint: int, axes: list[int], file: str) -> list[Capture]:
@@ -117,8 +117,8 @@ def _read_long(header: Sequence[str], rows: Rows, joint: int, axes: list[int], f
         next(hand for hand in seen if hand.get(name, point) == point)[name] = point
     if not moments:
         raise _empty(file)
-    sightings = (Sighting(moment, side, hand) for (moment, side), seen in hands.items() for hand in seen)
-    return captures_of_sightings(sightings, *clock.read(np.arange(len(moments))), file)
+    tracked_hands = (TrackedHand(moment, side, hand) for (moment, side), seen in hands.items() for hand in seen)
+    return captures_of_tracked_hands(tracked_hands, *clock.read(np.arange(len(moments))), file)
 
 
 def _empty(file: str) -> DelsartError:

@@ -1,0 +1,105 @@
+"""Between a take's columns and a rig's finger and wrist channels."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from ..common import DelsartError, warn
+from ..geometry import Array, slerp, smoothstep
+from ..hands import FINGERS, NAMES, PINCH, WRIST, fitted_angles, pinches, wrist_bends
+from ..scene.curves import Channels, animated_paths, data_path, driven_paths
+from ..scene.drive import bend_channels
+from ..scene.rig import Rig
+from ..scene.sampling import sample, sample_now
+from ..skeleton import FINGERS as FINGER_NAMES
+from ..skeleton import Hand, Pose, finger_angles, finger_bends, hand_points, measure_hand
+
+
+def hands_of(rig: Rig, sides: Sequence[str], wrist: bool) -> list[Hand]:
+    """The hands on those sides that have something to move, with a warning for what they lack."""
+    hands = [measure_hand(rig.skeleton, side) for side in sides]
+    usable = [hand for hand in hands if any(hand.chains) or (wrist and hand.side + "Hand" in rig.bones)]
+    if not usable:
+        raise DelsartError(
+            f"No finger bones were found on '{rig.armature.name}'. If it has some, assign them in the Rig panel."
+        )
+    for hand in hands:
+        joints = dict(zip(map(str.lower, FINGER_NAMES), map(len, hand.chains), strict=True))
+        if not any(hand.chains):
+            warn(
+                f"The {hand.side} hand has no finger bones" + (", so only its wrist moves." if hand in usable else ".")
+            )
+        elif missing := [finger for finger, count in joints.items() if count == 0]:
+            warn(f"The {hand.side} hand has no {' or '.join(missing)} finger, so that motion was left out.")
+        if short := [finger for finger, count in joints.items() if 0 < count < 3]:
+            warn(f"Fingers with fewer than three joints ({', '.join(short)}) had their outer bends merged.")
+    return usable
+
+
+def own_motion(rig: Rig, hand: Hand, under: Pose) -> Array:
+    """The finger animation in a sampled pose, as a take's columns."""
+    angles = finger_angles(hand, {joint: under.bend(rig.skeleton, joint) for chain in hand.chains for joint in chain})
+    values = np.zeros((len(angles), len(NAMES)))
+    values[:, FINGERS] = angles
+    tips = np.stack([hand_points(hand, angles, f)[:, 3] for f in range(5)], axis=1)
+    values[:, PINCH] = pinches(angles, tips)
+    return values
+
+
+def changed_bends(rig: Rig, hand: Hand, under: Pose, before: Array, after: Array) -> dict[str, Array]:
+    """The sampled bends, turned as far as `after` differs from `before`. What no angle describes is kept."""
+    old, new = (finger_bends(hand, fitted_angles(hand, values)) for values in (before, after))
+    return {joint: new[joint] @ old[joint].swapaxes(1, 2) @ under.bend(rig.skeleton, joint) for joint in new}
+
+
+def hand_channels(
+    rig: Rig, motions: Mapping[Hand, tuple[Array, bool]], frames: Array | None, ease: float = 0.0
+) -> Channels:
+    """For each hand, a take's columns and whether to move the wrist; at `frames`, or else for the pose as it stands.
+
+    Over `ease` frames at each end, the motion fades to the animation underneath.
+    """
+    wrists = [hand for hand, (_, wrist) in motions.items() if wrist and hand.side + "Hand" in rig.bones]
+    bends: dict[str, Array] = {}
+    done: tuple[Hand, Array, Array] | None = None
+    for hand, (values, _) in motions.items():
+        # Most characters' hands are mirror images, and most motions are the same on both.
+        if not (done and _alike(hand, done[0]) and np.array_equal(values, done[1])):
+            done = hand, values, fitted_angles(hand, values)
+        bends |= finger_bends(hand, done[2])
+    if wrists or ease:
+        if frames is not None and (ease or any(_wrist_moves(rig, hand.side) for hand in wrists)):
+            under = sample(rig, frames).pose
+        else:
+            under = sample_now(rig).pose
+        for hand in wrists:
+            joint = hand.side + "Hand"
+            bends[joint] = wrist_bends(rig.skeleton, hand, motions[hand][0][:, WRIST], under.bend(rig.skeleton, joint))
+        if frames is not None:
+            bends = eased(rig, bends, under, frames, ease)
+    return bend_channels(rig, bends, frames)
+
+
+def eased(rig: Rig, bends: dict[str, Array], under: Pose, frames: Array, ease: float) -> dict[str, Array]:
+    if not ease or len(frames) < 3:
+        return bends
+    share = smoothstep(np.minimum(frames - frames[0], frames[-1] - frames), 0, min(ease, np.ptp(frames) / 2))
+    ends, faded = share < 1, {joint: bend.copy() for joint, bend in bends.items()}
+    for joint, bend in faded.items():
+        bend[ends] = slerp(under.bend(rig.skeleton, joint)[ends], bend[ends], share[ends])
+    return faded
+
+
+@lru_cache(maxsize=8)
+def _alike(a: Hand, b: Hand) -> bool:
+    return bool(np.allclose([a.knuckles, a.segments], [b.knuckles, b.segments], atol=1e-3))
+
+
+def _wrist_moves(rig: Rig, side: str) -> bool:
+    """Whether the hand may turn against the forearm over time. If not, one frame tells its roll."""
+    hand, forearm = (rig.armature.pose.bones[rig.bones[side + joint]] for joint in ("Hand", "LowerArm"))
+    if hand.parent != forearm or hand.constraints or not hand.bone.use_inherit_rotation:
+        return True
+    own = data_path((hand.name, ""))
+    return any(path.startswith(own) for path in animated_paths(rig.armature) | driven_paths(rig.armature))

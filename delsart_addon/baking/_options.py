@@ -1,0 +1,43 @@
+"""How beats are to be performed. The API, the panel, the commands and job files all fill in this one object."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import bpy
+
+from ..common import MAX_SEED, DelsartError, FilePath, checked_number, checked_whole
+from ..hands import HandModel
+from ..skeleton import checked_parts
+
+WHAT_PLAYS = "NLA"
+
+
+@dataclass(frozen=True, kw_only=True)
+class PerformOptions:
+    """See `api.perform`. Values that need no scene are checked here."""
+
+    source: bpy.types.Action | str | None = None
+    frames: tuple[float, float] | None = None
+    parts: Iterable[str] | None = None
+    style: FilePath = "delsarte"
+    seed: int = 0
+    loop: bool = False
+    full_arms: bool = False
+    hands: HandModel | None = None
+    tolerance: float | None = None
+    name: str | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.hands, HandModel | None):
+            raise DelsartError(f"The hands must be a hand model, as from fit_hands or load_hands, not {self.hands!r}.")
+        checked = {
+            "parts": checked_parts(self.parts),
+            "seed": checked_whole("The seed", self.seed, 0, MAX_SEED),
+            "tolerance": checked_number("The tolerance", self.tolerance, 0, 45) if self.tolerance else None,
+        }
+        for name, value in checked.items():
+            object.__setattr__(self, name, value)
+
+    @property
+    def on_the_spot(self) -> bool:
+        return self.source is None

@@ -1,0 +1,95 @@
+"""The stages of a performance: read the character, plan, solve, and write a new action."""
+
+from collections.abc import Callable, Generator, Iterable
+from contextlib import ExitStack
+
+import bpy
+
+from ..body.beats import Beat, checked_beats
+from ..body.plan import plan_on_the_spot, plan_over_motion
+from ..body.solve import solve
+from ..body.style import load_style
+from ..motion import Clock, Motion
+from ..scene.actions import adopt_result, layered_action
+from ..scene.curves import active_action
+from ..scene.drive import drive
+from ..scene.playback import Progress, check_editable, check_pose_position, frame_rate, note_playing, play, posable
+from ..scene.rig import figure_of, read_rig
+from ..scene.sampling import sample
+from ..skeleton import joined
+from ._direction import direct
+from ._options import WHAT_PLAYS, PerformOptions
+from ._source import action_under, frames_to_bake, source_range, usual_name
+
+_PIECE = 1024  # Frames solved at once: enough to hide numpy's overhead, few enough to stay in the cache.
+_READ, _SOLVED = 0.35, 0.7  # Shares of the work.
+
+
+class Performance:
+    def __init__(self, armature: bpy.types.Object, beats: Iterable[Beat], options: PerformOptions) -> None:
+        check_editable(armature)
+        self.armature, self.beats, self.options = armature, checked_beats(beats), options
+        self.under = action_under(armature, options.source, options.name)
+        """The action to layer over, with the NLA; or on the spot, the one to go back to."""
+        whole = None if options.on_the_spot else source_range(armature, self.under, options.source == WHAT_PLAYS)
+        self.frames = frames_to_bake(options.frames, whole)
+        self.name = options.name or usual_name(armature, None if options.on_the_spot else self.under)
+        load_style(options.style)  # A fault in it is told before the long work.
+
+    def bake(self, progress: Callable[[float], object] | None = None) -> bpy.types.Action:
+        return to_the_end(self.stages(progress or (lambda share: None)))
+
+    def stages(self, progress: Callable[[float], object]) -> Generator[None, None, bpy.types.Action]:
+        """Pauses where the work can be dropped: until its last stage, the scene is as it was."""
+        armature, frames, options = self.armature, self.frames, self.options
+        with posable(armature), ExitStack() as undo:
+            rig = read_rig(armature)
+            check_pose_position(armature)
+            self._play_what_is_under(undo)
+            under = sample(rig, frames, progress=_share(progress, 0, _READ))
+            figure, clock = figure_of(rig), Clock(frames / frame_rate(), frame_rate())
+            to_world = under.to_world @ under.root_path if options.on_the_spot else under.to_world
+            direction = direct(armature, self.beats, options, frames, to_world)
+        yield
+        if options.on_the_spot:
+            period = max(len(frames) - 1, 1) * bool(options.loop)
+            plan = plan_on_the_spot(figure, direction, Motion(under.pose, clock, under.root_path, period))
+        else:
+            plan = plan_over_motion(figure, direction, Motion.observed(under.pose, clock, under.root_path))
+        pieces = []
+        for first in range(0, len(frames), _PIECE):
+            progress(_READ + (_SOLVED - _READ) * first / len(frames))
+            pieces.append(solve(figure, plan, slice(first, first + _PIECE)))
+            yield
+        pose = joined(pieces).moved(under.root_path) if options.on_the_spot else joined(pieces)
+        channels = drive(rig, pose, under, rig.skeleton.joints_of(direction.parts), reset=float(options.on_the_spot))
+        del pieces, pose, plan, under
+        yield
+        with posable(armature), ExitStack() as undo:
+            self._play_what_is_under(undo)
+            writing = _share(progress, _SOLVED, 1)
+            result = layered_action(
+                armature, self.name, channels, frames, tolerance=options.tolerance, progress=writing
+            )
+            undo.pop_all()
+            adopt_result(armature, result, self.name, self.under)
+        return result
+
+    def _play_what_is_under(self, undo: ExitStack) -> None:
+        if (playing := active_action(self.armature)) and playing.is_editable:
+            undo.callback(setattr, playing, "use_fake_user", playing.use_fake_user)
+        note_playing(undo, self.armature)
+        play(self.armature, None if self.options.on_the_spot else self.under)
+
+
+def to_the_end(stages: Generator[None, None, bpy.types.Action]) -> bpy.types.Action:
+    while True:
+        try:
+            next(stages)
+        except StopIteration as done:
+            result: bpy.types.Action = done.value
+            return result
+
+
+def _share(progress: Callable[[float], object], start: float, end: float) -> Progress:
+    return lambda done, total: progress(start + (end - start) * done / max(total, 1))

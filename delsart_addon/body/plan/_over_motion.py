@@ -1,0 +1,83 @@
+"""The plan for beats over existing motion: emotion changes the carriage and keeps the performance."""
+
+import numpy as np
+
+from ...geometry import Array, X, Z, about, cross, smoothstep, unit, unrotate
+from ...motion import Motion
+from ...skeleton import ANGLES, SIDES, Pose, finger_angles
+from ..figure import Figure, arm_as_posed, arms_of, both, own_side_rotation
+from ..style import head_rotation
+from ._direction import Direction
+from ._gaze import gaze
+from ._line_of_sight import facing_of, trunk_share, wrapped
+from ._plan import MovingArms, Plan, PosedArms
+from ._transitions import emotion_weights, follow, follow_postures
+
+_A_STRIDE = 0.4  # Seconds over which to average, to see a motion without its rhythm.
+_TRUNK = ("bend", "side", "twist", "swell", "lean")
+
+
+def plan_over_motion(figure: Figure, direction: Direction, source: Motion) -> Plan:
+    times, cues, style, parts = source.clock.times, direction.cues, direction.style, direction.parts
+    carriages = [style.carriage(cue.emotion, cue.strength, cue.target is not None) for cue in cues]
+    carriage = follow_postures(times, cues, carriages, style.acting)
+    carriage["sink"] *= source.averaged(_standing(source.pose), _A_STRIDE) * ("legs" in parts)
+    turn, rise = _aim(figure, direction, source)
+    carriage["twist"] -= trunk_share(turn, style.acting)
+    for name in () if "torso" in parts else _TRUNK:
+        carriage[name] = 0
+    head = about(Z, turn) @ source.pose.rotations["head"] @ about(X, rise) @ head_rotation(carriage)
+    arms = np.array([f"{side}_arm" in parts for side in SIDES])
+    return Plan(
+        source.pose,
+        carriage,
+        head if "head" in parts else None,
+        np.stack([carriage["shoulder_lift"] * arms, carriage["shoulder_forward"] * arms], -1),
+        parts,
+        moving_arms=MovingArms(_swing_of(figure, source), *_fingers(figure, direction, source)),
+        posed_arms=_posed_arms(direction, times) if direction.full_arms else None,
+    )
+
+
+def _aim(figure: Figure, direction: Direction, source: Motion) -> tuple[Array, Array]:
+    """The turn and rise `[T]` that aim the head's average direction, so that its own nods survive."""
+    pose, cues = source.pose, direction.cues
+    if all(cue.target is None for cue in cues):
+        return np.zeros(len(source.clock)), np.zeros(len(source.clock))
+    body, head = (facing_of(source.averaged(pose.rotations[j], _A_STRIDE / 2)) for j in (figure.chest, "head"))
+    attention = [cue.feeling for cue in cues]
+    bearing, rise, attends = gaze(source, cues, attention, pose.positions["head"], body, direction.style.acting)
+    return bearing - wrapped(head - body) * attends, rise
+
+
+def _swing_of(figure: Figure, source: Motion) -> Array:
+    limb = arm_as_posed(figure, arms_of(figure, source.pose))
+    way = unrotate(own_side_rotation(source.pose, figure.chest), unit(limb.upper))
+    usual_way, usual_bend = (source.averaged(each, _A_STRIDE) for each in (way, limb.bend))
+    return np.dstack([cross(unit(usual_way), way), limb.bend - usual_bend])
+
+
+def _fingers(figure: Figure, direction: Direction, source: Motion) -> tuple[Array, Array]:
+    """The angles `[T, 2, 21]` as they were, and with the emotion."""
+    weights = emotion_weights(source.clock.times, direction.cues)
+    before, after = np.empty((2, 2, len(weights), len(ANGLES)))
+    for side, hand in enumerate(figure.hands):
+        bends = {joint: source.pose.bend(figure.skeleton, joint) for chain in hand.chains for joint in chain}
+        before[side] = finger_angles(hand, bends)
+        transfer = direction.finger_motion if bends and f"{hand.side}_hand" in direction.parts else None
+        after[side] = transfer(before[side], weights) if transfer else before[side]
+    return before.swapaxes(0, 1), after.swapaxes(0, 1)
+
+
+def _posed_arms(direction: Direction, times: Array) -> PosedArms:
+    cues = direction.cues
+    # The arms let go of their own motion early, so that the posture's path round the body is the one they take.
+    share = smoothstep(1.6 * follow(times, cues, [np.full((1, 1), cue.feeling) for cue in cues])[:, 0])
+    posture = follow_postures(times, cues, direction.postures(), direction.style.acting)
+    return PosedArms(posture, direction.posed_fingers(times), share)
+
+
+def _standing(pose: Pose) -> Array:
+    """1 on its feet, 0 sitting, kneeling or lying: a seated pelvis must not sink into its chair."""
+    height = (both(pose.positions, "UpperLeg") - both(pose.positions, "Foot"))[..., 2].max(1)
+    return smoothstep((height - 0.62) / 0.18)

@@ -1,0 +1,71 @@
+"""All that is decided before solving, frame by frame. The passes need nothing else, so any stretch can be solved."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, fields, replace
+from typing import Self
+
+import numpy as np
+
+from ...geometry import Array
+from ...skeleton import Pose
+from ..style import Posture
+from ._stance import Footing
+
+
+class _PerFrame:
+    """A dataclass whose arrays, poses and postures all run over the same frames."""
+
+    def __getitem__(self, frames: slice) -> Self:
+        values = {field.name: getattr(self, field.name) for field in fields(self)}  # type: ignore[arg-type]
+        timed = np.ndarray | Pose | Posture | Footing | _PerFrame
+        return replace(self, **{name: each[frames] for name, each in values.items() if isinstance(each, timed)})  # type: ignore[type-var]
+
+
+@dataclass(frozen=True, eq=False)
+class MovingArms(_PerFrame):
+    """The arms and fingers of the base keep their own motion, carried as the emotion has them."""
+
+    swing: Array
+    """`[T, 2, 4]`: each upper arm's turn from its average direction, in the chest's axes, and its elbow's likewise."""
+    fingers_before: Array
+    fingers: Array
+    """`[T, 2, 21]`: the angles as they were, and with the emotion."""
+
+
+@dataclass(frozen=True, eq=False)
+class PosedArms(_PerFrame):
+    """The arms and fingers take a posture."""
+
+    posture: Posture
+    fingers: Array | None = None
+    """`[T, 2, 21]` in place of the posture's own."""
+    share: Array | None = None
+    """`[T]`: how far they have taken over from moving arms."""
+
+
+@dataclass(frozen=True, eq=False)
+class Underlay(_PerFrame):
+    """A pose that shows through: in the parts that are left out, and wherever the influence is less than 1."""
+
+    pose: Pose
+    influence: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Plan(_PerFrame):
+    base: Pose
+    """What the posture is added to: a motion, or the rest pose's trunk turned as the pelvis is."""
+    posture: Posture
+    head: Array | None
+    """`[T, 3, 3]`: the head's rotation. With None it rides on the chest."""
+    clavicles: Array
+    """`[T, 2, 2]`: the lift and forward angle of each."""
+    parts: Collection[str]
+    footing: Footing | None = None
+    """Where to stand. With None the feet keep the paths that they have in `base`."""
+    moving_arms: MovingArms | None = None
+    posed_arms: PosedArms | None = None
+    underlay: Underlay | None = None
+
+    def __len__(self) -> int:
+        return len(self.posture)

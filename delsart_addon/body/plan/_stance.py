@@ -1,0 +1,30 @@
+"""Where the feet are on the floor."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...geometry import Array, Z, about, rotate
+from ..figure import OUTWARD, Figure
+from ..style import Posture
+
+
+@dataclass(frozen=True)
+class Footing:
+    """Feet on the floor, in the character's frame. Headings are radians to the left."""
+
+    place: Array  # [T, 2, 3] each ankle's place on the floor with the foot flat; z lifts the foot.
+    heading: Array  # [T, 2]
+    facing: Array  # [T] the way that the stance faces.
+    shift: Array  # [T] weight moved rightward for a step, on top of the posture's.
+    stepping: Array  # [T] from 0 at a stand to 1 in the midst of steps.
+
+    def __getitem__(self, frames: slice) -> "Footing":
+        return Footing(*(values[frames] for values in vars(self).values()))
+
+
+def stance(figure: Figure, posture: Posture, facing: Array) -> Footing:
+    foot = posture["foot"]
+    place = np.stack([(foot[..., 0] + figure.extra_stance) * OUTWARD, foot[..., 1], np.zeros(foot.shape[:2])], -1)
+    heading = facing[:, None] - posture["toes_out"] * OUTWARD
+    return Footing(rotate(about(Z, facing[:, None]), place), heading, facing, *np.zeros((2, len(facing))))

@@ -1,0 +1,127 @@
+"""Changing stance by stepping: one foot at a time, with the weight on the other."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import ceil
+
+import numpy as np
+
+from ...geometry import DEGREE, Array, length, smoothstep
+from ..figure import OUTWARD, Figure
+from ..style import Acting, Posture
+from ._line_of_sight import bearing_of, wrapped
+from ._stance import Footing, stance
+from ._transitions import Cue, hump
+
+_QUICKEST, _SLOWEST = 0.36, 0.46  # Seconds for one step.
+_UNLOADING = 0.14  # Seconds for the weight to leave a foot.
+_MOST_TURN = 65 * DEGREE  # In one pair of steps.
+_FOLLOWS_AT = 60 * DEGREE  # A target that strays this far makes the feet come round.
+_NEAR_ENOUGH, _TURNED_ENOUGH = 0.035, 10 * DEGREE
+_CLEAR_AT = 0.13  # The share of a step that the foot takes to leave the floor.
+
+
+@dataclass(frozen=True)
+class _Step:
+    foot: int
+    start: float
+    duration: float
+    move: Array  # Along x and y, then the foot's turn.
+    turn: float  # Of the whole stance.
+
+
+class Steps:
+    """The steps that take a figure through the stances of its cues."""
+
+    def __init__(
+        self,
+        figure: Figure,
+        times: Array,
+        cues: Sequence[Cue],
+        postures: Sequence[Posture],
+        acting: Acting,
+        follows: bool,
+    ) -> None:
+        self._figure, self._times, self._acting = figure, times, acting
+        self._steps: list[_Step] = []
+        self._posture, self._facing = postures[0], self._bearing(cues[0], times[0])
+        self._first_facing, self._first_feet = self._facing, self._feet_of(self._posture, self._facing)
+        self._feet = self._first_feet.copy()
+        self.end = -np.inf
+        """When the last foot lands."""
+        ends = [cue.start for cue in cues[1:]] + [np.inf]
+        for number, (cue, posture, end) in enumerate(zip(cues, postures, ends, strict=True)):
+            if number and self.end < end:  # Feet that are still busy go straight on to the next stance.
+                self._move(posture, cue, cue.start)
+            for moment in self._strayings(cue, end) if follows else ():
+                self._move(posture, cue, moment)
+
+    def _bearing(self, cue: Cue, moment: float) -> float:
+        frame = min(int(np.searchsorted(self._times, moment)), len(self._times) - 1)
+        return 0.0 if cue.target is None else float(bearing_of(cue.target[frame]))
+
+    def _strayings(self, cue: Cue, end: float) -> Iterator[float]:
+        if cue.target is None:
+            return
+        first, last = np.searchsorted(self._times, [cue.start if self._steps else -np.inf, end])
+        for moment, bearing in zip(self._times[first:last], bearing_of(cue.target[first:last]), strict=True):
+            if moment > self.end and abs(wrapped(bearing - self._facing)) > _FOLLOWS_AT:
+                yield float(moment)
+
+    def _feet_of(self, posture: Posture, facing: float) -> Array:
+        footing = stance(self._figure, posture, np.array([facing]))
+        return np.column_stack([footing.place[0, :, :2], footing.heading[0]])
+
+    def _move(self, posture: Posture, cue: Cue, moment: float) -> None:
+        duration = float(np.clip(0.48 * cue.duration, _QUICKEST, _SLOWEST))
+        turn = float(wrapped(np.array(self._bearing(cue, moment + 2 * duration) - self._facing)))
+        pairs = max(1, ceil(abs(turn) / _MOST_TURN))
+        # The foot on the side of a turn opens the way; otherwise the one that bears less goes first.
+        first = int(turn < 0) if abs(turn) > 2 * _TURNED_ENOUGH else int(self._posture["weight"][0] < 0)
+        self.end = max(self.end, moment + 1.5 * _UNLOADING)
+        for pair in range(1, pairs + 1):
+            between = Posture(self._posture.values + (posture.values - self._posture.values) * pair / pairs)
+            moves = self._feet_of(between, self._facing + turn * pair / pairs) - self._feet
+            feet = [f for f in (first, 1 - first) if _worth_a_step(moves[f])]
+            if not feet:
+                turn = 0.0  # The head can make up so little.
+            for foot in feet:
+                seconds = max(duration, _QUICKEST + 0.25 * float(length(moves[foot, :2])))
+                self._steps.append(_Step(foot, self.end, seconds, moves[foot], turn / pairs / len(feet)))
+                self._feet[foot] += moves[foot]
+                self.end += seconds
+        self._posture, self._facing = posture, self._facing + turn
+
+    def walk(self, posture: Posture) -> Footing:
+        """Where the feet are at each frame. Shifts the weight and heels of `posture` to match."""
+        count = len(self._times)
+        feet, facing = np.zeros((count + 1, 2, 3)), np.zeros(count + 1)
+        under_way, turning = np.zeros((count, 2, 3)), np.zeros(count)
+        lift, unloaded = np.zeros((2, count, 2))
+        for step in self._steps:
+            margin = 1.8 * _UNLOADING / step.duration
+            first, last = np.searchsorted(self._times, step.start + step.duration * np.array([-margin, 1 + margin]))
+            during = slice(first, last)
+            share = (self._times[during] - step.start) / step.duration
+            travelled = (1 - np.cos(np.pi * np.clip((share - _CLEAR_AT) / (1 - 2 * _CLEAR_AT), 0, 1))) / 2
+            under_way[during, step.foot] += travelled[:, None] * step.move
+            turning[during] += smoothstep((share + 0.45) / 1.9) * step.turn
+            feet[last, step.foot] += step.move
+            facing[last] += step.turn
+            lift[during, step.foot] += hump(share) ** 1.25
+            unloaded[during, step.foot] += hump((share + margin) / (1 + 1.8 * margin))
+        feet = self._first_feet + feet.cumsum(0)[:count] + under_way
+        stepping = np.tanh(1.5 * unloaded.sum(1))
+        shift = -posture["weight"] * stepping - 0.8 * unloaded @ OUTWARD
+        # A hip settles on a leg only when it stays there, so a step moves the weight more than it tilts the pelvis.
+        posture["weight"] += 0.3 * shift
+        posture["knee"] = np.hypot(posture["knee"], self._acting.step_knee * DEGREE * stepping[:, None])
+        posture["heel"] = posture["heel"] * (1 - np.minimum(unloaded[:, ::-1], 1)) + 6 * DEGREE * lift
+        place = np.dstack([feet[..., :2], self._acting.step_lift * lift])
+        return Footing(
+            place, feet[..., 2], self._first_facing + facing.cumsum()[:count] + turning, 0.7 * shift, stepping
+        )
+
+
+def _worth_a_step(move: Array) -> bool:
+    return bool(length(move[:2]) > _NEAR_ENOUGH or abs(move[2]) > _TURNED_ENOUGH)

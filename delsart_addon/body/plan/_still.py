@@ -1,0 +1,29 @@
+"""The plan for one held pose, laid over the pose that a character is in."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from ...geometry import Array
+from ..figure import Figure
+from ..style import Acting, Posture
+from ._line_of_sight import bearing_of, facing_of, look, rise_of, within_reach, wrapped
+from ._plan import Plan, Underlay
+from ._stance import stance
+from ._standing import plan_standing
+
+
+def plan_still(
+    figure: Figure, posture: Posture, acting: Acting, underlay: Underlay, target: Array | None, parts: Collection[str]
+) -> Plan:
+    """With its legs the character turns to face `target` `[1, 3]`. Without them it looks round from where it is."""
+    posture, stands, under = Posture(posture.values.copy()), "legs" in parts, underlay.pose
+    facing = np.zeros(1) if stands else facing_of(under.rotations["hips"])
+    if not stands:  # The trunk has no dropped or turned hip to answer.
+        posture["weight"] = posture["hips_turn"] = 0
+    if target is not None:
+        way = target - (figure.eyes if stands else under.positions["head"])
+        if stands:
+            facing = bearing_of(target)
+        look(posture, within_reach(wrapped(bearing_of(way) - facing)) * (not stands), rise_of(way), acting)
+    return plan_standing(figure, posture, stance(figure, posture, facing), acting, parts, underlay)

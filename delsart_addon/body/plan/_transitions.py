@@ -1,0 +1,72 @@
+"""Beats in time, and how one gives way to the next by Delsarte's laws of motion. Times are seconds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...common import EMOTIONS, FULL_STRENGTH
+from ...geometry import Array, smoothstep
+from ..style import FIELDS, Acting, Posture, per_column
+
+# Succession: the share of a transition at which each field sets off. Each then takes `_SPAN` of it.
+_SETS_OFF = {"torso": 0.0, "legs": 0.0, "head": 0.05, "carriage": 0.1, "arms": 0.1, "hands": 0.2}
+_OWN_START = {"shoulder_lift": 0.05, "shoulder_forward": 0.05, "roll": 0.15, "wrist_bend": 0.15, "wrist_side": 0.15}
+_SPAN = 0.8
+_STARTS = per_column([_OWN_START.get(name, _SETS_OFF[field.region]) for name, field in FIELDS.items()])
+# Retroaction: trunk and head first give a little the other way.
+_RECOIL = per_column([name in ("pitch", "neck", "bend", "swell", "lean") for name in FIELDS])
+_RECOIL_SPAN = 0.36
+
+
+@dataclass(frozen=True, eq=False)
+class Cue:
+    """A beat as the solver takes it."""
+
+    start: float
+    duration: float
+    emotion: str
+    strength: float
+    target: Array | None = None
+    """`[T, 3]`, in the frame of the pose."""
+
+    @property
+    def feeling(self) -> float:
+        """From 0, for a beat that leaves motion as it was, to 1 at a strength of 1 and over."""
+        return min(self.strength, 1.0) * (self.emotion != "neutral")
+
+
+def hump(share: Array) -> Array:
+    """From 0 up to 1 and down again."""
+    return np.sin(np.pi * np.clip(share, 0, 1)) ** 2
+
+
+def follow(
+    times: Array, cues: Sequence[Cue], values: Sequence[Array], starts: Array | float = 0.1, recoil: Array | float = 0.0
+) -> Array:
+    """`[T, W]`: each cue's value, `[1, W]` or `[T, W]`, taking over in turn. The first holds from the start.
+
+    A cue that interrupts another sets off from wherever that one has got to.
+    """
+    result = np.empty((len(times), values[0].shape[-1]))
+    held, settled = np.broadcast_to(values[0], result.shape), 0
+    for cue, value in zip(cues[1:], values[1:], strict=True):
+        first, last = np.searchsorted(times, [cue.start, cue.start + cue.duration])
+        result[settled:last] = held[settled:last]
+        held, settled = np.broadcast_to(value, result.shape), last
+        share = (times[first:last, None] - cue.start) / max(cue.duration, 1e-9)
+        taken = smoothstep((share - starts) / _SPAN) - recoil * hump(share / _RECOIL_SPAN)
+        result[first:last] += (held[first:last] - result[first:last]) * taken
+    result[settled:] = held[settled:]
+    return result
+
+
+def follow_postures(times: Array, cues: Sequence[Cue], postures: Sequence[Posture], acting: Acting) -> Posture:
+    return Posture(follow(times, cues, [posture.values for posture in postures], _STARTS, acting.recoil * _RECOIL))
+
+
+def emotion_weights(times: Array, cues: Sequence[Cue]) -> Array:
+    """`[T, 9]`: how much of each emotion has reached the fingers."""
+    each = np.eye(len(EMOTIONS))
+    weights = [each[None, EMOTIONS.index(cue.emotion)] * cue.strength / FULL_STRENGTH for cue in cues]
+    return follow(times, cues, weights, _SETS_OFF["hands"])

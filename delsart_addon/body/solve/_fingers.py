@@ -1,0 +1,49 @@
+"""The fingers of a posture, fitted to the figure's hands and to what they rest on."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ...geometry import DEGREE, Array, smoothstep
+from ...skeleton import ANGLES, FLEX, SPREAD, Pose, bends_of_hands, clenching, thumb_outside
+from ..figure import Figure, touches_in
+from ..style import Posture, cell_fingers
+
+_FIST = np.radians([[0, 33, 32, 48, 50] + [0, 86, 99, 60] * 4])
+
+
+@lru_cache(maxsize=8)
+def _fist_thumbs(figure: Figure) -> Array:
+    """`[2, 21]`: what a fist's angles need for the thumbs of this figure to lie on the fingers."""
+    fitted = [
+        thumb_outside(hand, _FIST, clenching(_FIST)) if len(hand.chains[0]) > 1 else _FIST for hand in figure.hands
+    ]
+    return np.concatenate(fitted) - _FIST
+
+
+def _fitted_fists(figure: Figure, angles: Array) -> Array:
+    closed = smoothstep(angles[..., FLEX[1, :2]].sum(-1), 100 * DEGREE, 175 * DEGREE)
+    return (
+        angles + _fist_thumbs(figure) * (closed * smoothstep(angles[..., FLEX[0, 1]] / _FIST[0, FLEX[0, 1]]))[..., None]
+    )
+
+
+def resting_fingers(figure: Figure, posture: Posture, free: Array | None = None) -> Array:
+    """`[T, 2, 21]`. Fingers that rest on the body lie along it; the others are as `free`, or as the hand's cell."""
+    angles = _fitted_fists(figure, cell_fingers(posture) if free is None else free)
+    for _, touch, weight in touches_in(figure, posture["touch"]):
+        resting = np.zeros(len(ANGLES))
+        resting[:5], resting[SPREAD[1:]] = np.radians([touch.thumb, 2, 0, 6, 4]), np.radians([4, 0, -3, -8])
+        resting[FLEX[1:]] = np.radians(touch.fingers) * np.array([[0.8], [1], [1.1], [1.15]])
+        angles += (resting - angles) * (weight**2)[..., None]
+    return angles
+
+
+def curl_of(angles: Array) -> Array:
+    """The way that the middle finger's tip lies from its knuckle."""
+    return angles[..., FLEX[2]] @ np.array([1, 0.5, 0.2])
+
+
+def add_fingers(figure: Figure, pose: Pose, angles: Array) -> None:
+    for bends in bends_of_hands(figure.hands, angles):
+        pose.hang(figure.skeleton, bends)

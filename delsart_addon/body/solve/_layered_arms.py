@@ -1,0 +1,105 @@
+"""Arms that keep their own motion, with the width, bend and swing that an emotion gives them."""
+
+import numpy as np
+
+from ...geometry import (
+    DEGREE,
+    Array,
+    X,
+    Y,
+    about,
+    compose,
+    cross,
+    from_vector,
+    inverse,
+    length,
+    rotate,
+    smoothstep,
+    unit,
+    unrotate,
+)
+from ...skeleton import SIDES, Pose, finger_bends
+from ..figure import (
+    CUSHION,
+    MIRROR,
+    MOST_ELBOW,
+    Arms,
+    Figure,
+    Obstacles,
+    Probes,
+    arm_as_posed,
+    arms_of,
+    both,
+    keep_clear,
+    own_side_rotation,
+)
+from ..plan import Plan
+from ..style import Posture
+from ._fingers import curl_of
+
+_EASY_ELBOW = 8 * DEGREE
+_MOST_ADDED_SWING = 24 * DEGREE
+
+
+def _width(shoulder: Array) -> Array:
+    return length(shoulder - shoulder[:, ::-1] * MIRROR[0])
+
+
+def layer_arms(figure: Figure, plan: Plan, pose: Pose) -> Pose:
+    if (moving := plan.moving_arms) is None:
+        return pose
+    moves = np.array([f"{side}_arm" in plan.parts for side in SIDES])
+    _carry_arms(figure, pose, plan.base, plan.posture, moving.swing, curl_of(moving.fingers), moves)
+    for side, hand in enumerate(figure.hands):
+        before, after = (finger_bends(hand, angles[:, side]) for angles in (moving.fingers_before, moving.fingers))
+        # As a change, which keeps whatever the angles do not describe.
+        changes = {joint: compose(after[joint], inverse(before[joint])) for joint in after}
+        pose.hang(figure.skeleton, {j: compose(changes[j], plan.base.bend(figure.skeleton, j)) for j in changes})
+    return pose
+
+
+def _carry_arms(
+    figure: Figure, pose: Pose, base: Pose, carriage: Posture, swing: Array, curl: Array, moves: Array
+) -> None:
+    """Add the arms of `base` to `pose`. Those for which `moves` `[2]` is false only ride on the chest."""
+    were = arms_of(figure, base)
+    limb, shoulder = arm_as_posed(figure, were), both(pose.positions, "UpperArm") * MIRROR
+    chest, chest_was = own_side_rotation(pose, figure.chest), own_side_rotation(base, figure.chest)
+    # A hanging arm answers to gravity and to the emotion; a raised one is busy, and goes with the chest.
+    along = unrotate(chest_was, unit(limb.upper))
+    hangs = smoothstep((0.1 - along[..., 2]) / 0.7) * moves
+    loose = hangs * (1 - 0.6 * smoothstep((limb.bend - 50 * DEGREE) / (50 * DEGREE)))
+    gain = carriage["swing"][:, None] * hangs
+    flex = carriage["elbow_bend"] * loose + np.minimum(gain, 0.5 * gain) * swing[..., 3]
+    room = np.maximum(np.where(flex < 0, limb.bend - _EASY_ELBOW, MOST_ELBOW - limb.bend), 1e-6)
+    flex = room * np.tanh(flex / room)
+    # The upper arm goes back as the elbow bends, and rolls inward as it leaves the side, so the hand stays near.
+    forward, out = (carriage["arms_forward"] - 0.35 * carriage["elbow_bend"]) * loose, carriage["elbows_out"] * hangs
+    # Some rigs' clavicles widen the shoulders as they come forward; the elbows should not follow that.
+    widened = (_width(shoulder) - _width(were.shoulder)) / 2
+    out = out - hangs * widened / length(limb.upper)
+    tipped = -cross(chest_was[..., 2], chest[..., 2]) * (0.8 * loose)[..., None]
+    swung = gain[..., None] * swing[..., :3]
+    # A run already swings as far as arms go, so what is added levels off.
+    swung /= np.hypot(1, length(swung) * (gain > 0) / _MOST_ADDED_SWING)[..., None]
+    change = swung + forward[..., None] * X - out[..., None] * (0.7 * along + Y)
+    whole = from_vector(tipped) @ chest @ from_vector(change) @ inverse(chest_was)
+    hinge, bend = rotate(whole, limb.hinge), limb.bend + flex
+    offset = rotate(whole, limb.upper + rotate(about(limb.hinge, flex), limb.lower))
+    unpushed = limb.bend_for(length(offset))
+
+    def reach_for(goal: Array, swivel: Array) -> Arms:
+        way = offset + (goal - shoulder - offset) * moves[:, None]
+        turn = (swivel * moves)[..., None]
+        swivelled = hinge * np.cos(turn) + cross(hinge, unit(way)) * np.sin(turn)
+        # A push may bend an elbow, but not snap it straight.
+        span = np.minimum(length(way), np.maximum(length(offset), limb.span(3 * _EASY_ELBOW)))
+        upper, lower = limb.aim(way, swivelled, bend + limb.bend_for(span) - unpushed)
+        elbow = shoulder + rotate(upper, limb.upper)
+        wrist = elbow + rotate(lower, limb.lower)
+        return Arms(shoulder, elbow, wrist, upper @ were.upper, lower @ were.lower, lower @ were.hand)
+
+    # What the source already does, such as a hand laid on a knee, is not ours to correct.
+    probes = Probes(figure, curl)
+    allowed = np.maximum(probes.overlap(Obstacles(figure, base), were)[0] + CUSHION / 2, 0)
+    keep_clear(reach_for, shoulder + offset, probes, Obstacles(figure, pose), allowed, rounds=2).put(figure, pose)

@@ -1,0 +1,108 @@
+"""Standing: where the feet are, where that puts the pelvis, and the legs between them."""
+
+import numpy as np
+
+from ...geometry import DEGREE, Array, X, Z, about, across, between, length, rotate, smoothstep, soft_minimum, unit
+from ...skeleton import Limb, Pose, limb_as_posed
+from ..figure import MIRROR, OUTWARD, Figure, both, midway, put_both
+from ..plan import Footing, Plan
+from ..style import Posture, free_reach
+
+_LEAST_KNEE, _MOST_KNEE = 3 * DEGREE, 140 * DEGREE
+_MOST_HEEL = 55 * DEGREE
+_SPARE_HEEL = 0.03  # How far an unweighted heel may rise so that the other knee need not bend.
+_SOLE_AHEAD = 0.05  # The weight falls this far ahead of the ankle.
+
+
+def place_legs(figure: Figure, plan: Plan, pose: Pose) -> Pose:
+    """Stand on the plan's footing, or else keep the feet on the paths that they have."""
+    base = plan.base
+    if plan.footing is not None:
+        _stand(
+            figure, pose, plan.posture, plan.footing, _centre_of_upper_body(figure, pose, plan.posture, plan.footing)
+        )
+    elif plan.posture["sink"].any():
+        reach_with_legs(figure, pose, base, both(base.positions, "Foot"))
+    else:
+        for joint in figure.skeleton.joints_of(["legs"])[1:]:
+            pose.positions[joint], pose.rotations[joint] = base.positions[joint], base.rotations[joint]
+    return pose
+
+
+def _centre_of_upper_body(figure: Figure, pose: Pose, posture: Posture, footing: Footing) -> Array:
+    arms = rotate(about(Z, footing.facing), midway(free_reach(posture) * MIRROR * figure.arm.length[:, None]))
+    hips = pose.positions["hips"] + rotate(pose.rotations["hips"], figure.pelvis - figure.skeleton.positions["hips"])
+    return 0.52 * midway(both(pose.positions, "UpperArm")) + 0.36 * hips + 0.12 * pose.positions["head"] + 0.07 * arms
+
+
+def _stand(figure: Figure, pose: Pose, posture: Posture, footing: Footing, mass: Array) -> None:
+    """Add the legs, and move `pose` so that it stands balanced. `mass` is the centre of the upper body."""
+    hips = pose.positions["hips"][:, None] + rotate(
+        pose.rotations["hips"][:, None], figure.hip - figure.skeleton.positions["hips"]
+    )
+    yaw = about(Z, footing.heading - figure.foot_heading)
+    ahead = about(Z, footing.heading)[..., 1]
+    ball = footing.place + figure.ankle * Z + rotate(yaw, figure.ball)
+    roll_axis = rotate(about(Z, figure.foot_heading), -X)
+
+    def ankles(heel: Array) -> tuple[Array, Array]:
+        turn = yaw @ about(roll_axis, heel)
+        return ball - rotate(turn, figure.ball), turn
+
+    share = 0.5 + 0.5 * np.clip(posture["weight"] + footing.shift, -1, 1)[:, None] * OUTWARD
+    heel = np.clip(posture["heel"], 0, _MOST_HEEL)
+    ankle, _ = ankles(heel)
+    # A knee that is a little bent at rest is this character's straight one.
+    knee = np.hypot(np.maximum(posture["knee"], _LEAST_KNEE), 0.8 * np.maximum(figure.leg.bend, 0))
+    support = ((ankle + _SOLE_AHEAD * ahead) * share[..., None]).sum(1)
+    # Shares of the body's mass that travel with the upper body, the hip joints, the ankles and the knees.
+    knees_ahead = midway(ahead * (0.5 * np.sin(knee / 2))[..., None])
+    shift = (support - 0.6 * mass - 0.243 * midway(hips) - 0.157 * midway(ankle) - 0.2 * knees_ahead) / 0.843
+
+    shift[:, 2] = 0
+    apart = hips + shift[:, None] - ankle
+    highest = np.sqrt(np.maximum(figure.leg.span(knee) ** 2 - length(apart[..., :2]) ** 2, 0.04)) - apart[..., 2]
+    lever = np.maximum(length(figure.ball[:, :2]), 0.02)
+    spare = np.minimum(_SPARE_HEEL, 0.25 * lever) * smoothstep((0.45 - share) / 0.25) * (1 - heel / _MOST_HEEL)
+    shift[:, 2] = soft_minimum(
+        highest[:, 0] + spare[:, 0], highest[:, 1] + spare[:, 1], 0.004 + 0.05 * footing.stepping
+    )
+    ankle, foot_turn = ankles(heel + np.maximum(shift[:, 2:] - highest, 0) / lever)
+
+    for joint in pose.positions:
+        pose.positions[joint] = pose.positions[joint] + shift
+    hips = hips + shift[:, None]
+    # Knees point between the feet and the pelvis.
+    pelvis = (footing.facing - posture["hips_turn"])[:, None]
+    hinge = -about(Z, pelvis + 0.7 * (footing.heading - pelvis) - posture["knee_out"] * OUTWARD)[..., 0]
+    bend = np.clip(figure.leg.bend_for(length(ankle - hips)), 0, _MOST_KNEE)
+    upper, lower = figure.leg.aim(ankle - hips, hinge, bend)
+    knees = hips + rotate(upper, figure.leg.upper)
+    ankle = knees + rotate(lower, figure.leg.lower)
+    put_both(pose, "UpperLeg", hips, upper, figure.skeleton)
+    put_both(pose, "LowerLeg", knees, lower, figure.skeleton)
+    put_both(pose, "Foot", ankle, foot_turn, figure.skeleton)
+    put_both(pose, "Toes", ankle + rotate(foot_turn, figure.ball), yaw, figure.skeleton)
+
+
+def posed_legs(figure: Figure, pose: Pose) -> Limb:
+    hip, knee, ankle = (both(pose.positions, part) for part in ("UpperLeg", "LowerLeg", "Foot"))
+    return limb_as_posed(knee - hip, ankle - knee, rotate(both(pose.rotations, "UpperLeg"), figure.leg.hinge))
+
+
+def reach_with_legs(figure: Figure, pose: Pose, base: Pose, ankles: Array) -> None:
+    """Add the legs of `base` to `pose`, whose hips have moved, bent so that they end at `ankles` `[T, 2, 3]`."""
+    leg = posed_legs(figure, base)
+    hips = both(base.positions, "UpperLeg") + (pose.positions["hips"] - base.positions["hips"])[:, None]
+    was, goal = leg.upper + leg.lower, ankles - hips
+    # Left exactly alone, a knee that the source bends backward stays so.
+    bend = np.where(abs(length(goal) - length(was)) < 1e-9, leg.bend, leg.bend_for(length(goal)))
+    upper, lower = leg.aim(goal, rotate(between(was, goal), across(leg.hinge, unit(was))), bend)
+    knees = hips + rotate(upper, leg.upper)
+    reached = knees + rotate(lower, leg.lower)
+    put_both(pose, "UpperLeg", hips, upper @ both(base.rotations, "UpperLeg"), figure.skeleton)
+    put_both(pose, "LowerLeg", knees, lower @ both(base.rotations, "LowerLeg"), figure.skeleton)
+    for i, side in enumerate(("left", "right")):
+        for joint in {side + "Foot", side + "Toes"} & base.positions.keys():
+            pose.positions[joint] = base.positions[joint] + reached[:, i] - base.positions[side + "Foot"]
+            pose.rotations[joint] = base.rotations[joint]

@@ -1,0 +1,36 @@
+"""From a plan to a pose. Stills, acting on the spot and layering all run this one list of passes."""
+
+from collections.abc import Callable
+
+from ...skeleton import Pose
+from ..figure import COLLISION_REACH, Figure
+from ..plan import Plan
+from ._arms import pose_arms
+from ._layered_arms import layer_arms
+from ._legs import place_legs
+from ._trunk import aim_head, bend_spine, place_pelvis, place_shoulders
+from ._underlay import blend_with_underlay
+
+Pass = Callable[[Figure, Plan, Pose], Pose]
+"""Adds joints to the pose so far. A pass that the plan has no use for changes nothing."""
+
+PASSES: tuple[Pass, ...] = (
+    place_pelvis,
+    bend_spine,
+    aim_head,
+    place_shoulders,
+    place_legs,
+    layer_arms,
+    pose_arms,
+    blend_with_underlay,
+)
+
+
+def solve(figure: Figure, plan: Plan, frames: slice = slice(None)) -> Pose:
+    """A frame's result does not depend on which others are asked for with it."""
+    first, last, _ = frames.indices(len(plan))
+    start, end = max(first - COLLISION_REACH, 0), min(last + COLLISION_REACH, len(plan))
+    stretch, pose = plan if end - start == len(plan) else plan[start:end], Pose({}, {})
+    for each in PASSES:
+        pose = each(figure, stretch, pose)
+    return pose if (first, last) == (start, end) else pose[first - start : last - start]

@@ -1,0 +1,30 @@
+"""What the emotions look like: postures, styles and their files."""
+
+from ._acting import Acting
+from ._joint_goals import FOLDED_SHOULDERS, FOLDS, cell_fingers, clavicle_angles, free_reach, head_rotation
+from ._posture import FIELDS, NOMINAL_SHOULDER, TOUCHES, Posture, from_round, per_column, to_round
+from ._reader import BUNDLED, load_style, style_path
+from ._style import CELLS, CellBlend, Style
+
+__all__ = [
+    "BUNDLED",
+    "CELLS",
+    "FIELDS",
+    "FOLDED_SHOULDERS",
+    "FOLDS",
+    "NOMINAL_SHOULDER",
+    "TOUCHES",
+    "Acting",
+    "CellBlend",
+    "Posture",
+    "Style",
+    "cell_fingers",
+    "clavicle_angles",
+    "free_reach",
+    "from_round",
+    "head_rotation",
+    "load_style",
+    "per_column",
+    "style_path",
+    "to_round",
+]

@@ -1,0 +1,40 @@
+"""What a posture asks of the head, clavicles, wrists and fingers, before a figure has its say."""
+
+import numpy as np
+
+from ...geometry import DEGREE, Array, X, Y, Z, about, smoothstep
+from ...skeleton import ANGLES, FLEX, SPREAD
+from ._posture import NOMINAL_SHOULDER, TOUCHES, Posture, from_round
+
+FOLDED_SHOULDERS = 14 * DEGREE  # How far forward the clavicles come.
+FOLDS = np.array([name in ("over", "under") for name in TOUCHES])
+
+
+_SHOULDER = np.array([NOMINAL_SHOULDER, 0, 0])
+
+
+def free_reach(posture: Posture) -> Array:
+    """`[T, 2, 3]`: each wrist from its shoulder in arm lengths, own-side, before the body has its say."""
+    return from_round(posture["wrist"]) - _SHOULDER
+
+
+def clavicle_angles(posture: Posture) -> Array:
+    """Lift and forward `[T, 2, 2]`: the posture's own, plus what following the arm adds."""
+    out, forward, up = free_reach(posture).transpose(2, 0, 1)
+    lift = posture["shoulder_lift"] + 30 * DEGREE * smoothstep((up + 0.6) / 1.6) - 2 * DEGREE
+    ahead = posture["shoulder_forward"] + 12 * DEGREE * (forward - np.minimum(out, 0))
+    folded = posture["touch"][..., FOLDS].sum(-1)
+    return np.stack([lift, ahead + (FOLDED_SHOULDERS - ahead) * folded], -1)
+
+
+def head_rotation(posture: Posture) -> Array:
+    return about(Z, -posture["turn"]) @ about(X, posture["pitch"]) @ about(Y, posture["tilt"])
+
+
+def cell_fingers(posture: Posture) -> Array:
+    """`[T, 2, 21]`: the angles of the hands' cells."""
+    angles = np.empty((len(posture), 2, len(ANGLES)))
+    angles[..., :5], angles[..., SPREAD[1:]] = posture["thumb"], posture["spread"]
+    for joint, name in enumerate(("knuckle", "middle", "end")):
+        angles[..., FLEX[1:, joint]] = posture[name]
+    return angles

@@ -1,0 +1,169 @@
+"""A style: Delsarte's cells as partial postures, and the map from emotions to cells."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import numpy as np
+
+from ...common import FULL_STRENGTH, DelsartError, checked_emotion, checked_strength
+from ...geometry import Array, smoothstep
+from ._acting import Acting
+from ._posture import COLUMNS, FIELDS, NOMINAL_SHOULDER, Posture, per_column, to_round
+
+_DIVISIONS = ("ex", "nor", "con")
+_NINE_CELLS = tuple(f"{first}-{second}" for first in _DIVISIONS for second in _DIVISIONS)
+CELLS = {"head": _NINE_CELLS, "torso": _DIVISIONS, "arms": _NINE_CELLS, "hands": _NINE_CELLS, "legs": _NINE_CELLS}
+# What layering changes besides its own fields.
+CARRIED = (*(name for name, each in FIELDS.items() if each.region in ("head", "torso")), "lean")
+
+_DEFAULTS = per_column([each.default for each in FIELDS.values()]).astype(float)
+_UNITS = per_column([each.unit for each in FIELDS.values()])
+_VARIATION = per_column([each.variation for each in FIELDS.values()])
+# A hand that hovers just off its place looks wrong, so it lands early in the scale of strength and lifts off late.
+_LANDED, _LIFTED = 0.62, 0.85
+_CARRIED = per_column([name in CARRIED or each.region == "carriage" for name, each in FIELDS.items()])
+
+Values = dict[tuple[str, int], tuple[float, ...]]
+"""Some of a posture's fields, by name and side, in the units of a style file."""
+
+
+@dataclass(frozen=True)
+class CellBlend:
+    """One region of the body, `amount` (0 to 1) of the way from cell `start` to cell `end`."""
+
+    start: str
+    end: str
+    amount: float
+    start_meaning: str = ""
+    end_meaning: str = ""
+
+
+@dataclass(frozen=True)
+class Cell:
+    values: Values = field(default_factory=dict)
+    meaning: str | None = None
+
+
+@dataclass(frozen=True)
+class RegionStyle:
+    """What an emotion does to one region."""
+
+    cells: tuple[str, str]
+    """At strength 0 and at 5."""
+    shading: Cell = field(default_factory=Cell)
+    """Laid over the second."""
+
+
+@dataclass(frozen=True)
+class EmotionStyle:
+    regions: Mapping[str, RegionStyle] = field(default_factory=dict)
+    carriage: Values = field(default_factory=dict)
+    arrival: float = 0.8
+    """Seconds that a change into it takes."""
+    breath: float = 4.0
+    """Seconds from one breath to the next."""
+
+
+@dataclass(frozen=True)
+class Style:
+    cells: Mapping[str, Mapping[str, Cell]] = field(default_factory=dict)
+    """By region and name."""
+    emotions: Mapping[str, EmotionStyle] = field(default_factory=dict)
+    acting: Acting = field(default_factory=Acting)
+
+    def __hash__(self) -> int:
+        return id(self)
+
+    def arrival(self, emotion: str) -> float:
+        return self.emotions[emotion].arrival
+
+    def breath(self, emotion: str) -> float:
+        return self.emotions[emotion].breath
+
+    def meaning(self, region: str, cell: str) -> str:
+        meaning = self.cells[region][cell].meaning
+        return cell if meaning is None else meaning
+
+    def map(
+        self, emotion: str, strength: float, has_target: bool, cells: Mapping[str, str] | None = None
+    ) -> dict[str, CellBlend]:
+        emotion, amount = checked_emotion(emotion), checked_strength(strength) / FULL_STRENGTH
+        chosen, blends = checked_cells(cells), {}
+        for region in CELLS:
+            entry = self.emotions[emotion].regions[region]
+            start, end = entry.cells
+            if region == "head" and not has_target:  # There is nothing to turn toward or away from.
+                start, end = ("nor-" + cell.split("-")[1] for cell in (start, end))
+            if region in chosen:
+                meaning = self.meaning(region, chosen[region])
+                blends[region] = CellBlend(chosen[region], chosen[region], 1.0, meaning, meaning)
+            else:
+                meaning = self.meaning(region, end) if entry.shading.meaning is None else entry.shading.meaning
+                blends[region] = CellBlend(start, end, amount, self.meaning(region, start), meaning)
+        return blends
+
+    def posture(
+        self,
+        emotion: str,
+        strength: float,
+        has_target: bool = False,
+        cells: Mapping[str, str] | None = None,
+        seed: int | None = None,
+    ) -> Posture:
+        chosen = frozenset(checked_cells(cells).items())
+        start, end = _ends(self, checked_emotion(emotion), has_target, chosen, seed)
+        posture = Posture(start + (end - start) * checked_strength(strength) / FULL_STRENGTH)
+        arriving = Posture(end - start)["touch"] > 0
+        posture["touch"] = smoothstep(posture["touch"] / np.where(arriving, _LANDED, _LIFTED))
+        posture["touch"] /= np.maximum(posture["touch"].sum(-1, keepdims=True), 1)
+        return posture
+
+    def carriage(self, emotion: str, strength: float, has_target: bool) -> Posture:
+        """How an emotion changes the way that a moving body is carried: all zero for neutral and at strength 0."""
+        change = self._carried(checked_emotion(emotion), has_target) - self._carried("neutral", has_target)
+        return Posture(change * _CARRIED * checked_strength(strength) / FULL_STRENGTH)
+
+    def _carried(self, emotion: str, has_target: bool) -> Array:
+        own, values = self.emotions[emotion], Values()
+        for region, blend in self.map(emotion, FULL_STRENGTH, has_target).items():
+            values |= self.cells[region][blend.end].values | own.regions[region].shading.values
+        return _compiled(_filled(values | own.carriage))
+
+
+@lru_cache(maxsize=128)
+def _ends(
+    style: Style, emotion: str, has_target: bool, chosen: frozenset[tuple[str, str]], seed: int | None
+) -> tuple[Array, Array]:
+    """An emotion's postures at strength 0 and at full strength."""
+    starts, ends, cells = Values(), Values(), dict(chosen)
+    for region, blend in style.map(emotion, 0, has_target, cells).items():
+        shading = {} if region in cells else style.emotions[emotion].regions[region].shading.values
+        starts |= style.cells[region][blend.start].values
+        ends |= style.cells[region][blend.end].values | shading
+    jitter = 0 if seed is None else np.random.default_rng(seed).uniform(-1, 1, len(_UNITS)) * _VARIATION
+    return _compiled(_filled(starts) + jitter), _compiled(_filled(ends) + jitter)
+
+
+def _filled(values: Values) -> Array:
+    row = _DEFAULTS.copy()
+    for (name, side), numbers in values.items():
+        first = COLUMNS[name].start + side * len(numbers)
+        row[first : first + len(numbers)] = numbers
+    return row
+
+
+def _compiled(written: Array) -> Array:
+    """From the units of a style file to those that blend well."""
+    posture = Posture(written * _UNITS)
+    posture["wrist"] = to_round(posture["wrist"] + (NOMINAL_SHOULDER, 0, 0))
+    return posture.values[0]
+
+
+def checked_cells(cells: Mapping[str, str] | None) -> Mapping[str, str]:
+    for region, cell in (cells or {}).items():
+        if region not in CELLS:
+            raise DelsartError(f"Unknown region {region!r}. Choose one of: {', '.join(CELLS)}.")
+        if cell not in CELLS[region]:
+            raise DelsartError(f"Unknown cell {cell!r} for the {region}. Choose one of: {', '.join(CELLS[region])}.")
+    return cells or {}

@@ -1,0 +1,53 @@
+"""Sharing orders out to worker processes on this machine."""
+
+from collections import Counter, deque
+from collections.abc import Generator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+
+from ..jobs import Order, Outcome
+from ._process import Worker
+
+# A second worker must open the input again, which pays only if this many orders still wait on it.
+_WORTH_JOINING = 3
+
+
+def run_locally(orders: list[Order], count: int) -> Generator[tuple[Order, list[Outcome]], None, None]:
+    """Each order with its outcomes, as it finishes."""
+    waiting: dict[tuple, deque[Order]] = {}
+    for order in orders:
+        waiting.setdefault(order.jobs[0].character, deque()).append(order)
+    workers = [Worker() for _ in orders[:count]]
+    has_open: dict[Worker, tuple] = {}
+    running: dict[Future[list[Outcome]], tuple[Worker, Order]] = {}
+
+    def give_work(worker: Worker) -> None:
+        character = has_open.pop(worker, ())
+        if character not in waiting:
+            character = _next_character(waiting, Counter(has_open.values()))
+        if character:
+            order, has_open[worker] = waiting[character].popleft(), character
+            running[threads.submit(worker.do, order)] = worker, order
+            if not waiting[character]:
+                del waiting[character]
+
+    with ThreadPoolExecutor(max(len(workers), 1)) as threads:
+        try:
+            for worker in workers:
+                give_work(worker)
+            while running:
+                # The time limit lets Ctrl+C through on Windows.
+                for future in wait(running, 1, FIRST_COMPLETED).done:
+                    worker, order = running.pop(future)
+                    give_work(worker)
+                    yield order, future.result()
+        finally:
+            for worker in workers:
+                worker.stop()
+
+
+def _next_character(waiting: dict[tuple, deque[Order]], busy: Counter[tuple]) -> tuple:
+    """One that no worker has, or else the one with most left for each worker. Empty if none is worth it."""
+    if untouched := next((character for character in waiting if not busy[character]), None):
+        return untouched
+    worth = [character for character in waiting if len(waiting[character]) >= _WORTH_JOINING]
+    return max(worth, key=lambda character: len(waiting[character]) / busy[character], default=())

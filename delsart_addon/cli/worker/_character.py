@@ -1,0 +1,141 @@
+"""An input that a worker keeps open. Each job leaves it as it was, so none can affect another."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from ... import api
+from ...baking import WHAT_PLAYS, Performance, PerformOptions, acting_frames
+from ...common import DelsartError, collect_warnings, warn
+from ...files import Exporter, files_beside
+from ...geometry import Array
+from ...hands import MODEL_SUFFIX
+from ...pictures import ContactSheet, snapshot
+from ...scene.actions import new_action
+from ...scene.curves import active_action
+from ...scene.playback import borrowed, change, check_editable, clip_named, keep, playing, whole_frames
+from ...scene.rig import read_rig
+from ..jobs import Digests, Job, digests_beside
+from ._contact_sheet import CELL
+
+_HEADROOM = 1.3  # Room for raised arms, so that all of a character's pictures share a scale.
+
+
+class Character:
+    def __init__(self, job: Job, digests: Digests) -> None:
+        self.key, path = job.character, Path(job.input)
+        with collect_warnings() as self.warnings:
+            self._armature = api.open_character(path, armature=job.armature or None)
+            if job.rig:
+                api.load_rig_preset(self._armature, job.rig)
+            check_editable(self._armature)
+            read_rig(self._armature)
+        if bpy.context.mode != "OBJECT":
+            bpy.ops.object.mode_set(mode="OBJECT")
+        keep(active_action(self._armature))
+        self.files_beside = digests_beside(path, files_beside(path), digests)
+        self._own_clips = {action.name: action for action in bpy.data.actions}
+        self._exporter = Exporter(self._armature)
+
+    @contextmanager
+    def clip_for(self, job: Job) -> Iterator[bpy.types.Action]:
+        """The job's clip, for the length of the block."""
+        with ExitStack() as undo:
+            source = None if job.action in ("", WHAT_PLAYS) else clip_named(self._armature, job.action, self._own_clips)
+            self._free_name(job, undo)
+            undo.callback(_remove_actions_but, set(bpy.data.actions))
+            with borrowed(self._armature) if job.action == WHAT_PLAYS else playing(self._armature, source):
+                clip = self._animate(job, WHAT_PLAYS if job.action == WHAT_PLAYS else source)
+                clip.name = job.clip
+            yield clip
+
+    def _free_name(self, job: Job, undo: ExitStack) -> None:
+        if taken := self._own_clips.get(job.clip):
+            if job.output.lower().endswith(".blend"):
+                raise DelsartError(f"{Path(job.input).name} has a clip named {job.clip!r}. Give a new name in `clip`.")
+            change(undo, taken, "name", f"input's {job.clip}")  # It is not exported.
+
+    def _animate(self, job: Job, source: bpy.types.Action | str | None) -> bpy.types.Action:
+        armature, style, strength = self._armature, job.style or "delsarte", job.strength or 0
+        hands = _hand_model(job.takes) if job.takes else None
+        if job.beats or job.idle or source:
+            beats = api.read_beats(job.beats) if job.beats else [api.Beat(0, job.emotion, strength, job.target or None)]
+            if job.beats and (job.target or (job.emotion and not job.motion)):
+                warn("The beats set the emotions and targets, so the job's own were not used.")
+            render = bpy.context.scene.render
+            idle = (0, max(round(job.idle * render.fps / render.fps_base), 1)) if job.idle else None
+            options = PerformOptions(
+                source=source,
+                frames=None if source else idle or acting_frames(beats),
+                style=style,
+                seed=job.seed or 0,
+                loop=idle is not None,
+                hands=hands,
+                name=f"batch {job.clip}",  # Under its own name it would replace a performance that the input holds.
+            )
+            clip = Performance(armature, beats, options).bake()
+        else:
+            clip = new_action(armature, job.clip)
+            api.key_pose(
+                armature, job.emotion, strength, target=job.target or None, frame=0, style=style, seed=job.seed
+            )
+        if job.motion:
+            span = whole_frames(clip)
+            api.bake_hands(
+                armature,
+                hands or api.scene_hands(),
+                job.motion,
+                job.emotion,
+                strength,
+                side=job.side or "both",
+                frame=span[0],
+                frames=(span[0], span[-1]) if job.idle else None,
+                loop=bool(job.idle),
+            )
+        return clip
+
+    @cached_property
+    def _height(self) -> float:
+        with playing(self._armature, None):
+            return float(np.ptp(snapshot(self._armature).corners[..., 2]))
+
+    def picture(self, clip: bpy.types.Action, label: str) -> Array:
+        """The middle of the clip."""
+        frames, sheet = whole_frames(clip), ContactSheet(1, CELL, least_height=_HEADROOM * self._height)
+        with playing(self._armature, clip):
+            bpy.context.scene.frame_set(frames[len(frames) // 2])
+            sheet.add(self._armature, label, angle=25)
+        return sheet.pixels()
+
+    def save(self, path: str, clips: list[bpy.types.Action]) -> None:
+        with ExitStack() as undo:
+            if path.lower().endswith(".blend"):
+                scene, frames = bpy.context.scene, whole_frames(clips[0])
+                undo.enter_context(playing(self._armature, clips[0]))
+                for end in ("frame_end", "frame_start"):  # Setting one can move the other.
+                    undo.callback(setattr, scene, end, getattr(scene, end))
+                scene.frame_start, scene.frame_end = frames[0], frames[-1]
+            self._exporter.save(path, clips)
+
+
+def _remove_actions_but(kept: set[bpy.types.Action]) -> None:
+    for action in set(bpy.data.actions) - kept:
+        bpy.data.actions.remove(action)
+
+
+def _hand_model(takes: str) -> api.HandModel:
+    model, warnings = _fitted(takes)
+    for text in warnings:
+        warn(text)
+    return model
+
+
+@lru_cache(maxsize=8)
+def _fitted(takes: str) -> tuple[api.HandModel, list[str]]:
+    with collect_warnings() as warnings:
+        saved = takes.lower().endswith(MODEL_SUFFIX)
+        return api.load_hands(takes) if saved else api.fit_hands(api.load_takes(takes)), warnings

@@ -1,0 +1,47 @@
+"""The batch's contact sheet. Workers leave a picture of each clip beside its receipt, and the batch joins them."""
+
+from collections.abc import Callable, Iterator
+from itertools import count, islice
+from pathlib import Path
+
+import numpy as np
+
+from ...common import replacing
+from ...geometry import Array
+from ...pictures import BACKDROP, write_png
+from ..jobs import Job, Order, picture_path
+
+CELL = (220, 320)
+_COLUMNS, _ROWS = 10, 10
+
+
+def save_pictures(path: Path, pictures: dict[str, Array]) -> None:
+    """By clip name. With none, those of an earlier run are removed, as they show other clips."""
+    if not pictures:
+        path.unlink(missing_ok=True)
+        return
+    with replacing(path) as temporary:
+        pixels = (np.clip(list(pictures.values()), 0, 1) * 255 + 0.5).astype(np.uint8)
+        np.savez_compressed(temporary, names=list(pictures), pixels=pixels)
+
+
+def write_sheets(path: Path, orders: list[Order], succeeded: Callable[[Job], bool]) -> Iterator[Path]:
+    """Each page as it is written. Those after the first are numbered."""
+    pictures, (width, height) = _pictures(orders, succeeded), CELL
+    for number in count(1):
+        cells = list(islice(pictures, _COLUMNS * _ROWS))
+        if not cells:
+            return
+        columns = min(_COLUMNS, len(cells))
+        cells += [np.tile(BACKDROP, (height, width, 1))] * (-len(cells) % columns)
+        page = path if number == 1 else path.with_stem(f"{path.stem}-{number}")
+        write_png(page, np.vstack([np.hstack(cells[at : at + columns]) for at in range(0, len(cells), columns)]))
+        yield page
+
+
+def _pictures(orders: list[Order], succeeded: Callable[[Job], bool]) -> Iterator[Array]:
+    for order in orders:
+        if wanted := {job.clip for job in order.jobs if succeeded(job)}:
+            with np.load(picture_path(order)) as stored:
+                pairs = zip(stored["names"], stored["pixels"], strict=True)
+                yield from (pixels / np.float32(255) for name, pixels in pairs if name in wanted)

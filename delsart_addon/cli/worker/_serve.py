@@ -1,0 +1,112 @@
+"""Inside a worker process: taking orders, and making each output from an input that stays open."""
+
+import json
+import os
+import queue
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import NoReturn
+
+from ...common import DelsartError, collect_warnings
+from ..dispatch import MARK
+from ..jobs import Digests, Order, Outcome, fingerprint, picture_path, write_receipt
+from ._character import Character
+from ._contact_sheet import save_pictures
+
+_IDLE_SECONDS = 900  # On a cluster nothing else would end the worker of a batch that was killed.
+Tell = Callable[..., None]
+
+
+def serve() -> NoReturn:
+    messages = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+
+    def tell(**message: object) -> None:
+        messages.write(MARK + json.dumps(message).encode() + b"\n")
+        messages.flush()
+
+    orders: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(orders,), daemon=True).start()
+    workshop = Workshop(tell)
+    try:
+        while True:
+            tell(
+                outcomes=[
+                    asdict(each)
+                    for each in workshop.make(Order.from_json(json.loads(orders.get(timeout=_IDLE_SECONDS))))
+                ]
+            )
+    finally:
+        traceback.print_exc()
+        os._exit(1)  # The bpy module can hang while Python shuts down.
+
+
+def _listen(orders: queue.SimpleQueue[bytes]) -> None:
+    for line in sys.stdin.buffer:
+        orders.put(line)
+    os._exit(0)  # The batch has ended or been killed: nothing may go on writing behind its back.
+
+
+class Workshop:
+    def __init__(self, tell: Tell) -> None:
+        self._tell, self._digests = tell, Digests()
+        self._open: Character | None = None
+
+    def make(self, order: Order) -> list[Outcome]:
+        outcomes = [Outcome() for _ in order.jobs]
+        with _noted(outcomes):
+            made_from = fingerprint(order, self._digests)
+            character = self._character(order, outcomes[0])
+        if outcomes[0].error:
+            return outcomes
+        with ExitStack() as undo:
+            clips, pictures = [], {}
+            for number, (job, outcome) in enumerate(zip(order.jobs, outcomes, strict=True)):
+                self._tell(job=number)
+                outcome.warnings += character.warnings
+                with _noted([outcome]):
+                    clip = undo.enter_context(character.clip_for(job))
+                    if order.picture:
+                        pictures[job.clip] = character.picture(clip, f"{Path(job.input).stem}: {job.clip}")
+                    clips.append(clip)
+            self._tell(job=None)
+            if clips and not order.dry_run:
+                made = [outcome for outcome in outcomes if not outcome.error]
+                with _noted(made, export=True):
+                    character.save(order.output, clips)
+                with _noted(made):
+                    save_pictures(picture_path(order), pictures)
+                    if not any(outcome.error for outcome in outcomes):
+                        write_receipt(order, made_from, character.files_beside, outcomes)
+        return outcomes
+
+    def _character(self, order: Order, outcome: Outcome) -> Character:
+        if self._open is None or self._open.key != order.jobs[0].character:
+            self._open, outcome.opened_input = None, True
+            self._open = Character(order.jobs[0], self._digests)
+        return self._open
+
+
+@contextmanager
+def _noted(outcomes: list[Outcome], export: bool = False) -> Iterator[None]:
+    """The block's time is shared among these jobs. Its warnings and its failure go to each."""
+    start, error = time.perf_counter(), ""
+    with collect_warnings() as warnings:
+        try:
+            yield
+        except DelsartError as refusal:
+            error = str(refusal)
+        except Exception:
+            error = f"DelsArt failed unexpectedly. Please report this:\n{traceback.format_exc(limit=-3).strip()}"
+    for outcome in outcomes:
+        share = (time.perf_counter() - start) / len(outcomes)
+        outcome.seconds += share
+        outcome.export_seconds += share * export
+        outcome.error = outcome.error or error
+        outcome.warnings += [text for text in warnings if text not in outcome.warnings]

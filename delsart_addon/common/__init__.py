@@ -1,0 +1,42 @@
+"""Errors, limits, the emotions' names, and reading and writing users' files."""
+
+from ._disk import ASSETS, FilePath, check_format, read_text, replacing, write_text
+from ._emotions import EMOTIONS, FULL_STRENGTH, checked_blend, checked_emotion, checked_strength, emotion_named
+from ._errors import DelsartError, DelsartWarning, collect_warnings, warn
+from ._formats import OUTPUT_FORMATS, check_output
+from ._limits import LAST_FRAME, MAX_BONES, MAX_CAPTURE_BYTES, MAX_FRAMES, MAX_JOBS, MAX_SEED
+from ._numbers import checked_number, checked_whole
+from ._tables import parse_number, read_table
+from ._version import version
+
+__all__ = [
+    "ASSETS",
+    "EMOTIONS",
+    "FULL_STRENGTH",
+    "LAST_FRAME",
+    "MAX_BONES",
+    "MAX_CAPTURE_BYTES",
+    "MAX_FRAMES",
+    "MAX_JOBS",
+    "MAX_SEED",
+    "OUTPUT_FORMATS",
+    "DelsartError",
+    "DelsartWarning",
+    "FilePath",
+    "check_format",
+    "check_output",
+    "checked_blend",
+    "checked_emotion",
+    "checked_number",
+    "checked_strength",
+    "checked_whole",
+    "collect_warnings",
+    "emotion_named",
+    "parse_number",
+    "read_table",
+    "read_text",
+    "replacing",
+    "version",
+    "warn",
+    "write_text",
+]

@@ -1,0 +1,171 @@
+"""Opening a character's file."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import bpy
+from mathutils import Matrix
+
+from ..common import DelsartError, FilePath, collect_warnings, warn
+from ..scene.curves import active_action
+from ..scene.playback import whole_frames
+from ..scene.rig import read_rig
+from . import _gltf
+from ._operators import run_quietly
+
+
+def open_character(path: FilePath, *, armature: str | None = None) -> bpy.types.Object:
+    """Open a .blend, .glb, .gltf, .vrm, .fbx or .bvh in place of the current file, and return its armature.
+
+    `armature` names one, when the file holds several. Scripts in the file are not run.
+    """
+    path = Path(path).absolute()
+    opener = _OPENERS.get(path.suffix.lower())
+    if opener is None:
+        raise DelsartError(f"Cannot open {path.name}: a character must be one of {' '.join(INPUT_FORMATS)}.")
+    if bpy.data.is_dirty and not bpy.app.background:
+        raise DelsartError(f"Opening {path.name} would discard unsaved changes. Save the current file first.")
+    try:
+        with path.open("rb") as file:
+            start = file.read(256)
+    except OSError as error:
+        raise DelsartError(f"Cannot read {path}: {error.strerror}.") from error
+    opener(path, start)
+    return _chosen_armature(path, armature)
+
+
+def files_beside(path: Path) -> list[Path]:
+    """The libraries, textures and buffers that the open character, which came from `path`, refers to."""
+    names = bpy.utils.blend_paths(absolute=True)
+    if path.suffix.lower() == ".gltf":
+        document = _gltf.read_document(path)
+        links = [entry.get("uri", "data:") for kind in ("buffers", "images") for entry in document.get(kind, ())]
+        names += [unquote(link) for link in links if not link.startswith("data:")]
+    return [file for name in names if os.path.isfile(file := path.parent / name)]
+
+
+def start_empty() -> None:
+    run_quietly("wm.read_homefile", "Cannot start a new file: {}.", use_empty=True, use_factory_startup=True)
+
+
+def _load(operator: str, path: Path, **settings: Any) -> None:
+    failure = f"Cannot read {path.name} ({{}}). Check that it is whole, or export it again."
+    run_quietly(operator, failure, filepath=str(path), **settings)
+
+
+def _not_a(kind: str, path: Path) -> DelsartError:
+    return DelsartError(
+        f"Cannot read {path.name}: it is not a {kind} file. Check that it is whole, or export it again."
+    )
+
+
+def _open_blend(path: Path, _start: bytes) -> None:
+    _load("wm.open_mainfile", path, use_scripts=False)
+    # Scripts alone get no warning: every Rigify file has one, for its panel.
+    owners = (*bpy.data.objects, *bpy.data.armatures, *bpy.data.shape_keys)
+    drivers = [curve.driver for owner in owners if owner.animation_data for curve in owner.animation_data.drivers]
+    if any(driver.type == "SCRIPTED" and not driver.is_simple_expression for driver in drivers):
+        warn(f"The Python drivers in {path.name} were not run. Whatever depends on them stays still.")
+
+
+def _open_gltf(path: Path, _start: bytes) -> None:
+    try:
+        document = _gltf.read_document(path)
+    except ValueError as error:
+        raise _not_a("glTF", path) from error
+    start_empty()
+    bpy.context.scene.render.fps = _gltf.rate_of_keys(document)
+    _load("import_scene.gltf", path, disable_bone_shape=True)
+    for armature in _armatures():
+        # Before 4.4 the importer adds the object's name to the action; the track has the clip's own.
+        for track in armature.animation_data.nla_tracks if armature.animation_data else ():
+            track.strips[0].action.name = track.name
+        _put_back_props(armature)
+    _show_playing_clip()
+
+
+def _put_back_props(armature: bpy.types.Object) -> None:
+    """Blender's glTF importer places what hangs from a bone as if it had not divided the bone by the object's scale."""
+    for child in armature.children:
+        if child.parent_type == "BONE" and max(armature.scale[:]) != 1:
+            missed = armature.data.bones[child.parent_bone].length * (max(armature.scale[:]) - 1)
+            child.matrix_parent_inverse = Matrix.Translation((0, missed, 0))
+
+
+def _open_fbx(path: Path, start: bytes) -> None:
+    if not start.startswith(b"Kaydara FBX Binary"):
+        raise _not_a("binary FBX", path)
+    start_empty()
+    _load("import_scene.fbx", path)
+    for armature in _armatures():
+        for action in list(bpy.data.actions):
+            # The importer names an action "object|take|layer".
+            action.name = action.name.removeprefix(f"{armature.name}|")
+    _show_playing_clip()
+
+
+def _open_bvh(path: Path, start: bytes) -> None:
+    if b"HIERARCHY" not in start.upper():
+        raise _not_a("BVH", path)
+    start_empty()
+    _load("import_anim.bvh", path, update_scene_fps=True)
+    _show_playing_clip()
+    if any(map(_lies_along_y, _armatures())):
+        warn(f"{path.name} has Z up, where BVH usually has Y. It was opened standing.")
+        start_empty()
+        _load("import_anim.bvh", path, update_scene_fps=True, axis_forward="Y", axis_up="Z")
+        _show_playing_clip()
+
+
+def _lies_along_y(armature: bpy.types.Object) -> bool:
+    """At rest and as it plays, with its head where the importer turns a file's Z."""
+    try:
+        with collect_warnings():
+            head, foot = (armature.pose.bones[read_rig(armature).bones[role]] for role in ("head", "leftFoot"))
+    except DelsartError:
+        return False
+    return all(up.normalized().y < -0.8 for up in (head.bone.head_local - foot.bone.head_local, head.head - foot.head))
+
+
+def _show_playing_clip() -> None:
+    scene = bpy.context.scene
+    if playing := next(filter(None, map(active_action, _armatures())), None):
+        frames = whole_frames(playing)
+        scene.frame_start, scene.frame_end = frames[0], frames[-1]
+    scene.frame_set(scene.frame_current)
+
+
+def _armatures() -> list[bpy.types.Object]:
+    return [each for each in bpy.context.scene.objects if each.type == "ARMATURE" and each.data.bones]
+
+
+def _chosen_armature(path: Path, name: str | None) -> bpy.types.Object:
+    armatures = _armatures()
+    if not armatures:
+        raise DelsartError(f"{path.name} has no armature in its scene. DelsArt needs a rigged character.")
+    if name is not None:
+        matches = [each for each in armatures if each.name == name]
+    else:
+        # A metarig beside its generated rig carries no mesh, and is not the character.
+        meshes = [each for each in bpy.context.scene.objects if each.type == "MESH"]
+        owners = {owner for mesh in meshes for owner in (mesh.find_armature(), mesh.parent)}
+        matches = [each for each in armatures if each in owners] or armatures
+    if len(matches) == 1:
+        return matches[0]
+    problem = "holds several armatures" if name is None else f"has no armature named {name!r}"
+    names = ", ".join(sorted(repr(each.name) for each in armatures))
+    raise DelsartError(f"{path.name} {problem}. Choose with --armature: {names}.")
+
+
+_OPENERS: dict[str, Callable[[Path, bytes], None]] = {
+    ".blend": _open_blend,
+    ".glb": _open_gltf,
+    ".gltf": _open_gltf,
+    ".vrm": _open_gltf,
+    ".fbx": _open_fbx,
+    ".bvh": _open_bvh,
+}
+INPUT_FORMATS = tuple(_OPENERS)

@@ -1,0 +1,160 @@
+"""Hand captures that only Blender can read: FBX and glTF files, and actions in the scene."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from ..common import DelsartError, collect_warnings
+from ..geometry import Array, dot, transform, unit
+from ..hands.readers import READERS, Capture, HandJoints, captures_of, check_frames, find_hands, no_hand
+from ..scene.curves import active_action, assign
+from ..scene.playback import borrowed, frame_rate, lifted, whole_frames
+from ..scene.rig import read_rig
+from ..skeleton import SIDES, measure_hand
+from . import _gltf
+from ._operators import run_quietly
+
+_TIP_PER_SEGMENT = 0.85
+_IMPORTED = (
+    "objects", "meshes", "armatures", "actions", "materials", "images", "textures", "node_groups", "cameras",
+    "lights", "curves", "collections", "worlds",
+)  # fmt: skip
+
+
+def read_action(armature: bpy.types.Object, action: bpy.types.Action) -> list[Capture]:
+    with lifted(armature), borrowed(armature):
+        assign(armature, action)
+        return _from_armature(armature, whole_frames(action), action.name)
+
+
+def read_imported(path: Path) -> list[Capture]:
+    """The first clip of an FBX or glTF file."""
+    failure = f"Cannot read {path.name} ({{}}). Check that it is whole, or export it again."
+    with _scratch_scene() as scene:
+        if path.suffix.lower() == ".fbx":
+            run_quietly("import_scene.fbx", failure, filepath=str(path), use_image_search=False)
+        else:
+            try:
+                scene.render.fps = _gltf.rate_of_keys(_gltf.read_document(path))
+            except (ValueError, OSError) as error:
+                raise DelsartError(failure.replace("{}", "it is not glTF")) from error
+            run_quietly("import_scene.gltf", failure, filepath=str(path), disable_bone_shape=True)
+        objects = list(scene.objects)
+        for each in objects:
+            each.modifiers.clear()  # Skinning is most of the cost of a frame.
+        clips = [whole_frames(action) for action in map(active_action, objects) if action]
+        frames = range(min((clip.start for clip in clips), default=1), max((clip.stop for clip in clips), default=2))
+        captures, armatures = [], [each for each in objects if each.type == "ARMATURE"]
+        for armature in armatures:
+            try:
+                captures += _from_armature(armature, frames, path.name)
+            except DelsartError:
+                if len(armatures) == 1:
+                    raise
+        captures = captures or _from_objects(objects, frames, path.name)
+        if others := [
+            track.name for each in objects if each.animation_data for track in each.animation_data.nla_tracks
+        ]:
+            _note_clips(captures, list(dict.fromkeys(others)))
+        return captures
+
+
+def _note_clips(captures: Sequence[Capture], names: Sequence[str]) -> None:
+    for capture in captures if len(names) > 1 else ():
+        capture.notes.append(f"It holds {len(names)} clips; the first was read. Import it to use another as an action.")
+
+
+@contextmanager
+def _scratch_scene() -> Iterator[bpy.types.Scene]:
+    """A scene of its own for an importer, removed afterward with everything that was put in the file."""
+    context, window = bpy.context, bpy.context.window
+    before = {item for kind in _IMPORTED for item in getattr(bpy.data, kind)}
+    with ExitStack() as undo:
+        if (mode := context.object.mode if context.object else "OBJECT") != "OBJECT":
+            bpy.ops.object.mode_set(mode="OBJECT")
+            undo.callback(bpy.ops.object.mode_set, mode=mode)
+        undo.callback(
+            lambda: bpy.data.batch_remove({i for kind in _IMPORTED for i in getattr(bpy.data, kind)} - before)
+        )
+        scene = bpy.data.scenes.new("DelsArt import")
+        undo.callback(bpy.data.scenes.remove, scene)  # On its own: Blender 4.2 crashes on a scene in a batch.
+        if window is None:
+            undo.enter_context(context.temp_override(scene=scene, view_layer=scene.view_layers[0]))
+        else:
+            undo.callback(setattr, window, "view_layer", window.view_layer)
+            undo.callback(setattr, window, "scene", window.scene)
+            window.scene = scene
+        yield scene
+
+
+def _from_armature(armature: bpy.types.Object, frames: range, name: str) -> list[Capture]:
+    check_frames(len(frames), name)
+    bones = [bone.bone for bone in armature.pose.bones]
+    places = {bone.name: i for i, bone in enumerate(bones)}
+    hands = _humanoid_hands(armature, places) or find_hands(
+        [bone.name for bone in bones], [places[bone.parent.name] if bone.parent else -1 for bone in bones], name
+    )
+    used = sorted({joint for hand in hands for joint in hand.joints})
+    matrices, now = np.empty((len(frames), len(used), 4, 4), np.float32), np.empty((len(bones), 4, 4), np.float32)
+    for i, frame in enumerate(frames):
+        bpy.context.scene.frame_set(frame)
+        armature.pose.bones.foreach_get("matrix", now.ravel())
+        matrices[i] = now[used].swapaxes(1, 2)
+    at = {joint: matrices[:, i, :3, 3].astype(float) for i, joint in enumerate(used)}
+    tipped = []
+    for hand in hands:
+        chains = []
+        for chain in hand.chains:
+            if len(chain) > 1:  # A bone has a head only, so each finger gets a tip, under a number of its own.
+                at[~chain[-1]] = transform(matrices[:, used.index(chain[-1])], _tip(bones[chain[-2]], bones[chain[-1]]))
+            chains.append((*chain, ~chain[-1]) if len(chain) > 1 else chain)
+        tipped.append(HandJoints(hand.side, hand.wrist, hand.elbow, tuple(chains)))
+    return captures_of(tipped, at, 1 / frame_rate())
+
+
+def _humanoid_hands(armature: bpy.types.Object, places: dict[str, int]) -> list[HandJoints]:
+    try:
+        with collect_warnings():
+            rig = read_rig(armature)
+    except DelsartError:
+        return []
+    place = {joint: places[bone] for joint, bone in rig.bones.items()}
+    hands = []
+    for side in SIDES:
+        chains = tuple(tuple(place[joint] for joint in chain) for chain in measure_hand(rig.skeleton, side).chains)
+        if side + "Hand" in place and any(chains):
+            hands.append(HandJoints(side, place[side + "Hand"], place[side + "LowerArm"], chains))
+    return hands
+
+
+def _tip(before: bpy.types.Bone, last: bpy.types.Bone) -> Array:
+    """In the last bone's space. Importers point tails anywhere, but a finger's bones mostly share their axes."""
+    own, previous = (np.array(bone.matrix_local) for bone in (last, before))
+    onward = _TIP_PER_SEGMENT * (own[:3, 3] - previous[:3, 3])
+    alike, straight_on = onward @ previous[:3, :3], onward @ own[:3, :3]
+    return alike if dot(unit(alike), unit(straight_on)) > 0.3 else straight_on
+
+
+def _from_objects(objects: list[bpy.types.Object], frames: range, name: str) -> list[Capture]:
+    """A skeleton without a skin arrives as empties."""
+    if not objects:
+        raise no_hand(name)
+    check_frames(len(frames), name)
+    places = {each: i for i, each in enumerate(objects)}
+    # Blender numbers a name that the user's file already has.
+    names = [re.sub(r"\.\d{3}$", "", each.name) for each in objects]
+    hands = find_hands(names, [places[each.parent] if each.parent else -1 for each in objects], name)
+    at = {joint: np.empty((len(frames), 3)) for hand in hands for joint in hand.joints}
+    for i, frame in enumerate(frames):
+        bpy.context.scene.frame_set(frame)
+        for joint, points in at.items():
+            points[i] = objects[joint].matrix_world.translation[:]
+    return captures_of(hands, at, 1 / frame_rate())
+
+
+TAKE_READERS = READERS | dict.fromkeys((".fbx", ".glb", ".gltf"), read_imported)
+TAKE_FORMATS = tuple(TAKE_READERS)

@@ -1,0 +1,58 @@
+"""Affine transforms as `[..., 4, 4]` matrices, and the scale and rotation in their axes."""
+
+import numpy as np
+
+from ._matrix_stacks import Array
+from ._rotations import across, cross, dot, inverse, rotate, unit
+
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
+
+
+def affine(axes: Array, origin: Array) -> Array:
+    matrix = np.zeros((*np.broadcast(axes[..., 0, 0], origin[..., 0]).shape, 4, 4))
+    matrix[..., :3, :3], matrix[..., :3, 3], matrix[..., 3, 3] = axes, origin, 1
+    return matrix
+
+
+def sizes(axes: Array) -> Array:
+    """The scale along each of three axes, which are columns."""
+    return np.maximum(np.sqrt(np.einsum("...ij,...ij->...j", axes, axes)), 1e-12)
+
+
+def is_rotation(axes: Array) -> bool:
+    skews = np.einsum("...ij,...ij->...j", axes, axes[..., _NEXT])
+    return bool(abs(skews).max(initial=0) < 1e-5 and abs(sizes(axes) - 1).max(initial=0) < 1e-5)
+
+
+def rotation_of(axes: Array) -> Array:
+    """Axes without their scale and shear. As in Blender, the bone's own direction, Y, is kept."""
+    if is_rotation(axes):
+        return axes
+    y = unit(axes[..., 1])
+    x, z = unit(across(axes[..., 0], y)), unit(across(axes[..., 2], y))
+    from_z = cross(y, z)
+    x = unit(x + from_z * np.where(dot(x, from_z) < 0, -1.0, 1.0)[..., None])
+    return np.stack([x, y, cross(x, y)], -1)
+
+
+def invert_axes(axes: Array) -> Array:
+    """By cofactors: `np.linalg.inv` wakes a pool of threads, and raises for a bone that is scaled to nothing."""
+    columns = inverse(axes)
+    rows = cross(columns.take(_NEXT, -2), columns.take(_LAST, -2))
+    determinant = dot(rows[..., 0, :], columns[..., 0, :])
+    return rows / np.where(determinant == 0, 1, determinant)[..., None, None]
+
+
+def invert(matrix: Array) -> Array:
+    back = invert_axes(matrix[..., :3, :3])
+    return affine(back, -rotate(back, matrix[..., :3, 3]))
+
+
+def volume(axes: Array) -> Array:
+    """The uniform scale that would enlarge a body as much."""
+    return np.cbrt(abs(dot(cross(axes[..., 0], axes[..., 1]), axes[..., 2])))
+
+
+def invert_rigid(matrix: Array) -> Array:
+    back = inverse(matrix[..., :3, :3])
+    return affine(back, -rotate(back, matrix[..., :3, 3]))

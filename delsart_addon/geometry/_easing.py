@@ -1,0 +1,17 @@
+"""Going from one value to another without a kink."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._matrix_stacks import Array
+
+
+def smoothstep(value: ArrayLike, start: float = 0.0, end: float = 1.0) -> Array:
+    """0 at `start`, easing to 1 at `end`, which may be the lower of the two."""
+    share = ((np.asarray(value) - start) / (end - start)).clip(0, 1)
+    return share * share * (3 - 2 * share)
+
+
+def soft_minimum(a: Array, b: Array, blend: Array | float) -> Array:
+    """Never above either, and without the kink where they cross."""
+    return np.minimum(a, b) - np.maximum(blend - abs(a - b), 0) ** 2 / (4 * blend)

@@ -1,0 +1,169 @@
+"""Rotations as `[..., 3, 3]` matrices acting on column vectors. Angles are radians.
+
+Matrices rather than quaternions, because composing them is one numpy call.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._matrix_stacks import Array, empty_planes
+
+X, Y, Z = IDENTITY = np.eye(3)
+_TINY, _SMALL, _ONES = 1e-12, 500, np.ones(3)
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
+# `v @ _SKEW` is the flattened matrix of the cross product with v.
+_SKEW = np.array([np.cross(IDENTITY, axis).ravel() for axis in IDENTITY])
+# The constant, sine and cosine terms of a turn about X, Y or Z, which are most of a pose's turns.
+_ABOUT_AXES = {
+    id(axis): (np.diag(axis), skew.reshape(3, 3), np.diag(1 - axis))
+    for axis, skew in zip((X, Y, Z), _SKEW, strict=True)
+}
+
+
+def dot(a: Array, b: Array) -> Array:
+    # Each form is the quicker at its own size: a preview has one frame, and a bake thousands.
+    if a.size < _SMALL > b.size and a.shape[-1] == 3:
+        return (a * b).dot(_ONES)
+    return np.einsum("...i,...i->...", a, b)
+
+
+def cross(a: Array, b: Array) -> Array:
+    """As `np.cross`, which is several times slower on small arrays."""
+    return a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1)
+
+
+def length(v: Array) -> Array:
+    return np.sqrt(dot(v, v))
+
+
+def unit(v: Array) -> Array:
+    """Vectors of length 1; a zero vector stays zero."""
+    return v / np.maximum(length(v), _TINY)[..., None]
+
+
+def across(v: Array, axis: Array) -> Array:
+    """The part of `v` at right angles to a unit `axis`."""
+    return v - axis * dot(v, axis)[..., None]
+
+
+def signed_angle(a: Array, b: Array, axis: Array) -> Array:
+    """The turn about a unit `axis` that takes `a` toward `b`."""
+    return np.arctan2(dot(cross(a, b), axis), dot(a, b) - dot(a, axis) * dot(b, axis))
+
+
+def rotate(rotation: Array, v: Array) -> Array:
+    return (rotation @ v[..., None])[..., 0] if rotation.size < _SMALL else np.einsum("...ij,...j->...i", rotation, v)
+
+
+def unrotate(rotation: Array, v: Array) -> Array:
+    return np.einsum("...ji,...j->...i", rotation, v)
+
+
+def inverse(rotation: Array) -> Array:
+    return rotation.swapaxes(-1, -2)
+
+
+def about(axis: Array, angle: ArrayLike) -> Array:
+    """The rotation by `angle` `[...]` about a unit `axis` `[..., 3]`."""
+    angle = np.asarray(angle)[..., None, None]
+    if terms := _ABOUT_AXES.get(id(axis)):
+        return terms[0] + np.sin(angle) * terms[1] + np.cos(angle) * terms[2]
+    skew = (axis @ _SKEW).reshape(*axis.shape[:-1], 3, 3)
+    return IDENTITY + np.sin(angle) * skew + (1 - np.cos(angle)) * (skew @ skew)
+
+
+def from_vector(vector: Array) -> Array:
+    """From axis times angle."""
+    angle = length(vector)
+    return about(vector / np.maximum(angle, _TINY)[..., None], angle)
+
+
+def to_vector(rotation: Array) -> Array:
+    """To axis times angle, the short way round."""
+    quaternion = to_quaternion(rotation)
+    sine = length(quaternion[..., 1:])
+    return quaternion[..., 1:] * (2 * np.arctan2(sine, quaternion[..., 0]) / np.maximum(sine, _TINY))[..., None]
+
+
+def between(a: Array, b: Array) -> Array:
+    """The shortest rotation from direction `a` to direction `b`."""
+    a, b = unit(a), unit(b)
+    normal = cross(a, b)
+    sine = length(normal)
+    parallel = sine < 1e-9
+    if parallel.any():
+        normal = np.where(parallel[..., None], cross(a, IDENTITY[abs(a).argmin(-1)]), normal)
+    return about(unit(normal), np.arctan2(sine, dot(a, b)))
+
+
+def frame(first: Array, second: Array) -> Array:
+    """Axes as columns: along `first`, toward `second`, and their cross product."""
+    first = unit(first)
+    second = unit(across(second, first))
+    axes = np.empty((*second.shape, 3))
+    axes[..., 0], axes[..., 1], axes[..., 2] = first, second, cross(first, second)
+    return axes
+
+
+def slerp(a: Array, b: Array, amount: ArrayLike) -> Array:
+    return a @ from_vector(to_vector(inverse(a) @ b) * np.asarray(amount)[..., None])
+
+
+def twist_angle(rotation: Array, axis: Array) -> Array:
+    """How far a rotation turns about a unit `axis`, leaving out how it swings that axis."""
+    quaternion = to_quaternion(rotation)
+    return 2 * np.arctan2(dot(quaternion[..., 1:], axis), quaternion[..., 0])
+
+
+def from_quaternion(quaternion: Array) -> Array:
+    """From `[..., 4]` as w, x, y, z, of any length."""
+    w, x, y, z = np.moveaxis(quaternion, -1, 0)
+    scale = 2 / np.maximum(w * w + x * x + y * y + z * z, _TINY**2)
+    sx, sy, sz, m = scale * x, scale * y, scale * z, empty_planes((*quaternion.shape[:-1], 3, 3))
+    xx, yy, zz, xy, xz, yz, wx, wy, wz = x * sx, y * sy, z * sz, x * sy, x * sz, y * sz, w * sx, w * sy, w * sz
+    m[..., 0, 0], m[..., 0, 1], m[..., 0, 2] = 1 - yy - zz, xy - wz, xz + wy
+    m[..., 1, 0], m[..., 1, 1], m[..., 1, 2] = xy + wz, 1 - xx - zz, yz - wx
+    m[..., 2, 0], m[..., 2, 1], m[..., 2, 2] = xz - wy, yz + wx, 1 - xx - yy
+    return m
+
+
+def _outer_product_table() -> Array:
+    """The linear map from a flattened rotation to 4 q qᵀ − I, for its quaternion q."""
+    table = np.zeros((3, 3, 4, 4))
+    for i, j, k in zip(range(3), _NEXT, _LAST, strict=True):
+        table[i, i] = -np.eye(4)
+        table[i, i, 0, 0] = table[i, i, i + 1, i + 1] = 1
+        table[k, j, 0, i + 1] = table[k, j, i + 1, 0] = 1
+        table[j, k, 0, i + 1] = table[j, k, i + 1, 0] = -1
+        for row, column in ((j, k), (k, j)):
+            table[row, column, j + 1, k + 1] = table[row, column, k + 1, j + 1] = 1
+    return table.reshape(9, 16)
+
+
+_OUTER_PRODUCT = _outer_product_table()
+
+
+def to_quaternion(rotation: Array) -> Array:
+    """To `[..., 4]` as w, x, y, z, with w ≥ 0."""
+    m = rotation.reshape(-1, 9).T
+    rows = np.array([1 + m[0] + m[4] + m[8], m[7] - m[5], m[2] - m[6], m[3] - m[1]])
+    if (near_half := rows[0] < 0.2).any():
+        rows[:, near_half] = _near_half_turn(m.T[near_half]).T
+    return (rows / np.sqrt((rows * rows).sum(0))).T.reshape(*rotation.shape[:-2], 4)
+
+
+def _near_half_turn(flat: Array) -> Array:
+    """A multiple of the quaternion, where the usual formula loses its precision."""
+    outer = np.einsum("ni,ij->nj", flat, _OUTER_PRODUCT)
+    outer[:, ::5] += 1
+    # Every row is a multiple of q; the one with the largest diagonal is the most precise.
+    rows = outer.reshape(-1, 4, 4)[np.arange(len(outer)), outer[:, ::5].argmax(-1)]
+    return np.where(rows[:, :1] < 0, -rows, rows)
+
+
+def transform(matrix: Array, points: Array) -> Array:
+    """Points `[..., 3]` through affine matrices `[..., 4, 4]`."""
+    return rotate(matrix[..., :3, :3], points) + matrix[..., :3, 3]
+
+
+DEGREE = np.pi / 180

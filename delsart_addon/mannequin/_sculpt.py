@@ -1,0 +1,127 @@
+"""The mannequin's bones and surfaces as arrays, from its description in the assets."""
+
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from ..common import ASSETS, read_text
+from ..geometry import Array, falloff, frame, length, loft, transform
+
+# The description has y up and z forward; Blender has Z up, and characters face -Y.
+_UPRIGHT = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
+_FLIP = np.array([-1.0, 1, 1])
+_SHELL_GRID = (24, 16, 5)
+
+
+@dataclass(frozen=True)
+class Bone:
+    parent: str
+    matrix: Array
+    length: float
+
+    @property
+    def head(self) -> Array:
+        return self.matrix[:3, 3]
+
+    @property
+    def tail(self) -> Array:
+        return self.head + self.matrix[:3, 1] * self.length
+
+
+@dataclass(frozen=True)
+class Surface:
+    points: Array
+    triangles: Array
+    weights: dict[str, Array]
+    tone: str
+
+
+@dataclass(frozen=True)
+class Sculpture:
+    bones: dict[str, Bone]
+    surfaces: list[Surface]
+    tones: dict[str, dict[str, Any]]
+
+
+@cache
+def sculpt_mannequin() -> Sculpture:
+    description = tomllib.loads(read_text(ASSETS / "mannequin.toml"))
+    bones = _bones(description["chain"])
+    shells = description["shell"] + [_ball(*ball) for ball in description["balls"].items()]
+    shells += [shell for digit in description["digit"] for shell in _digit(digit, bones)]
+    surfaces = [_surface(shell, bones) for shell in shells]
+    surfaces += [_mirrored(surface) for surface in surfaces if (surface.points[:, 0] > 0).all()]
+    return Sculpture(bones, surfaces, description["tone"])
+
+
+def _on_right(name: str) -> str:
+    return name.replace(".L", ".R")
+
+
+def _space(entry: dict[str, Any], bones: dict[str, Bone]) -> Array:
+    return bones[entry["inside"]].matrix if "inside" in entry else _UPRIGHT
+
+
+def _bone(parent: str, head: Array, tail: Array, bends: Array) -> Bone:
+    matrix = np.eye(4)
+    matrix[:3, [1, 2, 0]] = frame(tail - head, bends)
+    matrix[:3, 3] = head
+    return Bone(parent, matrix, float(length(tail - head)))
+
+
+def _bones(chains: list[dict[str, Any]]) -> dict[str, Bone]:
+    bones: dict[str, Bone] = {}
+    for chain in chains:
+        space, parent = _space(chain, bones), chain.get("parent", "")
+        joints, bends = transform(space, np.array(chain["joints"])), space[:3, :3] @ chain["bends"]
+        for name, head, tail in zip(chain["bones"], joints, joints[1:], strict=False):
+            bones[name] = _bone(parent, head, tail, bends)
+            if name != _on_right(name):
+                bones[_on_right(name)] = _bone(_on_right(parent), head * _FLIP, tail * _FLIP, bends * _FLIP)
+            parent = name
+    return bones
+
+
+def _ball(bone: str, radius: float) -> dict[str, Any]:
+    sections = [[y * radius, radius, radius, radius] for y in (-0.02, 0.02)]
+    return {"inside": bone, "sections": sections, "caps": [radius, radius], "grid": (18, 2, 5), "tone": "joint"}
+
+
+def _digit(digit: dict[str, Any], bones: dict[str, Bone]) -> Iterator[dict[str, Any]]:
+    """A shell for each bone of a finger."""
+    for name, start, end in zip(digit["bones"], digit["radii"], digit["radii"][1:], strict=False):
+        reach = bones[name].length - (end if name == digit["bones"][-1] else 0)
+        # It starts a little inside the one before, or the two surfaces would flicker. The pad is on the palm's side.
+        root, waist = 0.96 * start, (start + end) / 2
+        sections = [[0, root, root, root], [reach / 2, waist, 1.08 * waist, 0.94 * waist], [reach, end, end, end]]
+        yield {"inside": name, "sections": sections, "caps": [root, end], "grid": (12, 5, 3)}
+
+
+def _surface(shell: dict[str, Any], bones: dict[str, Bone]) -> Surface:
+    grid = shell.get("grid", _SHELL_GRID)
+    points, triangles = loft(shell["sections"], shell["caps"], grid, shell.get("squareness", 2))
+    weights = _weights(shell.get("bones") or [shell["inside"]], shell.get("handovers", []), points[:, 1])
+    swells, pulls = shell.get("swells", []), shell.get("pulls", {})
+    if not any(name.endswith(".L") for name in weights):
+        swells = swells + [np.array(brush) * [_FLIP, (1, 1, 1), _FLIP] for brush in swells if brush[0][0]]
+        pulls = pulls | {_on_right(name): (centre * _FLIP, radii) for name, (centre, radii) in pulls.items()}
+    points = points + sum(falloff(points, centre, radii)[:, None] * push for centre, radii, push in swells)
+    for name, (centre, radii) in pulls.items():
+        share = falloff(points, centre, radii).round(2)
+        weights = {other: weight * (1 - share) for other, weight in weights.items()} | {name: share}
+    return Surface(transform(_space(shell, bones), points), triangles, weights, shell.get("tone", "shell"))
+
+
+def _weights(names: list[str], handovers: list[list[float]], y: Array) -> dict[str, Array]:
+    passed = [np.clip((y - start) / (end - start), 0, 1) for start, end in handovers]
+    passed = [np.ones_like(y), *(t * t * (3 - 2 * t) for t in passed), np.zeros_like(y)]
+    return dict(zip(names, -np.diff(passed, axis=0), strict=True))
+
+
+def _mirrored(surface: Surface) -> Surface:
+    weights = {_on_right(name): weight for name, weight in surface.weights.items()}
+    return replace(surface, points=surface.points * _FLIP, triangles=surface.triangles[:, ::-1], weights=weights)

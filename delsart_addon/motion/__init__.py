@@ -1,0 +1,24 @@
+"""Motion over time, for body and hands alike: its clock, filters, resampling, time warps and cycles."""
+
+from ._cycles import crossfaded, cycle_starts, loop_period
+from ._filters import SOFTENING_REACH, smoothed, softened
+from ._motion import Clock, Motion
+from ._resampling import at_phase, resampled, rms
+from ._time_warp import EVEN, Warp, align
+
+__all__ = [
+    "EVEN",
+    "SOFTENING_REACH",
+    "Clock",
+    "Motion",
+    "Warp",
+    "align",
+    "at_phase",
+    "crossfaded",
+    "cycle_starts",
+    "loop_period",
+    "resampled",
+    "rms",
+    "smoothed",
+    "softened",
+]

@@ -1,0 +1,42 @@
+"""Smoothing curves along their first axis, in ways that keep a loop closed."""
+
+import numpy as np
+
+from ..geometry import Array
+
+SOFTENING_REACH = 3  # Frames either side that `softened` draws on.
+
+
+def softened(values: Array) -> Array:
+    """Without kinks from one frame to the next. The ends stay, so that loops close."""
+    values = values.copy()
+    for _ in range(SOFTENING_REACH * (len(values) > 2)):
+        values[1:-1] = (values[:-2] + 2 * values[1:-1] + values[2:]) / 4
+    return values
+
+
+def smoothed(values: Array, sigma: float, *, closed: bool = False) -> Array:
+    """A Gaussian blur, `sigma` samples wide, that keeps the ends in place or, for a `closed` loop, together."""
+    if len(values) < 3:
+        return values
+    reach = int(np.clip(np.ceil(2.5 * sigma), 1, len(values) - 1))
+    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
+    if closed:
+        before, after = values[-reach - 1 : -1], values[1 : reach + 1]
+    else:
+        before, after = 2 * values[0] - values[reach:0:-1], 2 * values[-1] - values[-2 : -reach - 2 : -1]
+    windows = np.lib.stride_tricks.sliding_window_view(np.concatenate([before, values, after]), len(kernel), axis=0)
+    return np.einsum("...k,k->...", windows, kernel / kernel.sum())
+
+
+def box_blurred(values: Array, sigma: float, period: int = 0) -> Array:
+    """Close to a Gaussian blur `sigma` samples wide, in time that does not depend on it. A loop has a `period`."""
+    half = round(sigma)
+    if half < 1 or len(values) < 3:
+        return values
+    margins = [(3 * half, 3 * half)] + [(0, 0)] * (values.ndim - 1)
+    blurred = np.pad(values[:period], margins, "wrap") if period else np.pad(values, margins, "reflect")
+    for _ in range(3):
+        total = np.cumsum(blurred, 0)
+        blurred = (total[2 * half :] - total[: -2 * half] + blurred[: -2 * half]) / (2 * half + 1)
+    return blurred[np.arange(len(values)) % len(blurred)]

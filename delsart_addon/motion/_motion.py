@@ -1,0 +1,74 @@
+"""A character's pose over time, with the clock that it runs on and the path that its root takes."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..geometry import Array, affine, invert_rigid
+from ..skeleton import Pose
+from ._cycles import loop_period
+from ._filters import box_blurred
+from ._resampling import at_phase, rotations_at_phase
+from ._time_warp import Warp
+
+_LANDMARKS = ("head", "leftLowerArm", "rightLowerArm", "leftFoot", "rightFoot")
+
+
+@dataclass(frozen=True, eq=False)
+class Clock:
+    times: Array
+    """`[T]` seconds, rising."""
+    rate: float
+    """Frames a second."""
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    pose: Pose
+    clock: Clock
+    root_path: Array
+    """`[T, 4, 4]`: the upright turn and the move by which the root bone has placed the pose."""
+    period: int = 0
+    """The frames after which it repeats, or 0 if it does not."""
+
+    @classmethod
+    def observed(cls, pose: Pose, clock: Clock, root_path: Array | None = None) -> "Motion":
+        """For a clip, which does not say whether it loops."""
+        shape = np.stack([pose.positions[joint] - pose.positions["hips"] for joint in _LANDMARKS], 1)
+        root_path = np.broadcast_to(np.eye(4), (len(clock), 4, 4)) if root_path is None else root_path
+        return cls(pose, clock, root_path, loop_period(shape))
+
+    @property
+    def loops(self) -> bool:
+        return self.period > 0
+
+    @cached_property
+    def in_place(self) -> Pose:
+        """The pose with its root motion taken out."""
+        return self.pose.moved(invert_rigid(self.root_path))
+
+    def averaged(self, values: Array, seconds: float) -> Array:
+        """Any of its curves `[T, ...]`, blurred over that long in a way that keeps a loop closed."""
+        return box_blurred(values, seconds * self.clock.rate, self.period)
+
+    def resampled(self, clock: Clock) -> "Motion":
+        """The same motion, seen at other times. Past its ends it holds."""
+        return self._at(np.interp(clock.times, self.clock.times, np.linspace(0, 1, len(self.clock))), clock)
+
+    def warped(self, warp: Warp, clock: Clock) -> "Motion":
+        """The whole motion played over another clock, hurrying and lingering as the warp does."""
+        return self._at(warp(np.linspace(0, 1, len(clock))), clock)
+
+    def _at(self, phase: Array, clock: Clock) -> "Motion":
+        pose = Pose(
+            {joint: at_phase(each, phase) for joint, each in self.pose.positions.items()},
+            {joint: rotations_at_phase(each, phase) for joint, each in self.pose.rotations.items()},
+        )
+        root = affine(rotations_at_phase(self.root_path[:, :3, :3], phase), at_phase(self.root_path[:, :3, 3], phase))
+        whole = self.loops and phase[0] == 0 and phase[-1] == 1
+        period = len(clock) - (len(self.clock) - self.period) if whole else 0
+        return replace(self, pose=pose, clock=clock, root_path=root, period=period)

@@ -1,0 +1,28 @@
+"""Evenly sampled curves, `[T, n]`."""
+
+import numpy as np
+
+from ..geometry import Array, slerp
+
+
+def at_phase(values: Array, phase: Array) -> Array:
+    """The curves at places from 0 (their first sample) to 1 (their last)."""
+    place = np.clip(phase, 0, 1) * (len(values) - 1)
+    before = place.astype(int)
+    low = values[before]
+    return low + (values[np.minimum(before + 1, len(values) - 1)] - low) * (place - before)[:, None]
+
+
+def resampled(values: Array, count: int) -> Array:
+    return at_phase(values, np.linspace(0, 1, count))
+
+
+def rms(values: Array) -> float:
+    return float(np.sqrt(np.mean(np.square(values))))
+
+
+def rotations_at_phase(rotations: Array, phase: Array) -> Array:
+    """`at_phase` for rotations `[T, 3, 3]`."""
+    place = np.clip(phase, 0, 1) * (len(rotations) - 1)
+    before = place.astype(int)
+    return slerp(rotations[before], rotations[np.minimum(before + 1, len(rotations) - 1)], place - before)

@@ -1,0 +1,167 @@
+"""Labelled contact sheets and film strips of characters. They leave the scene as it was.
+
+sheet = ContactSheet(columns=3)
+sheet.add(armature, "Pride", angle=30)    # as it is posed now
+sheet.add(armature, "Fist", close_up="hand.L")
+sheet.save("poses.png")
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..common import DelsartError, FilePath, collect_warnings
+from ..geometry import Array, Y, Z, about, length, transform
+from ..scene.rig import read_rig
+from ._lighting import BACKDROP, CLOSE_UP_REACH, ShadedMesh, camera_axes, photograph
+from ._mesh_snapshot import lettering, snapshot
+from ._png import write_png
+from ._rasteriser import rasterize, shrink
+
+_INK = np.array([0.16, 0.19, 0.23])
+_MARGIN = 0.045
+
+
+@dataclass(frozen=True)
+class _Shot:
+    character: str
+    label: str
+    shaded: ShadedMesh
+    elevation: float
+    radius: float | None
+    """Half the width of a close-up; None for the whole figure."""
+
+
+class ContactSheet:
+    """A grid of snapshots, each `cell` pixels wide and tall. Whole figures share one scale and one floor line.
+
+    A cell shows at least `least_height` of the world, which lets several sheets share a scale too.
+    """
+
+    def __init__(self, columns: int = 3, cell: tuple[int, int] = (300, 440), least_height: float = 0.0) -> None:
+        self._columns, self._cell, self._least_height = columns, cell, least_height
+        self._shots: list[_Shot] = []
+
+    def add(
+        self,
+        armature: bpy.types.Object,
+        label: str = "",
+        angle: float = 0.0,
+        *,
+        elevation: float = 8.0,
+        close_up: str | None = None,
+        zoom: float = 1.0,
+    ) -> None:
+        """Take the character as it is posed now.
+
+        The camera is `angle` degrees round from its front toward its left, and `elevation` degrees up. `close_up`
+        names a bone, or a role such as "leftHand", to frame with all that hangs from it, `zoom` times as large.
+        """
+        shaded = snapshot(armature)
+        forward, bones = _facing_and_bones(armature)
+        turn = about(Z, np.arctan2(forward[0], forward[1]) + np.pi - np.radians(angle)).T
+        radius = None
+        if close_up is not None:
+            centre, radius = _surroundings(armature, bones.get(close_up, close_up))
+            radius /= zoom
+        else:
+            centre = _surroundings(armature, bones["hips"], alone=True)[0] if bones else shaded.corners.mean((0, 1))
+            centre = centre * (1, 1, 0)
+        corners = (shaded.corners - centre) @ turn
+        near = slice(None) if radius is None else length(corners).min(1) < CLOSE_UP_REACH * radius
+        shaded = ShadedMesh(corners[near].astype("f4"), (shaded.normals[near] @ turn).astype("f4"), shaded.colors[near])
+        self._shots.append(_Shot(armature.name_full, label, shaded, elevation, radius))
+
+    def add_frames(
+        self, armature: bpy.types.Object, frames: Iterable[int], label: str = "", angle: float = 0.0, **view: Any
+    ) -> None:
+        """A film strip: `add` at each frame, with its number after the label."""
+        scene = bpy.context.scene
+        current, subframe = scene.frame_current, scene.frame_subframe
+        try:
+            for frame in frames:
+                scene.frame_set(int(frame))
+                self.add(armature, f"{label} {frame}".strip(), angle, **view)
+        finally:
+            scene.frame_set(current, subframe=subframe)
+
+    def pixels(self) -> Array:
+        """Display colours `[height, width, 3]` from 0 to 1, top row first."""
+        if not self._shots:
+            raise DelsartError("The contact sheet is empty. Add a character to it first.")
+        width, height = self._cell
+        band = round(min(0.09 * height, 0.16 * width)) if any(shot.label for shot in self._shots) else 0
+        size = (width, height - band)
+        shots = _on_the_floor(self._shots)
+        framing = _common_framing([shot for shot in shots if shot.radius is None], size, self._least_height)
+        columns = min(self._columns, len(shots))
+        sheet = np.tile(BACKDROP, (-(-len(shots) // columns) * height, columns * width, 1))
+        for number, shot in enumerate(shots):
+            origin, scale = framing if shot.radius is None else (np.array(size) / 2, min(size) / 2 / shot.radius)
+            row, column = divmod(number, columns)
+            cell = sheet[row * height : (row + 1) * height, column * width : (column + 1) * width]
+            cell[: size[1]] = photograph(shot.shaded, size, origin, scale, shot.elevation, shot.radius)
+            if shot.label:
+                _write(cell[size[1] :], shot.label)
+        return sheet
+
+    def save(self, path: FilePath) -> None:
+        write_png(path, self.pixels())
+
+
+def _facing_and_bones(armature: bpy.types.Object) -> tuple[Array, dict[str, str]]:
+    """The way it faces in the world, and its bones by role; Blender's front and none if it is no humanoid."""
+    try:
+        with collect_warnings():
+            rig = read_rig(armature)
+    except DelsartError:
+        return -Y, {}
+    return (np.array(armature.matrix_world) @ np.linalg.inv(rig.to_character))[:3, 1], dict(rig.bones)
+
+
+def _surroundings(armature: bpy.types.Object, name: str, alone: bool = False) -> tuple[Array, float]:
+    """A sphere in the world round a bone and its descendants, whose radius does not change with the pose."""
+    bone = armature.pose.bones.get(name)
+    if bone is None:
+        raise DelsartError(f"{armature.name} has no bone or role named {name!r}.")
+    family = [bone] if alone else [bone, *bone.children_recursive]
+    matrix = np.array(armature.matrix_world)
+    posed = transform(
+        matrix, np.array([each.head for each in family] + [each.tail for each in family if not each.children])
+    )
+    rest = transform(matrix, np.array([bone.bone.head_local, *(each.bone.tail_local for each in family)]))
+    return (posed.min(0) + posed.max(0)) / 2, 0.75 * float(length(rest - rest[0]).max())
+
+
+def _on_the_floor(shots: list[_Shot]) -> list[_Shot]:
+    """Each character's floor is the lowest that it gets on the sheet, so a jump or a floating foot still shows."""
+    floors: dict[str, float] = {}
+    for shot in shots:
+        if shot.radius is None:
+            floors[shot.character] = min(floors.get(shot.character, np.inf), shot.shaded.corners[..., 2].min())
+    return [
+        replace(shot, shaded=replace(shot.shaded, corners=shot.shaded.corners - floors[shot.character] * Z))
+        if shot.radius is None
+        else shot
+        for shot in shots
+    ]
+
+
+def _common_framing(shots: list[_Shot], size: tuple[int, int], least_height: float) -> tuple[Array, float]:
+    """The pixel of the origin, and the pixels a unit, at which every figure fits."""
+    seen = [shot.shaded.corners.reshape(-1, 3) @ camera_axes(shot.elevation)[:2].T for shot in shots] or [np.eye(2)]
+    low, high = np.min([each.min(0) for each in seen], 0), np.max([each.max(0) for each in seen], 0)
+    scale = float((np.array(size) * (1 - 2 * _MARGIN) / np.maximum(high - low, (1e-9, least_height + 1e-9))).min())
+    return np.array([size[0] / 2 - (low[0] + high[0]) / 2 * scale, size[1] * (1 - _MARGIN) - high[1] * scale]), scale
+
+
+def _write(band: Array, text: str) -> None:
+    fine = 4
+    height, width = band.shape[0] * fine, band.shape[1] * fine
+    letters = lettering(text)
+    scale = min(0.62 * height, 0.47 * width / abs(letters[..., 0]).max(initial=1e-9))
+    nearest, _ = rasterize(letters * (scale, -scale, 0) + (width / 2, 0.55 * height, 0), width, height)
+    band += (_INK - band) * shrink(nearest >= 0, fine)[..., None]

@@ -1,0 +1,111 @@
+"""Which controls each joint carries: those that turn it, IK goals and poles, and Rigify's spine."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...geometry import length
+from ...skeleton import SPINE, role_of
+from ..rig import Constraint, Rigging
+from ._tracing import Trace, Tracer
+
+
+@dataclass(frozen=True)
+class Control:
+    """A bone that is put wherever its joints carry it."""
+
+    bone: int
+    joints: tuple[str, ...]
+    """It takes the mean of their turns, and keeps its place beside the first."""
+
+    turns: bool = True
+    moves: bool = False
+    keyed: int | None = None
+    """The bone that gets the keys instead, because this one copies its local rotation."""
+
+    also_for: frozenset[str] = frozenset()
+    """Other joints whose motion it must answer."""
+
+    steers: tuple[int, Constraint] | None = None
+    """The root and constraint of the IK limb whose elbow or knee it points, as a pole or by swivelling."""
+
+    @property
+    def holder(self) -> int:
+        return self.bone if self.keyed is None else self.keyed
+
+
+class Controls:
+    def __init__(self, rigging: Rigging) -> None:
+        self.rigging, self.tree, self.tracer = rigging, rigging.tree, Tracer(rigging)
+        self.found: dict[int, Control] = {}
+        self.limbs: list[tuple[tuple[str, ...], int]] = []
+        self.blocked: dict[str, str] = {}
+        trunk = self._rigify_trunk() if self.rigging.rigify else ()
+        traces = {joint: self.tracer.trace(joint) for joint in rigging.joints if joint not in trunk}
+        for joint, trace in traces.items():
+            self._claim(joint, trace)
+        for tip, constraint in dict.fromkeys(chain for trace in traces.values() for chain in trace.chains):
+            self._claim_limb(
+                tip, constraint, [joint for joint, trace in traces.items() if (tip, constraint) in trace.chains]
+            )
+        for joint, trace in traces.items():
+            for bone in trace.aims:
+                self.found.setdefault(bone, Control(bone, (joint,), turns=False, moves=True))
+        if "hips" in traces and "hips" not in self.blocked:
+            self._claim_hips()
+
+    def _rigify_trunk(self) -> list[str]:
+        """Rigify's spine bends both ways from a pivot, so its controls are known by name."""
+        index, names = self.tree.index, self.tree.names
+        if not {"torso", "hips", "chest"} <= index.keys():
+            return []
+        trunk = [joint for joint in self.rigging.joints if role_of(joint) in ("hips", *SPINE)]
+        pivot = min(
+            trunk, key=lambda j: length(self.rigging.skeleton.positions[j] - self.rigging.heads[index["chest"]]).item()
+        )
+        carried = {"torso": (pivot, trunk[0], trunk[-1]), "hips": (trunk[0],), "chest": (trunk[-1],)}
+        for joint in trunk:
+            carried[re.sub(r"^(?:DEF|ORG)-(.*?)(\.\d+)?$", r"\1_fk\2", names[self.rigging.joints[joint]])] = (joint,)
+        for name, joints in carried.items():
+            if (bone := index.get(name)) is not None and not self.tracer.is_mechanism(bone):
+                self.found[bone] = Control(bone, joints, moves=name == "torso", also_for=frozenset(trunk))
+        return trunk
+
+    def _claim(self, joint: str, trace: Trace) -> None:
+        found = bool(trace.chains)
+        for bone, keyed in trace.controls:
+            other = self.found.setdefault(bone, Control(bone, (joint,), keyed=keyed))
+            if joint not in other.joints and role_of(joint) in ("neck", *SPINE) and other.joints != ("hips",):
+                self.found[bone] = replace(other, joints=(*other.joints, joint))
+            found |= joint in self.found[bone].joints
+        if not found:
+            self.blocked[joint] = f"'{self.tree.names[self.rigging.joints[joint]]}' {trace.obstacle}"
+
+    def _move(self, bone: int | None, joint: str, turns: bool = False) -> None:
+        if bone is not None and "location" not in self.rigging.setups[bone].drivers:
+            self.found[bone] = replace(self.found.get(bone, Control(bone, (joint,), turns)), moves=True)
+
+    def _claim_hips(self) -> None:
+        bone = self.rigging.joints["hips"]
+        self._move(self.tracer.locator(bone), "hips")
+        if not any(control.moves and "hips" in control.joints for control in self.found.values()):
+            self.blocked["hips"] = f"'{self.tree.names[bone]}' is held in place by a constraint or a driver"
+
+    def _claim_limb(self, tip: int, constraint: Constraint, joints: list[str]) -> None:
+        skeleton, chain = self.rigging.skeleton, self.tracer.bones_of(tip, constraint)
+        end = self.tree.tails[tip] if constraint.chain.use_tail else self.tree.heads[tip]
+        after = [joint for joint, parent in skeleton.parents.items() if parent == joints[-1]]
+        apart = [length(self.tree.heads[self.rigging.joints[joint]] - end) for joint in after]
+        reached = after and min(apart) < 0.25 * length(end - self.tree.heads[chain[0]])
+        last = after[int(np.argmin(apart))] if reached else joints[-1]
+        goal = self.tracer.locator(self.tree.index[constraint.targets[0]])
+        self._move(goal, last, turns=True)
+        if len(joints) < 2 or goal is None:
+            return
+        root, limb = chain[-1], (joints[0], joints[1], last)
+        self.limbs.append((limb, goal))
+        if constraint.chain.pole and (pole := self.tracer.locator(self.tree.index[constraint.chain.pole])) is not None:
+            self.found.setdefault(pole, Control(pole, limb, turns=False, moves=True, steers=(root, constraint)))
+        elif root in self.found and self.rigging.setups[root].locked == (True, False, True):
+            self.found[root] = Control(root, limb, steers=(root, constraint))

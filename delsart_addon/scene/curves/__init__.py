@@ -1,0 +1,56 @@
+"""F-curves and their keys: finding, reading, reducing and writing them in bulk."""
+
+from ._channels import Channel, Channels
+from ._fcurves import (
+    SAME_FRAME,
+    Curves,
+    active_action,
+    active_slot,
+    animated_paths,
+    assign,
+    assign_copy,
+    column,
+    curves_of,
+    data_path,
+    driven_paths,
+    evaluate,
+    holder_for_keys,
+    is_mixed,
+    playing_strips,
+    plays,
+    read_points,
+    strip_curves,
+)
+from ._keyframes import CurveKeys, curve_keys_of, new_curve, put_keys, reaches_beyond, read_keys, splice
+from ._range_writer import fenced
+
+__all__ = [
+    "SAME_FRAME",
+    "Channel",
+    "Channels",
+    "CurveKeys",
+    "Curves",
+    "active_action",
+    "active_slot",
+    "animated_paths",
+    "assign",
+    "assign_copy",
+    "column",
+    "curve_keys_of",
+    "curves_of",
+    "data_path",
+    "driven_paths",
+    "evaluate",
+    "fenced",
+    "holder_for_keys",
+    "is_mixed",
+    "new_curve",
+    "playing_strips",
+    "plays",
+    "put_keys",
+    "reaches_beyond",
+    "read_keys",
+    "read_points",
+    "splice",
+    "strip_curves",
+]

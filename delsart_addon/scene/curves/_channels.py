@@ -1,0 +1,27 @@
+"""Values for pose bones' channels over T frames."""
+
+from dataclasses import dataclass, field
+
+from ...geometry import Array
+
+Channel = tuple[str, str]
+"""A bone's name and one of its properties, such as "location" or "rotation_euler"."""
+
+
+@dataclass(frozen=True, eq=False)
+class Channels:
+    values: dict[Channel, Array] = field(default_factory=dict)
+    """`[T, 3]` or `[T, 4]` for each channel."""
+
+    unchanged: frozenset[Channel] = frozenset()
+    """The channels that only repeat the animation underneath."""
+
+    reach: float = 1.0
+    """How far, in the armature's units, a turn of one radian moves a hand. It turns a tolerance into a distance."""
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def changed(self) -> "Channels":
+        """Without the channels that equal the underlying ones."""
+        return Channels({key: v for key, v in self.values.items() if key not in self.unchanged}, reach=self.reach)

@@ -1,0 +1,161 @@
+"""Finding, making and reading an action's curves. The one place that knows how Blender's versions store them."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...geometry import Array
+from ._channels import Channel
+
+CONSTANT, LINEAR = range(2)
+SAME_FRAME = 1e-3
+_SLOTTED = bpy.app.version >= (4, 4, 0)
+
+Curves = dict[tuple[str, int], bpy.types.FCurve]
+"""F-curves by data path and index."""
+
+
+def data_path(channel: Channel) -> str:
+    return f'pose.bones["{bpy.utils.escape_identifier(channel[0])}"].{channel[1]}'
+
+
+def active_action(owner: bpy.types.Object) -> bpy.types.Action | None:
+    return owner.animation_data.action if owner.animation_data else None
+
+
+def active_slot(owner: bpy.types.Object) -> Any:
+    return getattr(owner.animation_data, "action_slot", None) if _SLOTTED else None
+
+
+def assign(owner: bpy.types.Object, action: bpy.types.Action | None, slot: Any = None) -> None:
+    """Make an action the active one, with the slot without which it would not play."""
+    animation = owner.animation_data_create()
+    slot = slot or (_slot_for(owner, action) if _SLOTTED and action else None)
+    animation.action = action
+    if slot:
+        animation.action_slot = slot
+
+
+def assign_copy(owner: bpy.types.Object, source: bpy.types.Action) -> bpy.types.Action:
+    slot = _slot_for(owner, source) if _SLOTTED else None
+    copy = source.copy()
+    assert copy
+    assign(owner, copy, copy.slots[slot.identifier] if slot else None)
+    return copy
+
+
+def _slot_for(owner: bpy.types.Object, action: bpy.types.Action) -> Any:
+    """Of an action that may animate several things, the slot meant for this one."""
+    if active_action(owner) == action and active_slot(owner):
+        return active_slot(owner)
+    if active_slot(owner) and (twin := action.slots.get(active_slot(owner).identifier)):
+        return twin
+    slots = [slot for slot in action.slots if slot.target_id_type in ("OBJECT", "UNSPECIFIED")]
+    if len(slots) < 2:
+        return next(iter(slots), None)
+    bones = {data_path((bone.name, "")) for bone in owner.pose.bones} if owner.pose else set()
+
+    def fit(slot: Any) -> tuple[bool, bool, int]:
+        moved = sum(curve.data_path.rpartition(".")[0] + "." in bones for curve in _stored(action, slot))
+        return moved > 0, slot.name_display == owner.name, moved
+
+    return max(slots, key=fit)
+
+
+def _bag(action: bpy.types.Action, slot: Any) -> Any:
+    strips: list[Any] = [strip for layer in action.layers for strip in layer.strips]
+    return strips[0].channelbag(slot) if strips and slot else None
+
+
+def _stored(action: bpy.types.Action, slot: Any) -> Any:
+    holder = _bag(action, slot) if _SLOTTED else action
+    return holder.fcurves if holder else ()
+
+
+def curves_of(owner: bpy.types.Object, action: bpy.types.Action | None = None) -> Curves:
+    """The curves that an action, by default the active one, has for this object."""
+    if action is None:
+        action, slot = active_action(owner), active_slot(owner)
+    else:
+        slot = _slot_for(owner, action) if _SLOTTED else None
+    return {(curve.data_path, curve.array_index): curve for curve in _stored(action, slot)} if action else {}
+
+
+def holder_for_keys(owner: bpy.types.Object) -> Any:
+    """What holds the `fcurves` and `groups` of this object in its active action, made if need be."""
+    action = active_action(owner)
+    if not _SLOTTED:
+        return action
+    if not active_slot(owner):
+        owner.animation_data.action_slot = action.slots.new("OBJECT", owner.name)
+    layer = action.layers[0] if action.layers else action.layers.new("Layer")
+    strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
+    return strip.channelbag(active_slot(owner), ensure=True)
+
+
+def playing_strips(owner: bpy.types.Object) -> list[bpy.types.NlaStrip]:
+    animation = owner.animation_data
+    if not animation or not animation.use_nla:
+        return []
+    tracks = [t for t in animation.nla_tracks if t.is_solo] or [t for t in animation.nla_tracks if not t.mute]
+    return [strip for track in tracks for strip in track.strips if not strip.mute]
+
+
+def is_mixed(owner: bpy.types.Object) -> bool:
+    """Whether what plays is more, or less, than the active action's curves."""
+    return bool(playing_strips(owner)) or bool(owner.animation_data and owner.animation_data.action_influence < 1)
+
+
+def strip_curves(strips: Iterable[bpy.types.NlaStrip]) -> Iterator[bpy.types.FCurve]:
+    for strip in strips:
+        yield from strip_curves(strip.strips)
+        if strip.action:
+            yield from _stored(strip.action, strip.action_slot if _SLOTTED else None)
+
+
+def animated_paths(owner: bpy.types.Object, action: bpy.types.Action | None = None) -> set[str]:
+    """The data paths that the action or the NLA sets."""
+    curves = [*curves_of(owner, action).values(), *strip_curves(playing_strips(owner))]
+    return {curve.data_path for curve in curves if plays(curve)}
+
+
+def driven_paths(owner: bpy.types.Object) -> set[str]:
+    return {d.data_path for d in owner.animation_data.drivers if not d.mute} if owner.animation_data else set()
+
+
+def plays(curve: bpy.types.FCurve) -> bool:
+    return not (curve.mute or curve.is_empty or (curve.group and curve.group.mute))
+
+
+def column(items: bpy.types.bpy_prop_collection, name: str, width: int = 1, kind: type = np.float32) -> Array:
+    """One property of every item, `[N, width]`."""
+    values: Array = np.empty((len(items), width), kind)
+    items.foreach_get(name, values.ravel())
+    return values
+
+
+def read_points(curve: bpy.types.FCurve) -> Array:
+    """The frame and value `[K, 2]` of each key."""
+    return column(curve.keyframe_points, "co", 2)
+
+
+def evaluate(curve: bpy.types.FCurve, frames: Array) -> Array:
+    """A curve's values `[T]`, without a call for each frame wherever its keys allow."""
+    values, missing = np.empty(len(frames)), np.ones(len(frames), bool)
+    count = len(curve.keyframe_points)
+    if count and len(frames) > 8 and all(modifier.mute for modifier in curve.modifiers):
+        times, keyed = read_points(curve).astype(float).T
+        if count == len(frames) and (times == frames).all():
+            return keyed
+        before = np.maximum(np.searchsorted(times, frames + 1e-4) - 1, 0)
+        outside = (frames < times[0]) | (frames > times[-1])
+        missing = (abs(times[before] - frames) > 1e-4) & ~(outside & (curve.extrapolation == "CONSTANT"))
+        values = keyed[before]
+        if missing.any():
+            kinds = column(curve.keyframe_points, "interpolation", kind=np.int32)[:, 0]
+            values = np.where(kinds[before] == LINEAR, np.interp(frames, times, keyed), values)
+            missing &= outside | (kinds[before] > LINEAR)
+    values[missing] = [curve.evaluate(frame) for frame in frames[missing].tolist()]
+    return values

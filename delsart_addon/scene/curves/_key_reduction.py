@@ -1,0 +1,71 @@
+"""Choosing the few keys with which Bézier curves stay close to a value on every frame."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ...geometry import Array
+
+_LONGEST = 128  # Frames between keys at most, which bounds the rounds of splitting and so keeps the time linear.
+_MARGIN = 0.98  # For rounding.
+_ROWS = 16384  # Channels are split together up to this many rows, which saves calls and still fits the cache.
+_WIDTH = 4
+
+
+def reduce_keys(times: Array, channels: Sequence[Array], tolerances: Sequence[float]) -> Iterator[tuple[Array, Array]]:
+    """For each channel `[T, n]`, which rows to key and the slopes `[K, n]` there. T is at least 2.
+
+    With handles a third of the way to the next key, no row is further than its tolerance from the curves.
+    """
+    times = (times - times[0]).astype(np.float32)  # Single precision, as Blender evaluates, is also the quicker.
+    batch = max(1, _ROWS // len(times))
+    for i in range(0, len(channels), batch):
+        group = channels[i : i + batch]
+        # Measured from its first value in its own tolerances, every channel has the same limit.
+        units = _MARGIN * np.array(tolerances[i : i + batch])
+        values = np.zeros((_WIDTH, len(group), len(times)), np.float32)
+        for j, channel in enumerate(group):
+            values[: channel.shape[1], j] = (channel - channel[0]).T / units[j]
+        moving = (values * values).sum(0).max(1) > 1 / 4
+        slopes = np.gradient(values, times, axis=2) * moving[:, None]
+        for j, keyed in enumerate(_keyed(times, values, slopes, moving)):
+            kept = np.flatnonzero(keyed)
+            yield kept, slopes[: group[j].shape[1], j, kept].T * units[j]
+
+
+def _keyed(times: Array, values: Array, slopes: Array, moving: Array) -> Array:
+    """`[N, T]`, for values and slopes `[4, N, T]`: each segment that strays by more than 1 is split."""
+    keyed = np.zeros(values.shape[1:], bool)
+    keyed[moving, ::_LONGEST] = keyed[:, 0] = keyed[:, -1] = True
+    # The channels lie end to end. Nothing is between one's last key and the next one's first.
+    table = np.concatenate([values, slopes, np.broadcast_to(times, (1, *keyed.shape))]).reshape(2 * _WIDTH + 1, -1)
+    keys = np.flatnonzero(keyed & moving[:, None])
+    first, last = keys[:-1], keys[1:]
+    while (open_ := (last - first > 1) & (last % len(times) > 0)).any():
+        first, last = first[open_], last[open_]
+        sizes = last - first - 1
+        starts = sizes.cumsum() - sizes
+        rows = np.arange(starts[-1] + sizes[-1]) + (first + 1 - starts).repeat(sizes)
+        errors = _errors(table, first, last, sizes, rows)
+        worst = np.maximum.reduceat(errors, starts)
+        split = np.maximum.reduceat(rows * (errors == worst.repeat(sizes)), starts)
+        # Keeping away from a segment's ends makes both halves shorter by a fair share.
+        failed, margin = worst > 1, sizes // 8 + 1
+        split = np.minimum(np.maximum(split, first + margin), last - margin)[failed]
+        keyed.flat[split] = True
+        first, last = np.concatenate([first[failed], split]), np.concatenate([split, last[failed]])
+    return keyed
+
+
+def _errors(table: Array, first: Array, last: Array, sizes: Array, rows: Array) -> Array:
+    """Squared distances at `rows` from the cubic through each segment's two keys."""
+    start, end = table.take(first, 1), table.take(last, 1)
+    span, leaving = end[-1] - start[-1], start[_WIDTH:-1]
+    mean = (end[:_WIDTH] - start[:_WIDTH]) / span
+    cube = (leaving + end[_WIDTH:-1] - 2 * mean) / (span * span)
+    elapsed, misses = table[-1].take(rows) - start[-1].repeat(sizes), cube.repeat(sizes, 1)
+    for term in ((mean - leaving) / span - cube * span, leaving, start[:_WIDTH]):
+        misses *= elapsed
+        misses += term.repeat(sizes, 1)
+    misses -= table[:_WIDTH].take(rows, 1)
+    return np.einsum("ij,ij->j", misses, misses)

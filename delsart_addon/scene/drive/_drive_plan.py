@@ -1,0 +1,164 @@
+"""What driving some of a rig's joints comes to, whatever the pose."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...geometry import Array, rotation_of
+from ..controls import Control, ControlMap, Twist
+from ..rig import CARRIES
+from ._control_motion import LimbPlane, control_motion
+
+
+@dataclass(frozen=True, eq=False)
+class DrivePlan:
+    control_map: ControlMap
+    joints: frozenset[str]
+    afresh: bool
+    """Whatever is reset goes all the way to rest."""
+
+    even: bool
+    """No bone stays scaled more along one axis than another, which would skew those below it."""
+
+    @cached_property
+    def controls(self) -> list[Control]:
+        """Those that get keys."""
+        return [c for c in self.control_map.controls if not self.joints.isdisjoint((*c.joints, *c.also_for))]
+
+    @cached_property
+    def direct(self) -> list[Control]:
+        """Those whose rotation is just their joint's bend, as most are. They cost a tenth of the others."""
+        return [control for control in self.controls if self.even and self._is_direct(control)]
+
+    @cached_property
+    def direct_axes(self) -> Array:
+        """Their axes at rest, in the character's frame."""
+        rigging = self.control_map.rigging
+        return (
+            rotation_of(rigging.to_character[:3, :3]) @ rigging.tree.rest[[c.bone for c in self.direct], None, :3, :3]
+        )
+
+    @cached_property
+    def placed(self) -> list[Control]:
+        return [control for control in self.controls if control not in self.direct]
+
+    def _is_direct(self, control: Control) -> bool:
+        control_map, rigging, joint = self.control_map, self.control_map.rigging, control.joints[0]
+        parent, bone = rigging.skeleton.parents[joint], control.bone
+        if control != Control(bone, (joint,)) or parent is None or not (self.afresh or bone == rigging.joints[joint]):
+            return False
+        hosts = {rigging.joints[parent]}
+        if self.afresh and parent in self.joints:
+            hosts |= {other.bone for other in control_map.controls if other.joints == (parent,) and other.turns}
+        twists = {twist.bone for twist in control_map.twists}
+        while bone not in hosts:
+            setup = rigging.setups[bone]
+            targets = [
+                name
+                for constraint in setup.constraints
+                if constraint.whole or constraint.kind in CARRIES
+                for name in constraint.targets
+            ]
+            follows = any(rigging.tree.index[name] not in control_map.loose for name in targets)
+            if follows or any(constraint.outside for constraint in setup.constraints) or not setup.inheritance[0]:
+                return False
+            bone = rigging.hierarchy.parents[bone]
+            resting = self.afresh and control_map.owners.get(bone) in self.joints and bone not in twists
+            if not (resting or bone in hosts):
+                return False
+        return True
+
+    @cached_property
+    def carried(self) -> list[Control]:
+        """The placed controls, and the other controls and joints' bones on which they depend."""
+        rigging = self.control_map.rigging
+        known = {bone: Control(bone, (joint,), turns=False) for joint, bone in rigging.joints.items()}
+        known |= {control.bone: control for control in self.control_map.controls}
+        own = [control.bone for control in self.placed]
+        reached = list(own)
+        for bone in reached:
+            if bone in own or bone not in known:
+                reached += sorted(set(rigging.needs(bone)).difference(reached))
+        return [known[bone] for bone in reached if bone in known]
+
+    @cached_property
+    def involved(self) -> tuple[str, ...]:
+        """The joints whose motion the placed controls and twist bones need, parents first."""
+        skeleton = self.control_map.rigging.skeleton
+        needed: set[str | None] = {joint for control in self.carried for joint in control.joints}
+        needed |= {twist.side + "Hand" for twist in self.twists}
+        needed |= {limb[0] for limb in self.pinned}
+        for joint in reversed(skeleton.joints):
+            if joint in needed:
+                needed.add(skeleton.parents[joint])
+        return tuple(joint for joint in skeleton.joints if joint in needed)
+
+    @cached_property
+    def pinned(self) -> list[tuple[str, ...]]:
+        """The IK limbs that are left out, and whose goals stay where they are while the body moves."""
+        moving, above = {control.bone for control in self.controls}, self.control_map.rigging.above
+        return [limb for limb, goal in self.control_map.limbs if moving.isdisjoint((goal, *above(goal)))]
+
+    @cached_property
+    def twists(self) -> list[Twist]:
+        return [twist for twist in self.control_map.twists if twist.side + "Hand" in self.joints]
+
+    @cached_property
+    def lift(self) -> int | None:
+        return self.control_map.lift if any(control.bone == self.control_map.hips for control in self.placed) else None
+
+    @cached_property
+    def resets(self) -> Array:
+        """Whether each bone goes back to rest. A control that is only held against another joint does not."""
+        control_map, resets = self.control_map, np.zeros(len(self.control_map.rigging.setups), bool)
+        resets[[bone for bone, joint in control_map.owners.items() if joint in self.joints]] = True
+        resets[[control.bone for control in self.controls if not self.joints.isdisjoint(control.joints)]] = True
+        return resets
+
+    @cached_property
+    def turned(self) -> list[int]:
+        """The bones whose rotation is keyed, whether or not it changes."""
+        return [control.holder for control in self.controls if control.turns] + [twist.bone for twist in self.twists]
+
+    @cached_property
+    def moved(self) -> list[int]:
+        bones = [c.bone for c in self.controls if c.moves and not self.control_map.rigging.tree.connected[c.bone]]
+        return bones if self.lift is None else [*bones, self.lift]
+
+    @cached_property
+    def keyable(self) -> list[int]:
+        """Besides those turned and moved, the bones that are keyed where they were away from rest."""
+        free = self.control_map.loose.union(control.bone for control in self.controls if control.keyed is None)
+        return sorted({*self.turned, *self.moved, *free.intersection(np.flatnonzero(self.resets).tolist())})
+
+    @cached_property
+    def always(self) -> Array:
+        """Whether the location, rotation and scale of each of `keyable` is keyed even if it does not change."""
+        return np.array([(bone in self.moved, bone in self.turned, False) for bone in self.keyable], bool)
+
+    @cached_property
+    def rests(self) -> Array:
+        """Where each of `carried` belongs in the rest pose, in the character's frame."""
+        rigging = self.control_map.rigging
+        rests = rigging.to_character @ rigging.tree.rest[[control.bone for control in self.carried]]
+        for row, control in enumerate(self.carried):
+            if control.steers and control.moves:
+                rests[row, :3, 3] = self.planes[control.bone].pole
+        return rests[:, None]
+
+    @cached_property
+    def planes(self) -> dict[int, LimbPlane]:
+        return {
+            control.bone: LimbPlane(self.control_map.rigging, control) for control in self.carried if control.steers
+        }
+
+    def control_motions(self, motion: dict[str, Array]) -> Array:
+        """The motion of each of `carried`, from that of each involved joint."""
+        skeleton = self.control_map.rigging.skeleton
+        return np.array([control_motion(skeleton, c.joints, motion, self.planes.get(c.bone)) for c in self.carried])
+
+
+def plan_for(control_map: ControlMap, joints: frozenset[str], afresh: bool, even: bool) -> DrivePlan:
+    signature = control_map, joints, afresh, even
+    return control_map.rigging.cache.get("drive plan", signature, lambda: DrivePlan(*signature))

@@ -1,0 +1,54 @@
+"""What an object plays: its active action, clips and preview, the scene's clock, and stepping through frames."""
+
+from ._active_action import auditioning, cover, keep, note_playing, play, playing_range
+from ._clips import as_exported, borrowed, change, clip_named, clips_of, playing, whole_frames
+from ._clock import frame_rate
+from ._frame_stepper import Progress, played
+from ._guards import check_editable, check_pose_position, checked_frames, posable
+from ._handlers import Handlers, add_handlers, remove_handlers
+from ._object_matrices import world_matrices
+from ._pose_snapshot import PoseSnapshot
+from ._preview import (
+    covered,
+    end_preview_of,
+    keys_changed,
+    lifted,
+    register_previews,
+    show_preview,
+    unregister_previews,
+)
+
+__all__ = [
+    "Handlers",
+    "PoseSnapshot",
+    "Progress",
+    "add_handlers",
+    "as_exported",
+    "auditioning",
+    "borrowed",
+    "change",
+    "check_editable",
+    "check_pose_position",
+    "checked_frames",
+    "clip_named",
+    "clips_of",
+    "cover",
+    "covered",
+    "end_preview_of",
+    "frame_rate",
+    "keep",
+    "keys_changed",
+    "lifted",
+    "note_playing",
+    "play",
+    "played",
+    "playing",
+    "playing_range",
+    "posable",
+    "register_previews",
+    "remove_handlers",
+    "show_preview",
+    "unregister_previews",
+    "whole_frames",
+    "world_matrices",
+]

@@ -1,0 +1,138 @@
+"""A character's clips: finding them, and playing one for a while."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from typing import Any
+
+import bpy
+
+from ...common import DelsartError
+from ...geometry import AT_REST, rotation_property
+from ..curves import active_action, active_slot, animated_paths, assign, curves_of, data_path, playing_strips
+from ._active_action import note_playing
+
+_CUSTOM_PROPERTY = re.compile(r'(.*)\["((?:[^"\\]|\\.)*)"\]')
+
+
+def whole_frames(action: bpy.types.Action) -> range:
+    first, last = action.frame_range[:]
+    return range(math.floor(first + 0.01), math.ceil(last - 0.01) + 1)
+
+
+def clips_of(armature: bpy.types.Object) -> list[bpy.types.Action]:
+    """The playing action first, then those in its NLA, then any for its bones that no other object uses."""
+    own, paths = _actions_in_use(armature), set(_rest_pose(armature))
+    taken = {action for other in bpy.data.objects if other != armature for action in _actions_in_use(other)}
+    loose = [action for action in bpy.data.actions if not (action in taken or action in own or action.asset_data)]
+    return list(dict.fromkeys(own + [each for each in loose if any(p in paths for p, _ in curves_of(armature, each))]))
+
+
+def clip_named(
+    armature: bpy.types.Object, name: str, among: Mapping[str, bpy.types.Action] | None = None
+) -> bpy.types.Action:
+    """`among` defaults to the file's actions."""
+    among = dict(bpy.data.actions.items()) if among is None else among
+    if name in among:
+        return among[name]
+    names = [repr(clip.name) for clip in clips_of(armature) if clip.name in among]
+    remedy = f"Choose from {', '.join(names[:12])}{' and more' if names[12:] else ''}." if names else "It has none."
+    raise DelsartError(f"'{armature.name}' has no clip named {name!r}. {remedy}")
+
+
+def _actions_in_use(owner: bpy.types.Object) -> list[bpy.types.Action]:
+    strips = [strip for track in _tracks(owner) for strip in track.strips]
+    return list(filter(None, [active_action(owner), *(strip.action for strip in strips)]))
+
+
+def _tracks(owner: Any) -> Iterable[bpy.types.NlaTrack]:
+    return owner.animation_data.nla_tracks if owner.animation_data else ()
+
+
+def _rest_pose(armature: bpy.types.Object) -> dict[str, tuple[float, ...]]:
+    return {
+        data_path((bone.name, name)): AT_REST[name]
+        for bone in armature.pose.bones
+        for name in ("location", rotation_property(bone.rotation_mode), "scale")
+    }
+
+
+def _read_values(owner: bpy.types.ID, paths: Iterable[str]) -> dict[str, Any]:
+    """The present value at each data path that leads somewhere."""
+    values = {}
+    for path in paths:
+        with suppress(ValueError):
+            value: Any = owner.path_resolve(path)
+            values[path] = tuple(value) if hasattr(value, "__len__") and not isinstance(value, str) else value
+    return values
+
+
+def _write_values(owner: Any, values: dict[str, Any]) -> None:
+    for path, present in _read_values(owner, values).items():
+        if present != values[path]:
+            custom = _CUSTOM_PROPERTY.fullmatch(path)
+            above, name = custom.groups() if custom else path.rpartition(".")[::2]
+            holder = owner.path_resolve(above) if above else owner
+            if custom:
+                holder[bpy.utils.unescape_identifier(name)] = values[path]
+            else:
+                setattr(holder, name, values[path])
+
+
+def change(undo: ExitStack, owner: object, name: str, value: object) -> None:
+    """Set an attribute until `undo` closes."""
+    if getattr(owner, name) != value:
+        undo.callback(setattr, owner, name, getattr(owner, name))
+        setattr(owner, name, value)
+
+
+@contextmanager
+def borrowed(armature: bpy.types.Object, paths: Iterable[str] = ()) -> Iterator[ExitStack]:
+    """Put back the frame, the playing action, the pose with its unkeyed edits, and the values at those data paths.
+
+    Whatever is pushed on the stack is undone first.
+    """
+    scene, own = bpy.context.scene, ("location", rotation_property(armature.rotation_mode), "scale")
+    others = {*own, *animated_paths(armature), *paths} - _rest_pose(armature).keys()
+    with ExitStack() as undo:
+        undo.callback(bpy.context.view_layer.update)
+        undo.callback(_write_values, armature, _read_values(armature, others))
+        note_playing(undo, armature)
+        undo.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
+        yield undo
+
+
+@contextmanager
+def playing(armature: bpy.types.Object, clip: bpy.types.Action | None) -> Iterator[None]:
+    """For a while that clip plays alone, or none does. Bones that only the earlier animation moved are at rest."""
+    with borrowed(armature) as undo:
+        rest, animation = _rest_pose(armature), armature.animation_data_create()
+        stilled = {path: rest[path] for path in animated_paths(armature) & rest.keys()}
+        if playing_strips(armature):
+            change(undo, animation, "use_nla", False)
+        animation.action_influence, animation.action_blend_type = 1, "REPLACE"
+        if clip is not None:
+            _start_companions(undo, armature, clip)
+        _switch(undo, armature, clip)
+        _write_values(armature, stilled)
+        bpy.context.view_layer.update()
+        yield
+
+
+def as_exported(armature: bpy.types.Object, clip: bpy.types.Action) -> AbstractContextManager[object]:
+    """A context in which the active clip plays as it does now, with the NLA under it, and any other plays alone."""
+    return borrowed(armature) if clip == active_action(armature) else playing(armature, clip)
+
+
+def _start_companions(undo: ExitStack, armature: bpy.types.Object, clip: bpy.types.Action) -> None:
+    """What a glTF clip does to shape keys and props arrives in their own NLA, on tracks with the clip's name."""
+    for owner in (*armature.children_recursive, *bpy.data.shape_keys):
+        for strip in (track.strips[0] for track in _tracks(owner) if track.name == clip.name and track.strips):
+            _switch(undo, owner, strip.action, getattr(strip, "action_slot", None))
+
+
+def _switch(undo: ExitStack, owner: Any, action: bpy.types.Action | None, slot: Any = None) -> None:
+    undo.callback(assign, owner, active_action(owner), active_slot(owner))
+    assign(owner, action, slot)
+    undo.callback(_write_values, owner, _read_values(owner, {path for path, _ in curves_of(owner)}))

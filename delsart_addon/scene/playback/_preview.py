@@ -1,0 +1,170 @@
+"""A pose shown without keys, and taken away again.
+
+What a preview covers is noted on the pose bones themselves, so that it follows undo and renaming.
+"""
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import lru_cache
+from typing import NamedTuple
+
+import bpy
+
+from ..curves import Channel, Channels
+from ._handlers import Handlers, add_handlers, remove_handlers
+
+_NOTE = "_delsart_preview"
+_saving = ExitStack()
+
+
+class _Covered(NamedTuple):
+    """The value that an owner's preview hides. A bone's notes run from the lowest preview to the highest."""
+
+    owner: str
+    prop: str
+    value: list[float]
+    frame: float | None  # When it was noted; None once new keys have made it stale.
+
+
+@lru_cache(maxsize=1024)
+def _parse(text: str) -> tuple[_Covered, ...]:
+    return tuple(_Covered(*entry) for entry in json.loads(text))
+
+
+def _noted(armature: bpy.types.Object) -> dict[str, tuple[_Covered, ...]]:
+    return {bone.name: _parse(text) for bone in armature.pose.bones if (text := bone.get(_NOTE))}
+
+
+def _note(bone: bpy.types.PoseBone, notes: Iterable[_Covered]) -> None:
+    if notes := list(notes):
+        bone[_NOTE] = json.dumps(notes)
+    else:
+        del bone[_NOTE]
+
+
+def _now() -> float:
+    return bpy.context.scene.frame_current_final
+
+
+def show_preview(armature: bpy.types.Object, channels: Channels, owner: str) -> None:
+    """Show the first frame of `channels` in place of whatever this owner showed before."""
+    add_handlers(_HANDLERS)
+    bones, noted = armature.pose.bones, _noted(armature)
+    shown = {(name, note.prop) for name, notes in noted.items() for note in notes if note.owner == owner}
+    _uncover(armature, owner, shown.difference(channels.values))
+    for (name, prop), values in channels.values.items():
+        bone = bones[name]
+        if (name, prop) not in shown:
+            _note(bone, [*_parse(bone.get(_NOTE, "[]")), _Covered(owner, prop, list(getattr(bone, prop)), _now())])
+        setattr(bone, prop, values[0].tolist())
+
+
+def end_preview_of(armature: bpy.types.Object, owner: str) -> None:
+    """Bring back the pose from before this owner's first `show_preview`."""
+    noted = _noted(armature)
+    shown = {(name, note.prop) for name, notes in noted.items() for note in notes if note.owner == owner}
+    _uncover(armature, owner, shown)
+
+
+def _uncover(armature: bpy.types.Object, owner: str, channels: set[Channel]) -> None:
+    if not channels:
+        return
+    _catch_up(armature)
+    for name, prop in channels:
+        bone = armature.pose.bones[name]
+        notes = list(_parse(bone[_NOTE]))
+        place = next(i for i, note in enumerate(notes) if note[:2] == (owner, prop))
+        covered = notes.pop(place).value
+        above = next((i for i in range(place, len(notes)) if notes[i].prop == prop), None)
+        if above is None:
+            setattr(bone, prop, covered)
+        else:
+            notes[above] = notes[above]._replace(value=covered)
+        _note(bone, notes)
+
+
+def _catch_up(armature: bpy.types.Object) -> None:
+    """After a change of frame or of keys, the pose underneath is what the animation now gives."""
+    if any(note.frame != _now() for notes in _noted(armature).values() for note in notes):
+        with lifted(armature):
+            pass
+
+
+def covered(armature: bpy.types.Object) -> dict[Channel, list[float]]:
+    """The user's own value of every channel that a preview hides."""
+    noted, now = _noted(armature), _now()
+    if any(note.frame != now for notes in noted.values() for note in notes):
+        _catch_up(armature)
+        noted = _noted(armature)
+    return {(name, note.prop): note.value for name, notes in noted.items() for note in reversed(notes)}
+
+
+def keys_changed(armature: bpy.types.Object) -> None:
+    for name, notes in _noted(armature).items():
+        _note(armature.pose.bones[name], (note._replace(frame=None) for note in notes))
+
+
+@contextmanager
+def lifted(armature: bpy.types.Object) -> Iterator[None]:
+    """The user's own pose for the length of a block, with every preview put back afterward."""
+    bones, noted = armature.pose.bones, _noted(armature)
+    shown = {(name, n.prop): tuple(getattr(bones[name], n.prop)) for name, notes in noted.items() for n in notes}
+    for name, notes in noted.items():
+        for note in reversed(notes):
+            setattr(bones[name], note.prop, note.value)
+        del bones[name][_NOTE]
+    if any(note.frame != _now() for notes in noted.values() for note in notes):
+        armature.update_tag(refresh={"TIME"})
+        bpy.context.view_layer.update()
+    try:
+        yield
+    finally:
+        for name, notes in noted.items():
+            lowest = {note.prop: note for note in reversed(notes)}
+            own = {prop: list(getattr(bones[name], prop)) for prop in lowest}
+            fresh = (n._replace(value=own[n.prop] if n is lowest[n.prop] else n.value, frame=_now()) for n in notes)
+            _note(bones[name], fresh)
+        for (name, prop), value in shown.items():
+            setattr(bones[name], prop, value)
+
+
+def _armatures() -> list[bpy.types.Object]:
+    return [item for item in bpy.data.objects if item.pose and item.is_editable]
+
+
+@bpy.app.handlers.persistent
+def _before_save(*_: object) -> None:
+    for armature in _armatures():
+        _saving.enter_context(lifted(armature))
+
+
+@bpy.app.handlers.persistent
+def _after_save(*_: object) -> None:
+    _saving.close()
+
+
+@bpy.app.handlers.persistent
+def _restore_all(*_: object) -> None:
+    """Also run on loading, since an autosave is written with its previews showing."""
+    for armature in _armatures():
+        for owner in {note.owner for notes in _noted(armature).values() for note in notes}:
+            end_preview_of(armature, owner)
+
+
+_HANDLERS: Handlers = {
+    "save_pre": _before_save,
+    "save_post": _after_save,
+    "save_post_fail": _after_save,
+    "load_post": _restore_all,
+}
+
+
+def register_previews() -> None:
+    add_handlers(_HANDLERS)
+
+
+def unregister_previews() -> None:
+    if hasattr(bpy.data, "objects"):  # Not so while Blender starts up.
+        _restore_all()
+    remove_handlers(_HANDLERS)

@@ -1,0 +1,33 @@
+"""Reading an armature: its bones, constraints, skin and the user's corrections."""
+
+from ._armature import Rig, examine, read_corrections, read_rig, read_tree
+from ._channel_layout import COLUMNS, LOCATION, SCALE
+from ._constraints import AIMS, CARRIES, COPIES_LOCATION, COPIES_ROTATION, Constraint, weights_of
+from ._corrections import register_corrections, store_corrections, unregister_corrections
+from ._figure import figure_of
+from ._rigging import Rigging, read_rigging
+from ._skin import attached_meshes
+
+__all__ = [
+    "AIMS",
+    "CARRIES",
+    "COLUMNS",
+    "COPIES_LOCATION",
+    "COPIES_ROTATION",
+    "LOCATION",
+    "SCALE",
+    "Constraint",
+    "Rig",
+    "Rigging",
+    "attached_meshes",
+    "examine",
+    "figure_of",
+    "read_corrections",
+    "read_rig",
+    "read_rigging",
+    "read_tree",
+    "register_corrections",
+    "store_corrections",
+    "unregister_corrections",
+    "weights_of",
+]

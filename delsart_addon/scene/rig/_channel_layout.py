@@ -1,0 +1,106 @@
+"""The location, rotation and scale of many bones over T frames, as Blender stores them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import bpy
+import numpy as np
+
+from ...geometry import AT_REST, Array, decode, dot, empty_planes, encode, rotation_property, unit
+from ..curves import Channel, column
+
+COLUMNS = {
+    "location": slice(0, 3),
+    "rotation_quaternion": slice(3, 7),
+    "rotation_euler": slice(3, 6),
+    "rotation_axis_angle": slice(3, 7),
+    "scale": slice(7, 10),
+}
+LOCATION, ROTATION, SCALE = slice(0, 3), slice(3, 7), slice(7, 10)
+
+
+@dataclass(frozen=True, eq=False)
+class ChannelLayout:
+    """Ten numbers for each of some pose bones, in the `COLUMNS` that its rotation mode uses."""
+
+    names: Sequence[str]
+    places: Array
+    """Where each is in `pose.bones`, whose order need not be that of the armature's own bones."""
+
+    modes: Sequence[str]
+
+    @cached_property
+    def rows(self) -> dict[Channel, int]:
+        return {channel: bone for bone, channels in enumerate(self.channels) for channel in channels}
+
+    @cached_property
+    def by_mode(self) -> dict[str, Array]:
+        return {mode: np.flatnonzero(np.array(self.modes) == mode) for mode in set(self.modes)}
+
+    @cached_property
+    def at_rest(self) -> Array:
+        values = np.zeros((len(self.names), 1, 10))
+        for (_, prop), bone in self.rows.items():
+            values[bone, 0, COLUMNS[prop]] = AT_REST[prop]
+        return values
+
+    @cached_property
+    def channels(self) -> list[tuple[Channel, Channel, Channel]]:
+        each = zip(self.names, self.modes, strict=True)
+        return [((name, "location"), (name, rotation_property(mode)), (name, "scale")) for name, mode in each]
+
+    def read(self, armature: bpy.types.Object) -> Array:
+        """The values now, `[N, 10]`."""
+        bones, values = armature.pose.bones, np.zeros((len(self.names), 10))
+        for prop in ("location", "scale"):
+            values[:, COLUMNS[prop]] = column(bones, prop, 3)[self.places]
+        for mode, rows in self.by_mode.items():
+            prop = rotation_property(mode)
+            values[rows, COLUMNS[prop]] = column(bones, prop, len(AT_REST[prop]))[self.places[rows]]
+        return values
+
+    def rotation(self, bone: int, values: Array) -> Array:
+        """`[T, 3, 3]` from one bone's values `[T, 10]`."""
+        return decode(values[:, ROTATION], self.modes[bone])
+
+    def matrices(self, values: Array, connected: Array) -> Array:
+        """`[N, T, 4, 4]` from values `[N, T, 10]`. Blender ignores the location of a connected bone."""
+        matrices = empty_planes((*values.shape[:2], 4, 4))
+        for mode, rows in self.by_mode.items():
+            matrices[rows, :, :3, :3] = decode(values[rows, :, ROTATION], mode)
+        matrices[..., :3, :3] *= values[..., None, SCALE]
+        matrices[..., :3, 3], matrices[..., 3, :] = values[..., LOCATION] * ~connected[:, None, None], (0, 0, 0, 1)
+        return matrices
+
+    def put_rotations(self, values: Array, rotations: dict[int, Array], near: Array) -> None:
+        """Write rotations `[T, 3, 3]` by bone into `values`, following on from the values `near` `[N, 10]`."""
+        for mode in self.by_mode:
+            if bones := [bone for bone in rotations if self.modes[bone] == mode]:
+                columns = COLUMNS[rotation_property(mode)]
+                values[bones, :, columns] = encode(np.array([rotations[b] for b in bones]), mode, near[bones, columns])
+
+    def changes(self, new: Array, old: Array) -> Array:
+        """The most that each bone's location, rotation and scale differ over time: `[N, 3]`."""
+        change = np.maximum.reduceat(abs(new - old).max(1), [0, 3, 7], axis=1)
+        if (rows := self.by_mode.get("QUATERNION")) is not None:
+            # Neither a quaternion's sign nor its length turns anything.
+            now, before = new[..., ROTATION], old[..., ROTATION]
+            alike = dot(now, before) ** 2 / np.maximum(dot(now, now) * dot(before, before), 1e-24)
+            change[rows, 1] = np.sqrt(abs(1 - alike.min(1)))[rows]
+        return change
+
+    def faded(self, values: Array, amounts: Array) -> Array:
+        """Values `[N, T, 10]`, each bone taken its share `[N]` of the way to rest."""
+        goal = np.empty_like(values)
+        goal[:] = self.at_rest
+        if (rows := self.by_mode.get("QUATERNION")) is not None:
+            # Toward the nearer of the two quaternions that mean no turn.
+            goal[rows, :, 3] = np.where((values[rows, :, 3] < 0) & (amounts[rows, None] < 1), -1, 1)
+        if (rows := self.by_mode.get("AXIS_ANGLE")) is not None:
+            goal[rows, :, 4:7] = values[rows, :, 4:7]
+        values = values + (goal - values) * amounts[:, None, None]
+        if (rows := self.by_mode.get("QUATERNION")) is not None:
+            rows = rows[(amounts[rows] > 0) & (amounts[rows] < 1)]
+            values[rows, :, ROTATION] = unit(values[rows, :, ROTATION])
+        return values

@@ -1,0 +1,132 @@
+"""How Blender places a bone from its parent and its channels, on arrays of `[..., 4, 4]` matrices."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...geometry import (
+    Array,
+    affine,
+    compose,
+    empty_planes,
+    invert,
+    invert_axes,
+    is_rotation,
+    rotation_of,
+    sizes,
+    transform,
+    volume,
+)
+from ...skeleton import BoneTree
+
+
+@dataclass(frozen=True)
+class Inheritance:
+    rotation: bool = True
+    scale: str = "FULL"
+    local_location: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Hierarchy:
+    tree: BoneTree
+    unusual: dict[int, Inheritance]
+    """The bones that do not simply take their parent's transform."""
+
+    @cached_property
+    def parents(self) -> list[int]:
+        return list(map(int, self.tree.parents))
+
+    @cached_property
+    def _generations(self) -> list[tuple[Array, Array, list[int]]]:
+        """The bones at each depth, their parents, and the unusual ones among them."""
+        depths = np.zeros(len(self.parents) + 1, int)
+        for bone, parent in enumerate(self.parents):
+            depths[bone] = depths[parent] + 1
+        generations = (np.flatnonzero(depths == depth) for depth in range(1, depths.max() + 1))
+        return [
+            (bones, self.tree.parents[bones], [int(b) for b in bones if b in self.unusual]) for bones in generations
+        ]
+
+    @cached_property
+    def offsets(self) -> Array:
+        """Each bone at rest, in its parent's space."""
+        parents, rest = self.tree.parents, self.tree.rest
+        return np.where((parents < 0)[:, None, None], rest, invert(rest[parents]) @ rest)
+
+    def ancestors(self, bone: int) -> list[int]:
+        """From the parent upward."""
+        chain = []
+        while (bone := self.parents[bone]) >= 0:
+            chain.append(bone)
+        return chain
+
+    def seat(self, bone: int, parent: Array) -> Array:
+        """The axes `[T, 3, 3]` that a bone's rotation acts in."""
+        if self._inherits_all(bone, parent):
+            return parent[..., :3, :3] @ self.offsets[bone, :3, :3]
+        return self._inherited(bone, self.unusual[bone], parent[..., :3, :3])
+
+    def seats(self, bones: list[int], parents: Array) -> Array:
+        axes = parents[..., :3, :3] @ self.offsets[bones, None, :3, :3]
+        unscaled = is_rotation(axes)
+        for row, bone in enumerate(bones):
+            if bone in self.unusual and not (unscaled and self.unusual[bone].rotation):
+                axes[row] = self.seat(bone, parents[row])
+        return axes
+
+    def location_space(self, bone: int, parent: Array) -> Array:
+        space = parent @ self.offsets[bone]
+        if bone in self.unusual and not self.unusual[bone].local_location:
+            space[..., :3, :3] = parent[..., :3, :3]
+        return space
+
+    def _inherits_all(self, bone: int, parent: Array) -> bool:
+        how = self.unusual.get(bone)
+        if how is None or self.parents[bone] < 0:
+            return True
+        return how.rotation and (how.scale == "FULL" or is_rotation(parent[..., :3, :3]))
+
+    def _inherited(self, bone: int, how: Inheritance, above: Array) -> Array:
+        if not how.rotation:
+            axes = self.tree.rest[self.tree.parents[bone], :3, :3] * np.ones_like(above)
+            if how.scale in ("FULL", "FIX_SHEAR"):
+                axes = axes * sizes(above)[..., None, :]
+        elif how.scale == "FIX_SHEAR":
+            axes = above
+        else:
+            axes = above / sizes(above)[..., None, :] if how.scale == "NONE_LEGACY" else rotation_of(above)
+        if how.scale == "AVERAGE":
+            axes = axes * volume(above)[..., None, None]
+        axes = axes @ self.offsets[bone, :3, :3]
+        return rotation_of(axes) * sizes(axes)[..., None, :] if how.scale == "FIX_SHEAR" else axes
+
+    def place(self, bone: int, parent: Array, local: Array) -> Array:
+        """A bone's matrix in armature space, from its parent's and the matrix of its own channels."""
+        how = self.unusual.get(bone)
+        if how is None or (how.local_location and self._inherits_all(bone, parent)):
+            return parent @ (self.offsets[bone] @ local)
+        axes = self.seat(bone, parent) @ local[..., :3, :3]
+        if how.scale == "ALIGNED":
+            axes = axes * sizes(parent[..., :3, :3])[..., None, :]
+        return affine(axes, transform(self.location_space(bone, parent), local[..., :3, 3]))
+
+    def place_all(self, local: Array) -> Array:
+        """Every bone's matrix from `[N, T, 4, 4]`, and after them the identity."""
+        posed = empty_planes((len(local) + 1, *local.shape[1:]))
+        posed[-1], hung = np.eye(4), compose(self.offsets[:, None], local)
+        for bones, parents, unusual in self._generations:
+            posed[bones] = compose(posed[parents], hung[bones])
+            for bone in unusual:
+                posed[bone] = self.place(bone, posed[self.parents[bone]], local[bone])
+        return posed
+
+    def local(self, bone: int, parent: Array, matrix: Array) -> Array:
+        """The reverse of `place`."""
+        if bone not in self.unusual:
+            return invert(parent @ self.offsets[bone]) @ matrix
+        axes = invert_axes(self.seat(bone, parent)) @ matrix[..., :3, :3]
+        if self.unusual[bone].scale == "ALIGNED":
+            axes = axes / sizes(parent[..., :3, :3])[..., None, :]
+        return affine(axes, transform(invert(self.location_space(bone, parent)), matrix[..., :3, 3]))

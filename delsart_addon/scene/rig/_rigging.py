@@ -1,0 +1,162 @@
+"""The bones that take part in moving a humanoid's joints, without the face, hair and props."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import bpy
+import numpy as np
+
+from ...geometry import AT_REST, Array, transform
+from ...skeleton import BoneTree, Skeleton
+from ..curves import data_path, driven_paths
+from ._armature import Rig
+from ._cache import RigCache
+from ._channel_layout import ChannelLayout
+from ._constraints import CARRIES, Constraint, read_constraints, switched_constraints
+from ._kinematics import Hierarchy, Inheritance
+
+_TWIST = re.compile("twist|twst|roll|捩", re.IGNORECASE)
+
+
+class BoneSetup(NamedTuple):
+    """All that matters of a bone besides its rest pose."""
+
+    name: str
+    mode: str
+    inheritance: tuple[bool, str, bool]
+    constraints: tuple[Constraint, ...] = ()
+    drivers: tuple[str, ...] = ()
+    """Its properties that drivers set."""
+
+    shaped: bool = False
+    locked: tuple[bool, ...] = (False,) * 3
+    """Its axes of rotation."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rigging:
+    setups: tuple[BoneSetup, ...]
+    hierarchy: Hierarchy
+    layout: ChannelLayout
+    skeleton: Skeleton
+    joints: dict[str, int]
+    """Each joint's deforming bone."""
+
+    to_character: Array
+    cache: RigCache
+
+    @property
+    def tree(self) -> BoneTree:
+        return self.hierarchy.tree
+
+    @cached_property
+    def heads(self) -> Array:
+        """In the character's frame."""
+        return transform(self.to_character, self.tree.heads)
+
+    @cached_property
+    def constrained(self) -> bool:
+        return any(setup.constraints or setup.drivers for setup in self.setups)
+
+    @cached_property
+    def rigify(self) -> bool:
+        """An exported Rigify rig has the names but not the constraints, and is a plain rig."""
+        return any(setup.constraints and setup.name.startswith("ORG-") for setup in self.setups)
+
+    def original(self, joint: str) -> int:
+        """The bone that the joint's deforming bone follows in Rigify, or else that bone itself."""
+        bone = self.joints[joint]
+        return self.tree.index.get(self.tree.names[bone].replace("DEF-", "ORG-", 1), bone) if self.rigify else bone
+
+    @cached_property
+    def sampled(self) -> list[int]:
+        """The bone that shows each joint's pose. Rigify spreads a limb's twist along its deforming bones."""
+        return [self.original(j) if j.endswith(("Arm", "Leg", "Hand", "Foot")) else b for j, b in self.joints.items()]
+
+    def needs(self, bone: int) -> Iterator[int]:
+        if self.tree.parents[bone] >= 0:
+            yield int(self.tree.parents[bone])
+        yield from (self.tree.index[name] for constraint in self.setups[bone].constraints for name in constraint.needs)
+
+    def above(self, bone: int) -> list[int]:
+        """The bones that carry one, nearest first: its parents, and whatever stands in for a parent."""
+        chain = [bone]
+        while True:
+            carriers = [
+                constraint.targets[0]
+                for constraint in self.setups[bone].constraints
+                if constraint.kind in CARRIES and constraint.targets
+            ]
+            bone = self.tree.index[carriers[0]] if carriers else int(self.tree.parents[bone])
+            if bone < 0 or bone in chain:
+                return chain[1:]
+            chain.append(bone)
+
+
+def read_rigging(rig: Rig) -> Rigging:
+    """The same object for as long as nothing but the pose changes."""
+    armature, bones = rig.armature, dict(rig.armature.pose.bones.items())
+    wanted, driven = list(rig.cache.get("carrying bones", rig.skeleton, lambda: _carrying(rig))), driven_paths(armature)
+    constrained = any(bones[name].constraints for name in wanted)
+    switched = switched_constraints(armature) if constrained else set()
+    found: dict[str, BoneSetup] = {}
+    for name in wanted:
+        if name in found:
+            continue
+        bone = bones[name]
+        own = bone.bone
+        setup = BoneSetup(
+            name, bone.rotation_mode, (own.use_inherit_rotation, own.inherit_scale, own.use_local_location)
+        )
+        if constrained or driven:
+            setup = _with_mechanism(armature, bone, setup, switched, driven)
+            wanted += [other for constraint in setup.constraints for other in constraint.needs]
+            wanted += [bone.parent.name] if bone.parent else []
+        found[name] = setup
+    setups, order = tuple(found.values()), tuple(bones)
+    return rig.cache.get("rigging", (rig.skeleton, setups, order), lambda: _assemble(rig, setups, order))
+
+
+def _with_mechanism(
+    armature: bpy.types.Object, bone: bpy.types.PoseBone, setup: BoneSetup, switched: set[str], driven: set[str]
+) -> BoneSetup:
+    start = data_path((setup.name, ""))
+    drivers = tuple(prop for prop in AT_REST if start + prop in driven)
+    constraints = read_constraints(armature, bone, switched)
+    return BoneSetup(
+        *setup[:3], constraints, drivers, bone.custom_shape is not None, tuple(np.array(bone.lock_rotation).tolist())
+    )
+
+
+def _carrying(rig: Rig) -> tuple[str, ...]:
+    """The joints' bones, the limbs' twist bones, Rigify's originals of both, and all that they hang from."""
+    tree, bones = rig.tree, rig.bones
+    limbs = {tree.index[name] for joint, name in bones.items() if joint.endswith(("Arm", "Leg"))}
+    for bone, name in enumerate(tree.names):
+        if tree.parents[bone] in limbs and _TWIST.search(name):
+            limbs.add(bone)
+    originals = [name.replace("DEF-", "ORG-", 1) for name in bones.values()]
+    taken = np.zeros(len(tree.names) + 1, bool)
+    taken[[*limbs, *(tree.index[name] for name in (*bones.values(), *originals) if name in tree.index)]] = True
+    for bone in reversed(range(len(tree.names))):
+        taken[tree.parents[bone]] |= taken[bone]
+    return tuple(name for name, kept in zip(tree.names, taken, strict=False) if kept)
+
+
+def _assemble(rig: Rig, found: tuple[BoneSetup, ...], pose_order: tuple[str, ...]) -> Rigging:
+    whole = rig.tree
+    each = tuple(sorted(found, key=lambda setup: whole.index[setup.name]))
+    names, kept = tuple(setup.name for setup in each), np.array([whole.index[setup.name] for setup in each])
+    renumbered = np.full(len(whole.names) + 1, -1)
+    renumbered[kept] = np.arange(len(kept))
+    parents = renumbered[whole.parents[kept]]
+    tree = BoneTree(names, parents, whole.rest[kept], whole.tails[kept], whole.connected[kept], whole.deforms[kept])
+    inherits = {bone: Inheritance(*setup.inheritance) for bone, setup in enumerate(each)}
+    hierarchy = Hierarchy(tree, {bone: how for bone, how in inherits.items() if how != Inheritance()})
+    places = {name: place for place, name in enumerate(pose_order)}
+    layout = ChannelLayout(names, np.array([places[name] for name in names]), [setup.mode for setup in each])
+    joints = {joint: tree.index[rig.bones[joint]] for joint in rig.skeleton.joints}
+    return Rigging(each, hierarchy, layout, rig.skeleton, joints, rig.to_character, rig.cache)

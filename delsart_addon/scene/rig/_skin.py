@@ -1,0 +1,119 @@
+"""Points on a character's meshes at rest, each with the joint that moves it most."""
+
+import zlib
+
+import bpy
+import numpy as np
+
+from ...body.figure import Skin
+from ...geometry import Array, length, transform
+from ..curves import column
+from ..playback import world_matrices
+from ._armature import Rig
+
+_MOST_VERTICES = 12_000  # Of one mesh. Reading weights is slow, and girth needs no more.
+_SPACING = 0.02  # Long edges get points this many leg lengths apart, so that low-poly meshes leave no gaps.
+
+
+def _body_meshes(armature: bpy.types.Object) -> list[bpy.types.Object]:
+    """The meshes that move with its bones, less those hidden from renders."""
+    return [
+        each
+        for each in bpy.context.scene.objects
+        if each.type == "MESH" and not each.hide_render and (_is_skinned(each, armature) or _carrier(each, armature))
+    ]
+
+
+def skin_signature(armature: bpy.types.Object) -> tuple[object, ...]:
+    """Different once a mesh has been swapped, moved or resized, or any vertex of it edited."""
+    signature = []
+    for each in _body_meshes(armature):
+        positions = each.data.attributes.get("position")
+        shape = 0 if positions is None else zlib.crc32(column(positions.data, "vector", 3).data)
+        place = np.array(each.matrix_parent_inverse @ each.matrix_basis).tobytes()
+        signature.append((each.name, shape, place, each.parent_bone, *each.vertex_groups.keys()))
+    return tuple(signature)
+
+
+def read_skin(rig: Rig) -> Skin | None:
+    joint_of = _joints_of_bones(rig)
+    pieces = [_read_mesh(rig, each, joint_of) for each in _body_meshes(rig.armature) if len(each.data.vertices)]
+    if not pieces:
+        return None
+    points, owners = (np.concatenate(arrays) for arrays in zip(*pieces, strict=True))
+    return Skin(points[owners >= 0], owners[owners >= 0])
+
+
+def _is_skinned(mesh: bpy.types.Object, armature: bpy.types.Object) -> bool:
+    return bool(mesh.vertex_groups) and mesh.find_armature() == armature
+
+
+def _carrier(mesh: bpy.types.Object, armature: bpy.types.Object) -> str:
+    """The bone that a rigid mesh hangs from, or ""."""
+    while mesh.parent is not None and mesh.parent != armature:
+        mesh = mesh.parent
+    return mesh.parent_bone if mesh.parent is not None and mesh.parent_type == "BONE" else ""
+
+
+def _joints_of_bones(rig: Rig) -> dict[str, int]:
+    """A bone without a joint of its own goes with the nearest one above it."""
+    own = {rig.bones[joint]: place for place, joint in enumerate(rig.skeleton.joints)}
+    joints: list[int] = []
+    for name, parent in zip(rig.tree.names, rig.tree.parents, strict=True):
+        joints.append(own.get(name, joints[parent] if parent >= 0 else -1))
+    return dict(zip(rig.tree.names, joints, strict=True))
+
+
+def _read_mesh(rig: Rig, mesh: bpy.types.Object, joint_of: dict[str, int]) -> tuple[Array, Array]:
+    vertices = mesh.data.vertices
+    points = np.empty(len(vertices) * 3, np.float32)
+    vertices.foreach_get("co", points)
+    to_armature = np.linalg.pinv(_world(rig.armature)) @ _world(mesh)
+    stride = len(vertices) // _MOST_VERTICES + 1
+    if _is_skinned(mesh, rig.armature):
+        groups = [joint_of.get(group.name, -1) for group in mesh.vertex_groups]
+        owners = np.array([_heaviest(vertex, groups) for vertex in vertices[:][::stride]])
+    else:
+        bone = rig.armature.pose.bones.get(_carrier(mesh, rig.armature))
+        if bone is not None:
+            to_armature = np.array(bone.bone.matrix_local @ bone.matrix.inverted_safe()) @ to_armature
+        owners = np.full(len(range(0, len(vertices), stride)), joint_of[bone.name] if bone else -1)
+    placed = transform(rig.to_character @ to_armature, points.reshape(-1, 3)[::stride].astype(float))
+    return _with_edge_points(mesh, placed, owners) if stride == 1 else (placed, owners)
+
+
+def _world(item: bpy.types.Object) -> Array:
+    """Blender does not keep the `matrix_world` of a hidden object up to date."""
+    matrices = world_matrices(item, None)
+    return np.array(item.matrix_world) if matrices is None else matrices[0]
+
+
+def _heaviest(vertex: bpy.types.MeshVertex, groups: list[int]) -> int:
+    owner, most = -1, 0.0
+    for each in vertex.groups:
+        if each.weight > most and each.group < len(groups) and groups[each.group] >= 0:
+            owner, most = groups[each.group], each.weight
+    return owner
+
+
+def _with_edge_points(mesh: bpy.types.Object, points: Array, owners: Array) -> tuple[Array, Array]:
+    ends = np.empty(len(mesh.data.edges) * 2, np.int32)
+    mesh.data.edges.foreach_get("vertices", ends)
+    first, second = ends.reshape(-1, 2).T
+    counts = np.minimum(length(points[first] - points[second]) / _SPACING, 40).astype(int)
+    edge = np.repeat(np.arange(len(counts)), counts)
+    share = (np.arange(len(edge)) - np.repeat(np.cumsum(counts) - counts, counts) + 1) / (counts[edge] + 1)
+    first, second = first[edge], second[edge]
+    between = points[first] + (points[second] - points[first]) * share[:, None]
+    return np.concatenate([points, between]), np.concatenate([owners, owners[np.where(share < 0.5, first, second)]])
+
+
+def attached_meshes(armature: bpy.types.Object) -> list[bpy.types.Object]:
+    """The scene's meshes that it deforms or carries, without the shapes of its controls."""
+    shapes = {bone.custom_shape for bone in armature.pose.bones}
+    carried = set(armature.children_recursive)
+    return [
+        each
+        for each in bpy.context.scene.objects
+        if each.type == "MESH" and each not in shapes and (each in carried or each.find_armature() == armature)
+    ]

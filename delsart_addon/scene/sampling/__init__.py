@@ -1,0 +1,7 @@
+"""What a character or a target plays, as arrays."""
+
+from ._evaluation import Evaluation, blocks
+from ._sampler import Sample, sample, sample_now
+from ._targets import Target, find_target, target_points
+
+__all__ = ["Evaluation", "Sample", "Target", "blocks", "find_target", "sample", "sample_now", "target_points"]

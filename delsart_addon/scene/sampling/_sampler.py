@@ -1,0 +1,166 @@
+"""Reading what a character does into arrays."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...common import DelsartError
+from ...geometry import (
+    Array,
+    Z,
+    about,
+    affine,
+    compose,
+    empty_planes,
+    inverse,
+    invert,
+    length,
+    rotate,
+    rotation_of,
+    transform,
+    volume,
+)
+from ...skeleton import Pose
+from ..controls import ControlMap, map_controls
+from ..playback import Progress, auditioning, checked_frames, covered, lifted, played, world_matrices
+from ..rig import COLUMNS, Rig, read_rigging
+from ._evaluation import Evaluation, blocks, observe, record, work_out
+
+_UPRIGHT = np.cos(np.radians(10))
+_WEIGHT_SHIFT = 0.5  # Leg lengths that a pose may move the hips from where the character stands.
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    pose: Pose
+    """In the character's rest frame. A root bone's scale is taken out, so a leg's length stays 1."""
+
+    to_world: Array
+    """`[T, 4, 4]` from that frame."""
+
+    root_path: Array
+    """`[T, 4, 4]`: the upright turn and the move by which the root bone has placed the character in that frame."""
+
+    to_character: Array
+    """`[T, 4, 4]` from armature space."""
+
+    control_map: ControlMap
+    evaluation: Evaluation
+
+
+def sample(
+    rig: Rig, frames: ArrayLike, action: bpy.types.Action | None = None, progress: Progress | None = None
+) -> Sample:
+    """What the rig plays, without any preview; or what it would, with `action` in place of the active one."""
+    frames, armature = checked_frames(frames), rig.armature
+    with lifted(armature), auditioning(armature, action):
+        if (rigging := read_rigging(rig)).constrained:
+            armature.update_tag()  # A script may have set a switch, which its drivers have yet to pass on.
+            bpy.context.view_layer.update()
+            rigging = read_rigging(rig)
+        return _sample(map_controls(rigging), record(armature, rigging, frames, progress))
+
+
+def sample_now(rig: Rig) -> Sample:
+    """The pose that the user has given the rig, unkeyed edits included, under any preview."""
+    armature = rig.armature
+    hidden = covered(armature)
+    last = rig.cache.get("last sample", armature.session_uid, dict[str, Any])
+    state, known = last.get("state"), last.get("sample")
+    # A preview asks again at every move of a slider, while what lies under it stays the same.
+    if (
+        hidden
+        and known
+        and known.control_map.rigging.skeleton is rig.skeleton
+        and state == _state(armature, known, hidden)
+    ):
+        return known
+    with lifted(armature):
+        known = _sample_as_it_stands(rig)
+        last.update(state=_state(armature, known, {}), sample=known)
+    return known
+
+
+def _sample_as_it_stands(rig: Rig) -> Sample:
+    armature = rig.armature
+    armature.update_tag()
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    rigging = read_rigging(rig)
+    world = None if rigging.constrained else world_matrices(armature, None)
+    if world is not None:
+        return _sample(map_controls(rigging), work_out(rigging, rigging.layout.read(armature)[:, None], world))
+    if armature.visible_get():
+        return _sample(map_controls(rigging), observe([armature.evaluated_get(depsgraph)], rigging, 1))
+    return _sample(map_controls(rigging), record(armature, rigging, np.array([bpy.context.scene.frame_current_final])))
+
+
+def _state(armature: bpy.types.Object, known: Sample, hidden: dict[tuple[str, str], list[float]]) -> object:
+    """Whatever a user can change from one update of a preview to the next."""
+    rigging, bones = known.control_map.rigging, armature.pose.bones
+    if [bone.rotation_mode for bone in map(bones.get, rigging.tree.names) if bone] != rigging.layout.modes:
+        return None
+    values = rigging.layout.read(armature)
+    for channel, value in hidden.items():
+        if (bone := rigging.layout.rows.get(channel)) is not None:
+            values[bone, COLUMNS[channel[1]]] = value
+    values[[bone for bone, setup in enumerate(rigging.setups) if setup.drivers]] = 0
+    constraints = [each for name in rigging.tree.names for each in bones[name].constraints]
+    switches = [(each.mute, each.influence) for each in constraints]
+    switches += [target.weight for each in constraints if each.type == "ARMATURE" for target in each.targets]
+    return values.tobytes(), switches, armature.matrix_world.copy(), bpy.context.scene.frame_current_final
+
+
+def _sample(control_map: ControlMap, evaluation: Evaluation) -> Sample:
+    rigging, count = control_map.rigging, len(evaluation.world)
+    carrier = next(iter(rigging.above(control_map.hips)), -1)
+    size = volume(evaluation.posed[carrier, :, :3, :3].astype(float))
+    to_character = np.repeat(rigging.to_character[None], count, 0)
+    to_character[:, :3] /= np.where((size > 1e-6) & (abs(size - 1) > 1e-5), size, 1)[:, None, None]
+    bones, facing = rigging.sampled, rotation_of(rigging.to_character[:3, :3])
+    from_rest = inverse(facing @ rigging.tree.rest[bones, None, :3, :3])
+    at, turn = np.empty((len(bones), count, 3)), empty_planes((len(bones), count, 3, 3))
+    for span in blocks(count):
+        posed = evaluation.posed[bones, span]
+        at[:, span] = compose(to_character[span, :3], posed[..., 3:].astype(float))[..., 0]
+        turn[:, span] = compose(facing, compose(rotation_of(posed[..., :3, :3].astype(float)), from_rest))
+    pose = Pose(dict(zip(rigging.joints, at, strict=True)), dict(zip(rigging.joints, turn, strict=True)))
+    to_world = evaluation.world @ invert(to_character)
+    return Sample(
+        pose, to_world, _root_path(control_map, evaluation, to_character), to_character, control_map, evaluation
+    )
+
+
+def _root_path(control_map: ControlMap, evaluation: Evaluation, to_character: Array) -> Array:
+    rigging, root = control_map.rigging, control_map.root
+    unmoved = np.repeat(np.eye(4)[None], len(to_character), 0)
+    if root is None:
+        return unmoved
+    moved = to_character @ evaluation.posed[root] @ invert(rigging.to_character @ rigging.tree.rest[root])
+    turn = rotation_of(moved[:, :3, :3])
+    if turn[:, 2, 2].min() < _UPRIGHT:
+        return unmoved
+    turn = about(Z, np.arctan2(turn[:, 1, 0] - turn[:, 0, 1], turn[:, 0, 0] + turn[:, 1, 1]))
+    shift = transform(moved, rigging.heads[root]) - rotate(turn, rigging.heads[root])
+    if root == control_map.lift and length(shift).max() < _WEIGHT_SHIFT:
+        shift[:] = 0  # This root is also what moves the hips, so a small move is a pose's and not a placement.
+    elif root == control_map.lift or abs(rigging.heads[root, 2] - rigging.to_character[2, 3]) > _WEIGHT_SHIFT:
+        shift[:, 2] = 0  # Only a root that rests level with its object's origin says how high the floor is.
+    return affine(turn, shift)
+
+
+def sample_points(
+    target: bpy.types.Object, frames: ArrayLike, bone: str | None = None, progress: Progress | None = None
+) -> Array:
+    """Where an object, or the head of one of its bones, is in the world: `[T, 3]`."""
+    frames = checked_frames(frames)
+    if bone and (target.pose is None or bone not in target.pose.bones):
+        raise DelsartError(f"'{target.name}' has no bone named '{bone}'. Choose another target.")
+    if not bone and (world := world_matrices(target, frames)) is not None:
+        return np.broadcast_to(world[:, :3, 3], (len(frames), 3)).copy()
+    with played(target, frames, progress) as steps:
+        if bone:
+            return np.array([item.matrix_world @ item.pose.bones[bone].head for item in steps])
+        return np.array([item.matrix_world.translation.copy() for item in steps])

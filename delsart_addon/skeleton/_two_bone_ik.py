@@ -1,0 +1,36 @@
+"""Two-bone inverse kinematics about a true hinge."""
+
+import numpy as np
+
+from ..geometry import Array, about, across, cross, dot, frame, inverse, length, rotate, signed_angle, unit
+
+
+class Limb:
+    """Two segments `[..., 3]` and the axis about which the second flexes. Any pose will do as the start."""
+
+    def __init__(self, upper: Array, lower: Array, hinge: Array) -> None:
+        self.upper, self.lower, self.hinge = upper, lower, unit(hinge)
+        self.bend = signed_angle(upper, lower, self.hinge)
+        self.length = length(upper) + length(lower)
+        a, b = length(across(upper, self.hinge)), length(across(lower, self.hinge))
+        self._fixed = dot(upper + lower, self.hinge) ** 2 + a**2 + b**2
+        self._varying = 2 * a * b
+
+    def span(self, bend: Array | float) -> Array:
+        """The distance from root to end at a given bend."""
+        return np.sqrt(self._fixed + self._varying * np.cos(bend))
+
+    def bend_for(self, span: Array) -> Array:
+        return np.arccos(np.clip((span**2 - self._fixed) / self._varying, -1, 1))
+
+    def aim(self, goal: Array, hinge: Array, bend: Array) -> tuple[Array, Array]:
+        """Rotations of both segments that flex to `bend`, point at `goal` and lay the hinge toward `hinge`."""
+        flex = about(self.hinge, bend - self.bend)
+        whole = frame(goal, hinge) @ inverse(frame(self.upper + rotate(flex, self.lower), self.hinge))
+        return whole, whole @ flex
+
+
+def limb_as_posed(upper: Array, lower: Array, usual_hinge: Array) -> Limb:
+    """Captured joints do not keep to the hinge of the rest pose, so the way that one is bent counts for more."""
+    shown = cross(unit(upper), unit(lower))
+    return Limb(upper, lower, shown + usual_hinge * (0.3 - np.minimum(dot(shown, usual_hinge), 0))[..., None])

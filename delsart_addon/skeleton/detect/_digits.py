@@ -1,0 +1,115 @@
+"""Finding the fingers and toes."""
+
+import numpy as np
+
+from ...geometry import Array, dot, length, unit
+from .. import FINGERS, finger_roles
+from ._outline import Outline
+
+_MOST_BONES = 8  # In a finger, with its metacarpal and end bone.
+
+
+def is_palm_bone(outline: Outline, bone: int) -> bool:
+    """Whether what stands at the wrist is only one of several finger roots on a forearm with no hand."""
+    if outline.word(bone) == "hand" or outline.chains[bone] > 1:
+        return False
+    above = outline.parents[bone]
+    siblings = [each for each in outline.children[above] if each != bone]
+    beside = [each for each in siblings if outline.distance(each, bone) < 0.3 * outline.distance(above, bone)]
+    named = any(outline.word(each) in (*FINGERS, "finger", "palm") for each in siblings)
+    return named or bool(np.count_nonzero(outline.generations[beside]) > 1)
+
+
+def find_fingers(outline: Outline, side: str, elbow: int, hand: int, forward: Array) -> dict[str, int]:
+    """`hand` is -1 for an arm without one, whose fingers can only be told by name."""
+    chains = _chains(outline, hand if hand >= 0 else elbow)
+    named = [chain for chain in chains if outline.word(chain[-1]) in (*FINGERS, "finger")]
+    if hand < 0:
+        chains = named
+        wrist = outline.positions[[chain[0] for chain in chains]].mean(0) if chains else outline.positions[elbow]
+    else:
+        wrist = outline.positions[hand]
+        chains = named if len(named) > 3 else named + _finger_like(outline, chains, elbow, hand)
+    by_name: dict[str, list[int]] = {}
+    for chain in sorted(chains, key=len):
+        by_name[outline.word(chain[-1])] = chain
+    fingers = by_name if set(by_name) <= set(FINGERS) else _by_place(outline, chains, wrist, forward)
+    roles: dict[str, int] = {}
+    for finger, chain in fingers.items():
+        joints = chain if finger == "Thumb" else _from_knuckle(outline, chain, wrist)
+        roles.update(zip(finger_roles(side, finger), joints, strict=False))
+    return roles
+
+
+def _chains(outline: Outline, hand: int) -> list[list[int]]:
+    """Each run of bones from the hand to a tip, without the bones that several runs share."""
+
+    def onward(bone: int) -> list[int]:
+        return [child for child in outline.children[bone] if outline.word(child) not in ("other", "end")]
+
+    chains, starts = [], onward(hand)
+    while starts:
+        chain = [starts.pop()]
+        while children := onward(chain[-1]):
+            long = [child for child in children if outline.generations[child] > 0]
+            if len(long) > 1 and len(chain) <= 2:
+                starts += long
+                break
+            chain.append(max(children, key=lambda c: (outline.generations[c], outline.hints[c].standing)))
+        else:
+            chains.append(chain)
+    return [chain for chain in chains if len(chain) <= _MOST_BONES]
+
+
+def _finger_like(outline: Outline, chains: list[list[int]], elbow: int, hand: int) -> list[list[int]]:
+    """Leave out props, corrective bones and the marker at the end of a hand."""
+    forearm = outline.positions[hand] - outline.positions[elbow]
+
+    def fits(chain: list[int]) -> bool:
+        way = outline.positions[chain[-1]] - outline.positions[hand]
+        return bool(0.1 < length(way) / length(forearm) < 1.6 and dot(unit(way), unit(forearm)) > -0.2)
+
+    chains = [chain for chain in chains if not outline.word(chain[-1]) and fits(chain)]
+    return [chain for chain in chains if len(chain) > 1] or (chains if len(chains) > 2 else [])
+
+
+def _by_place(outline: Outline, chains: list[list[int]], wrist: Array, forward: Array) -> dict[str, list[int]]:
+    """The thumb starts nearest the wrist and points away from the rest, which follow in order from it."""
+    usual = np.median([len(chain) for chain in chains])
+    chains = sorted(chains, key=lambda chain: abs(len(chain) - usual))[:5]
+    fingers = {}
+    if len(chains) > 1:
+        bases = length(outline.positions[[_from_knuckle(outline, chain[-4:], wrist)[0] for chain in chains]] - wrist)
+        ways = unit(outline.positions[[chain[-1] for chain in chains]] - wrist)
+        starts = length(outline.positions[[chain[0] for chain in chains]] - wrist)
+        thumbness = length(ways - np.median(ways, 0)) - (bases / bases.max() + starts / starts.max()) / 2
+        thumbness += [2 * (outline.word(chain[-1]) == "Thumb") for chain in chains]
+        if len(chains) == 5 or thumbness.max() > -0.55:
+            fingers["Thumb"] = chains.pop(int(thumbness.argmax()))
+    knuckles = outline.positions[[_from_knuckle(outline, chain, wrist)[0] for chain in chains]]
+    row = max((a - b for a in knuckles for b in knuckles), key=lambda way: float(length(way)))
+    toward = outline.positions[fingers["Thumb"][-1]] - knuckles.mean(0) if fingers else forward
+    order = np.argsort(knuckles @ row * (-1 if row @ toward > 0 else 1))
+    return fingers | {finger: chains[i] for finger, i in zip(FINGERS[1:], order, strict=False)}
+
+
+def _from_knuckle(outline: Outline, chain: list[int], wrist: Array) -> list[int]:
+    """A finger without its metacarpal, which starts much nearer the wrist than the next joint does."""
+    while len(chain) > 1:
+        near, far = length(outline.positions[chain[:2]] - wrist)
+        if outline.word(chain[0]) != "palm" and near >= far * (0.58 if len(chain) > 3 else 0.42):
+            break
+        chain = chain[1:]
+    return chain
+
+
+def find_toes(outline: Outline, foot: int, forward: Array, leg: float) -> int:
+    """The bone at the ball of the foot. Five separate toes with nothing to carry them are not one."""
+    ahead = (outline.positions - outline.positions[foot]) @ forward / leg
+    bones = [bone for bone in outline.below(foot) if outline.word(bone) == "toes"]
+    bones = bones or [bone for bone in outline.below(foot) if outline.word(bone) in ("", "foot", "leg")]
+    front = {bone for bone in bones if ahead[bone] > 0.04}
+    first = [bone for bone in sorted(front) if outline.parents[bone] not in front]
+    if len(first) > 2:
+        return -1
+    return max(first, key=lambda bone: (len(outline.below(bone)), ahead[bone]), default=-1)

@@ -1,0 +1,133 @@
+"""The steps of detection in order, with the user's corrections laid over each."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...geometry import Array, transform
+from .. import AXES, REQUIRED, SIDES, BoneTree, Corrections, Skeleton, other_side
+from ._digits import find_fingers, find_toes, is_palm_bone
+from ._doubts import Doubt, doubts_about, doubts_about_facing, refusal_of
+from ._frame import facing_evidence, find_axes, to_character
+from ._limbs import ARM, LEG, find_limbs
+from ._names import read_names
+from ._outline import Outline
+from ._reparenting import outline_of
+from ._tips import find_tips
+from ._trunk import extra_joints, find_head, find_hips, find_shoulder, find_spine, leg_length
+
+_LIMB_ROLES = [side + part for side in SIDES for part in ARM + LEG]
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """A humanoid, or a `refusal` with the best guess at its bones, for the user to correct."""
+
+    bones: dict[str, str]  # Joint to bone name.
+    refusal: str = ""
+    doubts: list[Doubt] = field(default_factory=list)
+    skeleton: Skeleton | None = None
+    to_character: Array = field(default_factory=lambda: np.eye(4))
+
+
+def detect(tree: BoneTree, corrections: Corrections | None = None) -> Finding:
+    corrections = corrections or Corrections()
+    if not tree.names or not np.isfinite([tree.heads, tree.tails]).all():
+        return Finding({}, "it has no bones, or some are at no real position")
+    hints = read_names(tree.names)
+    kept = tree.deforms | np.isin(tree.names, list(corrections.bones.values()))
+    # Some rigs deform with few of their bones or none, and carry their parts on the others.
+    findings = []
+    for attempt in [kept] * bool(kept.any()) + [np.ones_like(kept)] * (not kept.all()):
+        findings.append(_detect(tree, outline_of(tree, hints, attempt), corrections))
+        if not findings[-1].refusal or findings[-1].bones.keys() >= set(REQUIRED):
+            return findings[-1]
+    return max(findings, key=lambda finding: len(finding.bones))
+
+
+def _detect(tree: BoneTree, outline: Outline, corrections: Corrections) -> Finding:
+    names = [tree.names[bone] for bone in outline.bones]
+    number = {name: i for i, name in enumerate(names)} | {"": -1}
+    chosen = {role: number[name] for role, name in corrections.bones.items() if name in number}
+    doubts = [
+        Doubt(role, f"The chosen bone {name!r} is no longer in the armature.")
+        for role, name in corrections.bones.items()
+        if role not in chosen
+    ]
+    limbs, evidence = _facing_forward(outline, _find_limbs(outline, chosen), chosen, corrections.facing)
+    roles = _corrected(limbs, chosen)
+    if all(role in roles for role in REQUIRED if role in _LIMB_ROLES):
+        roles = _corrected(roles | {"hips": find_hips(outline, roles), "head": find_head(outline, roles)}, chosen)
+    else:
+        roles = _corrected(roles | {role: _named(outline, role) for role in ("hips", "head")}, chosen)
+    if refusal := refusal_of(outline, roles, chosen):
+        return Finding({role: names[bone] for role, bone in roles.items()}, refusal, doubts)
+
+    axes = find_axes(outline, roles)
+    if corrections.facing and axes[1] @ AXES[corrections.facing] < -0.5:
+        axes = axes * [[-1], [-1], [1]]
+    rest = _find_the_rest(outline, roles, axes[1])
+    left_alone = [bone for role, bone in rest.items() if chosen.get(role) == -1]
+    roles = _corrected(roles | rest, chosen)
+    roles |= {joint: bone for joint, bone in extra_joints(outline, roles).items() if bone not in left_alone}
+    doubts += doubts_about_facing(axes, evidence, corrections) + doubts_about(outline, roles, chosen, axes)
+    matrix = to_character(outline, roles, axes, tree.heads[tree.parents < 0])
+    at = {role: transform(matrix, outline.positions[bone]) for role, bone in roles.items()}
+    tips = {role: transform(matrix, tip) for role, tip in find_tips(outline, roles, axes).items()}
+    return Finding({role: names[bone] for role, bone in roles.items()}, "", doubts, Skeleton(at, tips), matrix)
+
+
+def _corrected(roles: Mapping[str, int], chosen: Mapping[str, int]) -> dict[str, int]:
+    """No bone has two roles: the user's choice comes first, then the role that was found first."""
+    role_of = {bone: role for role, bone in reversed(list(roles.items())) if role not in chosen}
+    role_of |= {bone: role for role, bone in chosen.items()}
+    return {role: bone for bone, role in role_of.items() if bone >= 0}
+
+
+def _find_limbs(outline: Outline, chosen: Mapping[str, int]) -> dict[str, int]:
+    found = find_limbs(outline, {role: bone for role, bone in chosen.items() if role in _LIMB_ROLES and bone >= 0})
+    if found is None:
+        roles = {role: _named(outline, role) for role in _LIMB_ROLES}
+    else:
+        roles = dict(zip(_LIMB_ROLES, np.concatenate(found, axis=1).ravel().tolist(), strict=True))
+    return {
+        role: bone
+        for role, bone in roles.items()
+        if bone >= 0 and not (role.endswith("Hand") and is_palm_bone(outline, bone))
+    }
+
+
+def _named(outline: Outline, role: str) -> int:
+    """The first bone named for a role, for when the hierarchy shows no limbs."""
+    side = next((side for side in SIDES if role.startswith(side)), "")
+    part = role.removeprefix(side)
+    words = {"UpperArm": ("upperArm", "arm"), "LowerLeg": ("lowerLeg", "leg")}.get(part, (part[0].lower() + part[1:],))
+    bones = [i for i, hint in enumerate(outline.hints) if hint.word in words and hint.side == side]
+    return max(bones, key=lambda i: (-words.index(outline.word(i)), outline.hints[i].standing), default=-1)
+
+
+def _facing_forward(
+    outline: Outline, limbs: dict[str, int], chosen: Mapping[str, int], facing: str
+) -> tuple[dict[str, int], tuple[float, float] | None]:
+    """The limbs with left and right the right way round, and the evidence for that unless the user decided."""
+    if not all(role in limbs for role in REQUIRED if role in _LIMB_ROLES):
+        return limbs, None
+    swapped = {other_side(role): bone for role, bone in limbs.items()}
+    axes = find_axes(outline, limbs)
+    decided = sum((limbs.get(role) == bone) - (swapped.get(role) == bone) for role, bone in chosen.items())
+    if facing and abs(axes[1] @ AXES[facing]) > 0.5:
+        decided = 1 if axes[1] @ AXES[facing] > 0 else -1
+    if decided:
+        return limbs if decided > 0 else swapped, None
+    shape, names = facing_evidence(outline, limbs | {"head": find_head(outline, limbs)}, axes)
+    return (limbs, (shape, names)) if shape + names >= 0 else (swapped, (-shape, -names))
+
+
+def _find_the_rest(outline: Outline, roles: Mapping[str, int], forward: Array) -> dict[str, int]:
+    found = find_spine(outline, roles)
+    for side in SIDES:
+        found[side + "Shoulder"] = find_shoulder(outline, roles, side)
+        found[side + "Toes"] = find_toes(outline, roles[side + "Foot"], forward, leg_length(outline, roles))
+        found |= find_fingers(outline, side, roles[side + "LowerArm"], roles.get(side + "Hand", -1), forward)
+    return {role: bone for role, bone in found.items() if role not in roles}

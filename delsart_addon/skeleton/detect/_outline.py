@@ -1,0 +1,86 @@
+"""The bones that could be a body's, hung from each other as in a body."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...geometry import Array, length
+from ._names import Hint
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """Bones are numbered depth first, so each bone's descendants follow it. Lengths are the armature's."""
+
+    bones: Array  # [N] each one's index in the BoneTree.
+    parents: Array  # [N], -1 for a root.
+    positions: Array  # [N, 3]
+    tails: Array  # [N, 3]
+    hints: list[Hint]
+
+    @cached_property
+    def size(self) -> float:
+        return float(length(np.ptp(self.positions, axis=0))) or 1.0
+
+    @cached_property
+    def children(self) -> list[list[int]]:
+        children: list[list[int]] = [[] for _ in self.hints]
+        for bone, parent in enumerate(self.parents.tolist()):
+            if parent >= 0:
+                children[parent].append(bone)
+        return children
+
+    @cached_property
+    def ends(self) -> Array:
+        """One past each bone's last descendant."""
+        ends = list(range(1, len(self.hints) + 1))
+        for bone in reversed(range(len(ends))):
+            if self.children[bone]:
+                ends[bone] = ends[self.children[bone][-1]]
+        return np.array(ends)
+
+    @cached_property
+    def reach(self) -> Array:
+        """The longest way from each bone down its descendants."""
+        return self._longest(length(self.positions - self.positions[self.parents]))
+
+    @cached_property
+    def generations(self) -> Array:
+        """How many bones deep each bone's descendants go."""
+        return self._longest(np.ones(len(self.hints)))
+
+    @cached_property
+    def chains(self) -> Array:
+        """How many of each bone's children have children. A hand has several; twist bones do not count."""
+        return np.bincount(self.parents[(self.generations > 0) & (self.parents >= 0)], minlength=len(self.hints))
+
+    def _longest(self, steps: Array) -> Array:
+        longest = [0.0] * len(steps)
+        for bone, (parent, step) in reversed(list(enumerate(zip(self.parents.tolist(), steps.tolist(), strict=True)))):
+            if parent >= 0:
+                longest[parent] = max(longest[parent], longest[bone] + step)
+        return np.array(longest)
+
+    def word(self, bone: int) -> str:
+        return self.hints[bone].word
+
+    def distance(self, a: int, b: int) -> float:
+        return float(length(self.positions[a] - self.positions[b]))
+
+    def below(self, bone: int) -> range:
+        return range(bone + 1, self.ends[bone])
+
+    def carries(self, upper: Array | int, lower: Array | int) -> Array:
+        """Whether `upper` is `lower` or one of its ancestors."""
+        return (upper >= np.intp(0)) & (upper <= lower) & (lower < self.ends[upper])
+
+    def fork(self, *bones: int) -> int:
+        """The last bone that carries all of these, or -1."""
+        carriers = np.flatnonzero(self.ends[: min(bones) + 1] > max(bones))
+        return int(carriers[-1]) if len(carriers) else -1
+
+    def lead(self, bone: int, other: int) -> list[int]:
+        """The ancestors of `bone` that do not carry `other`, from the top down."""
+        ancestors = np.flatnonzero(self.ends[:bone] > bone)
+        return ancestors[~self.carries(ancestors, other)].tolist()

@@ -1,0 +1,144 @@
+"""Drawing the Hands panel and its three sub-panels."""
+
+import bpy
+
+from ... import api
+from ..shared import SidebarPanel, paragraph
+from . import _plots, _preview
+from ._settings import fitted_model, settings_of
+
+
+def _preview_row(layout: bpy.types.UILayout, context: bpy.types.Context, switch: str) -> None:
+    settings = settings_of(context)
+    shown = getattr(settings, switch)
+    column = layout.column(align=True)
+    column.prop(settings, switch, toggle=True, icon="HIDE_OFF" if shown else "HIDE_ON")
+    if shown:
+        if switch == "preview_take" or settings.motion != "own":
+            column.prop(settings, "moment", slider=True)
+        for message in _preview.state.messages:
+            paragraph(layout, context, message, "INFO")
+
+
+class DELSART_PT_hands(SidebarPanel, bpy.types.Panel):
+    bl_label = "Hands"
+    bl_order = 10
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.layout, settings_of(context)
+        column = layout.column(align=True)
+        column.prop(settings, "motion", text="", icon="VIEW_PAN")
+        column.prop(settings, "emotion", text="")
+        column.prop(settings, "strength", slider=True)
+        if settings.motion == "own":
+            paragraph(layout, context, "Adds the emotion to the fingers' animation, in a copy of the action.")
+        else:
+            synthetic = settings.request()["model"].synthetic
+            paragraph(layout, context, "Starter motion (synthetic)" if synthetic else "From your takes")
+        layout.row().prop(settings, "side", expand=True)
+        if settings.motion != "own":
+            layout.prop(settings, "wrist")
+        _preview_row(layout, context, "preview")
+        row = layout.row()
+        row.scale_y = 1.4
+        row.operator("delsart.bake_hands", icon="KEY_HLT")
+
+
+class _SubPanel(SidebarPanel):
+    bl_parent_id = "DELSART_PT_hands"
+
+
+class DELSART_PT_hand_options(_SubPanel, bpy.types.Panel):
+    bl_label = "Mix and Timing"
+    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.layout, settings_of(context)
+        column = layout.column(align=True)
+        column.label(text="Mix with")
+        column.prop(settings, "second_emotion", text="")
+        column.prop(settings, "share")
+        layout.prop(settings, "exaggeration")
+        column = layout.column()
+        column.active = settings.motion != "own"
+        column.prop(settings, "repeat")
+        column.prop(settings, "loop")
+        layout.prop(settings, "fit_range")
+        if settings.fit_range:
+            row = layout.row(align=True)
+            row.prop(settings, "first")
+            row.prop(settings, "last")
+        column = layout.column(align=True)
+        row = column.row(align=True)
+        row.active = not settings.loop
+        row.prop(settings, "ease", text="Ease (Frames)")
+        column.prop(settings, "tolerance", text="Tolerance (°)")
+
+
+class DELSART_PT_hand_takes(_SubPanel, bpy.types.Panel):
+    bl_label = "Your Takes"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.layout, settings_of(context)
+        row = layout.row(align=True)
+        row.operator("delsart.load_takes", icon="FILEBROWSER")
+        row.operator("delsart.take_from_action", text="", icon="ACTION")
+        if not settings.takes:
+            paragraph(layout, context, "Load captures with names like pointing_neutral.bvh and pointing_angry.bvh.")
+            return
+        row.operator("delsart.export_take", text="", icon="EXPORT")
+        row.operator("delsart.remove_take", text="", icon="REMOVE")
+        row.operator("delsart.remove_take", text="", icon="TRASH").all = True
+        layout.template_list("DELSART_UL_takes", "", settings, "takes", settings, "active_take", rows=3)
+        if (item := settings.selected()) is not None:
+            box = layout.box()
+            box.label(text=item.name, translate=False)
+            column = box.column(align=True)
+            column.prop(item, "motion", text="", placeholder="Motion")
+            row = column.row(align=True)
+            row.prop(item, "emotion", text="")
+            row.prop(item, "side", text="")
+            row = box.row(align=True)
+            row.alert = min(item.end, item.seconds) <= item.start
+            row.prop(item, "start")
+            row.prop(item, "end")
+            _preview_row(box, context, "preview_take")
+            paragraph(box, context, item.notes, "INFO")
+        layout.row().prop(settings, "method", expand=True)
+        layout.operator("delsart.fit_hands", icon="FILE_REFRESH")
+        if (model := fitted_model(context.scene)) and settings.fitted_from == settings.fingerprint():
+            paragraph(layout, context, f"{model.summary}.")
+        elif model:
+            paragraph(layout, context, "The model does not match this list. Click Fit.", "ERROR")
+
+
+class DELSART_PT_hand_model(_SubPanel, bpy.types.Panel):
+    bl_label = "Model"
+    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.layout, settings_of(context)
+        row = layout.row(align=True)
+        row.operator("delsart.load_hand_model", text="Load", icon="IMPORT")
+        row.operator("delsart.save_hand_model", text="Save", icon="EXPORT")
+        row.operator("delsart.clear_hand_model", text="", icon="X")
+        try:
+            api.scene_hands(context.scene)
+        except api.DelsartError as error:
+            paragraph(layout, context, str(error), "ERROR")
+            return
+        request = settings.request()
+        model = request["model"]
+        whose = "Starter library (synthetic)" if model.synthetic else "Your model"
+        paragraph(layout, context, f"{whose}, {len(model.takes)} takes: {model.summary}.")
+        captions = ("Variance by component", "Takes in components 1 and 2")
+        for caption, icon in zip(captions, _plots.charts(model, request["motion"]), strict=True):
+            column = layout.column(align=True)
+            column.label(text=caption)
+            column.template_icon(icon, scale=7)
+        legend = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        for emotion in (emotion for emotion in api.EMOTIONS if any(take.emotion == emotion for take in model.takes)):
+            legend.label(text=emotion.title(), icon_value=_plots.swatch(emotion))
+
+
+CLASSES = (DELSART_PT_hands, DELSART_PT_hand_options, DELSART_PT_hand_takes, DELSART_PT_hand_model)

@@ -1,0 +1,45 @@
+"""The model's charts as icons, which is the only way to put a picture in a panel without adding it to the file."""
+
+from functools import cache, lru_cache
+from typing import Any
+
+import bpy.utils.previews
+import numpy as np
+
+from ...geometry import Array
+from ...hands import COLOURS, HandModel, takes_chart, variance_chart
+
+_SIZE, _SWATCH = 256, 32
+
+
+@cache
+def _icons() -> bpy.utils.previews.ImagePreviewCollection:
+    return bpy.utils.previews.new()
+
+
+def _icon(name: str, pixels: Array) -> int:
+    icon: Any = _icons().get(name) or _icons().new(name)
+    if len(pixels) == _SWATCH:
+        icon.icon_size, icon.icon_pixels_float = pixels.shape[:2], pixels.ravel().tolist()
+    else:
+        icon.image_size = pixels.shape[:2]
+        icon.image_pixels_float.foreach_set(pixels.astype("f4").ravel())
+    return icon.icon_id
+
+
+@lru_cache(maxsize=1)
+def charts(model: HandModel, motion: str | None) -> tuple[int, int]:
+    return _icon("variance", variance_chart(model, _SIZE)), _icon("takes", takes_chart(model, _SIZE, motion))
+
+
+@cache
+def swatch(emotion: str) -> int:
+    """A dot in the colour that the emotion has in the chart."""
+    disc = np.clip(9 - np.hypot(*(np.mgrid[:_SWATCH, :_SWATCH] - 15.5)), 0, 1)
+    return _icon(emotion, disc[..., None] * COLOURS.get(emotion, np.zeros(4)))
+
+
+def release() -> None:
+    bpy.utils.previews.remove(_icons())
+    for cached in (_icons, charts, swatch):
+        cached.cache_clear()

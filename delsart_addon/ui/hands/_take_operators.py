@@ -1,0 +1,134 @@
+"""Adding, removing and exporting takes."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import bpy
+from bpy.props import BoolProperty, CollectionProperty, FloatProperty, StringProperty
+from bpy_extras.io_utils import ExportHelper
+
+from ... import api
+from ...files import TAKE_FORMATS
+from ..shared import ReportingOperator, active_armature, required_armature
+from . import _preview
+from ._settings import settings_of
+
+
+def _add(context: bpy.types.Context, takes: list[api.Take]) -> str:
+    settings = settings_of(context)
+    for take in takes:
+        settings.takes.add().hold(take)
+    unlabelled = [i for i, take in enumerate(takes) if not (take.motion and take.emotion)]
+    settings.active_take = len(settings.takes) - len(takes) + (unlabelled[0] if unlabelled else 0)
+    todo = "Label those in red, then click Fit." if unlabelled else "Click Fit to use them."
+    return f"Takes loaded: {len(takes)}. {todo}"
+
+
+class DELSART_OT_load_takes(ReportingOperator):
+    """Load hand captures: select files, or select none to load the whole folder"""
+
+    bl_idname = "delsart.load_takes"
+    bl_label = "Load Takes"
+    bl_options = {"UNDO"}  # noqa: RUF012
+
+    if TYPE_CHECKING:
+        directory: str
+        filename: str
+        files: Any
+        fps: float
+    else:
+        directory: StringProperty(subtype="DIR_PATH", options={"HIDDEN"})
+        filename: StringProperty(options={"HIDDEN", "SKIP_SAVE"})
+        files: CollectionProperty(type=bpy.types.OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
+        filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in TAKE_FORMATS), options={"HIDDEN"})
+        fps: FloatProperty(
+            name="Frame Rate", description="0 uses each file's own, or 30 if it has none", min=0, options={"SKIP_SAVE"}
+        )
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
+        self.filename = ""  # Blender would offer the .blend's name, and then a folder could not be chosen.
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, context: bpy.types.Context) -> str:
+        if not self.directory:
+            raise api.DelsartError("No files were chosen. Choose some captures, or a folder of them.")
+        folder = Path(bpy.path.abspath(self.directory))
+        paths = [folder / each.name for each in self.files if each.name] or [folder]
+        return _add(context, api.load_takes(paths, fps=self.fps or None, unlabelled=True))
+
+
+class DELSART_OT_take_from_action(ReportingOperator):
+    """Add the finger animation in the selected armature's action as a take"""
+
+    bl_idname = "delsart.take_from_action"
+    bl_label = "Take from Action"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        cls.poll_message_set("Select an armature that plays an action")
+        armature = active_armature(context)
+        return bool(armature and armature.animation_data and armature.animation_data.action)
+
+    def run(self, context: bpy.types.Context) -> str:
+        _preview.stop(settings_of(context))
+        return _add(context, api.takes_from_action(required_armature(context)))
+
+
+class _OnSelectedTake(ReportingOperator):
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return settings_of(context).selected() is not None
+
+
+class DELSART_OT_remove_take(_OnSelectedTake):
+    """Remove the selected take from the list. Its file is not touched"""
+
+    bl_idname = "delsart.remove_take"
+    bl_label = "Remove Take"
+
+    if TYPE_CHECKING:
+        all: bool
+    else:
+        all: BoolProperty(name="All", options={"SKIP_SAVE"})
+
+    @classmethod
+    def description(cls, context: bpy.types.Context, properties: Any) -> str:
+        return "Empty the list. The files are not touched" if properties.all else ""
+
+    def run(self, context: bpy.types.Context) -> None:
+        settings = settings_of(context)
+        if self.all:
+            settings.takes.clear()
+        else:
+            settings.takes.remove(settings.active_take)
+        if settings.preview_take and not settings.takes:
+            _preview.stop(settings)
+        settings.active_take = max(0, min(settings.active_take, len(settings.takes) - 1))
+
+
+class DELSART_OT_export_take(_OnSelectedTake, ExportHelper):  # type: ignore[misc]
+    """Write the selected take, trimmed and repaired, as a CSV of joint angles"""
+
+    bl_idname = "delsart.export_take"
+    bl_label = "Export Take"
+    bl_options = set()  # noqa: RUF012
+    filename_ext = ".csv"
+
+    if TYPE_CHECKING:
+        filepath: str
+    else:
+        filter_glob: StringProperty(default="*.csv", options={"HIDDEN"})
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
+        item = settings_of(context).selected()
+        self.filepath = bpy.path.clean_name(f"{item.motion}_{item.emotion}_{item.side}") + self.filename_ext
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, context: bpy.types.Context) -> str:
+        api.save_take(settings_of(context).selected().take(), bpy.path.abspath(self.filepath))
+        return f"Wrote {self.filepath}."
+
+
+CLASSES = (DELSART_OT_load_takes, DELSART_OT_take_from_action, DELSART_OT_remove_take, DELSART_OT_export_take)

@@ -1,0 +1,147 @@
+"""Baking a performance, and going between it and its source."""
+
+import time
+from collections.abc import Generator
+from typing import Any
+
+import bpy
+
+from ... import api
+from ...baking import WHAT_PLAYS, Performance, PerformOptions, to_the_end
+from ...common import warn
+from ...scene.actions import results_of
+from ...scene.curves import active_action
+from ..hands import settings_of, stop
+from ..pose import pose_settings
+from ..shared import ReportingOperator, required_armature
+from ._settings import performance_settings
+
+_BETWEEN_EVENTS = 0.1  # Seconds of work before Esc is looked for again.
+
+
+def _stages(context: bpy.types.Context, progress: Any) -> Generator[None, None, bpy.types.Action]:
+    armature = required_armature(context)
+    settings = performance_settings(armature)
+    if settings.mode == "action" and settings.source is None:
+        raise api.DelsartError("No source action is chosen. Pick one, or switch to On the Spot.")
+    options = PerformOptions(
+        source={"spot": None, "action": settings.source, "nla": WHAT_PLAYS}[settings.mode],
+        frames=(settings.first, settings.last) if settings.use_frames else None,
+        parts=settings.parts(),
+        style=pose_settings(context).chosen_style(),
+        seed=settings.seed,
+        loop=settings.loop,
+        full_arms=settings.full_arms,
+        tolerance=settings.tolerance,
+    )
+    performance = Performance(armature, [item.beat() for item in settings.beats], options)
+    result = yield from performance.stages(progress)
+    last = performance.frames[-1]
+    if late := [beat.frame for beat in performance.beats[1:] if beat.frame >= last]:
+        warn(f"It ends at frame {last:.0f}, so beats from {late[0]:g} on are not acted. Set a range under Options.")
+    _end_previews(bpy.context)
+    return result
+
+
+def _end_previews(context: bpy.types.Context) -> None:
+    """They would hide what plays. A selected target makes way, or the panel would turn to it with Preview off."""
+    armature, pose = required_armature(context), pose_settings(context)
+    stop(settings_of(context))
+    pose.preview = False
+    if required_armature(context) != armature and armature.visible_get():
+        context.view_layer.objects.active = armature
+
+
+def _done(result: bpy.types.Action) -> str:
+    return "'{}' is playing, from frame {:.0f} to {:.0f}".format(result.name, *result.frame_range[:])
+
+
+class DELSART_OT_perform(ReportingOperator):
+    """Bake the beats into a new action and play it. Esc cancels"""
+
+    bl_idname = "delsart.perform"
+    bl_label = "Perform"
+
+    def run(self, context: bpy.types.Context) -> str:
+        return _done(to_the_end(_stages(context, lambda share: None)))
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
+        manager = context.window_manager
+        self._share, self._warnings = 0.0, list[str]()
+        self._work = _stages(bpy.context, self._show)
+        self._timer = manager.event_timer_add(0.01, window=context.window)
+        manager.progress_begin(0, 100)
+        manager.modal_handler_add(self)
+        context.workspace.status_text_set("Performing: reading the motion. Esc cancels.")
+        return {"RUNNING_MODAL"}
+
+    def _show(self, share: float) -> None:
+        self._share = share
+        bpy.context.window_manager.progress_update(100 * share)
+
+    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
+        """Takes every event, so that nothing changes under the work."""
+        if event.type == "ESC":
+            return self._end(context, "CANCELLED", "INFO", "Cancelled; nothing was changed")
+        if event.type != "TIMER":
+            return {"RUNNING_MODAL"}
+        try:
+            pause = time.monotonic() + _BETWEEN_EVENTS
+            while time.monotonic() < pause:
+                self._advance()
+        except StopIteration as done:
+            return self._end(context, "FINISHED", "INFO", _done(done.value))
+        except api.DelsartError as error:
+            return self._end(context, "CANCELLED", "ERROR", str(error))
+        except BaseException:
+            self.cancel(context)
+            raise
+        context.workspace.status_text_set(f"Performing: {self._share:.0%}. Esc cancels.")
+        return {"RUNNING_MODAL"}
+
+    def _advance(self) -> None:
+        with api.collect_warnings() as warnings:
+            try:
+                next(self._work)
+            finally:
+                self._warnings += warnings
+
+    def _end(self, context: bpy.types.Context, status: str, kind: Any, text: str) -> set[Any]:
+        self.cancel(context)
+        self.report({kind}, text)
+        for warning in dict.fromkeys(self._warnings) if status == "FINISHED" else ():
+            self.report({"WARNING"}, warning)
+        return {status}
+
+    def cancel(self, context: bpy.types.Context) -> None:
+        self._work.close()
+        context.window_manager.event_timer_remove(self._timer)
+        context.window_manager.progress_end()
+        context.workspace.status_text_set(None)
+        for area in context.screen.areas:
+            area.tag_redraw()
+
+
+class DELSART_OT_toggle_result(ReportingOperator):
+    """Switch between the performance and the motion that it was made from"""
+
+    bl_idname = "delsart.toggle_result"
+    bl_label = "Switch Source and Result"
+
+    def run(self, context: bpy.types.Context) -> None:
+        armature = required_armature(context)
+        _end_previews(context)
+        (api.show_source if active_action(armature) in results_of(armature) else api.show_result)(armature)
+
+
+class DELSART_OT_remove_result(ReportingOperator):
+    """Go back to the source and delete the performance. The beats stay, and so does a result that you have edited"""
+
+    bl_idname = "delsart.remove_result"
+    bl_label = "Remove Result"
+
+    def run(self, context: bpy.types.Context) -> None:
+        api.remove_result(required_armature(context))
+
+
+CLASSES = (DELSART_OT_perform, DELSART_OT_toggle_result, DELSART_OT_remove_result)

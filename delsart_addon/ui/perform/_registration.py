@@ -1,0 +1,26 @@
+"""Registering the panel's classes, properties and handlers."""
+
+import bpy
+
+from ...scene.playback import add_handlers, remove_handlers
+from . import _beat_operators, _operators, _overrides, _panel, _timeline
+from ._settings import PROPERTY, BeatSettings, PerformanceSettings
+
+_register, _unregister = bpy.utils.register_classes_factory(
+    (BeatSettings, PerformanceSettings, *_beat_operators.CLASSES, *_operators.CLASSES, *_panel.CLASSES)
+)
+
+
+def register_perform() -> None:
+    _register()
+    settings = bpy.props.PointerProperty(type=PerformanceSettings, override={"LIBRARY_OVERRIDABLE"})
+    setattr(bpy.types.Object, PROPERTY, settings)
+    _timeline.register()
+    add_handlers(_overrides.HANDLERS)
+
+
+def unregister_perform() -> None:
+    remove_handlers(_overrides.HANDLERS)
+    _timeline.unregister()
+    delattr(bpy.types.Object, PROPERTY)
+    _unregister()

@@ -1,0 +1,20 @@
+"""Registering the panel's classes, properties and handlers."""
+
+import bpy
+
+from . import _operators, _panel, _preview
+from ._settings import PROPERTY, PoseSettings
+
+_register, _unregister = bpy.utils.register_classes_factory((PoseSettings, *_operators.CLASSES, *_panel.CLASSES))
+
+
+def register_pose() -> None:
+    _register()
+    setattr(bpy.types.Scene, PROPERTY, bpy.props.PointerProperty(type=PoseSettings))
+    _preview.register()
+
+
+def unregister_pose() -> None:
+    _preview.unregister()
+    delattr(bpy.types.Scene, PROPERTY)
+    _unregister()

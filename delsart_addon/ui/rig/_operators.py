@@ -1,0 +1,151 @@
+"""Correcting a rig's bones and facing, and keeping the corrections as presets."""
+
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+import bpy
+from bpy.props import EnumProperty, StringProperty
+from bpy_extras.io_utils import ExportHelper, ImportHelper
+
+from ... import api
+from ...scene.rig import examine, read_rig
+from ...skeleton import REQUIRED, in_words, nearest_axis
+from ..shared import ReportingOperator, active_armature, required_armature
+
+NO_BONE = "(none)"
+
+
+@lru_cache(maxsize=4)  # Blender reads the items after the callback returns, so something must keep them alive.
+def _items(names: tuple[str, ...], active: str, optional: bool) -> list[tuple[str, str, str, str, int]]:
+    bones = [(name, name, "", "BONE_DATA", number) for number, name in enumerate(names, 1) if name != active]
+    first = [(active, f"{active}  (active)", "", "RESTRICT_SELECT_OFF", names.index(active) + 1)] if active else []
+    return first + [(NO_BONE, NO_BONE, "The character has no such part", "X", 0)] * optional + bones
+
+
+def _bone_items(self: Any, context: bpy.types.Context | None) -> list[tuple[str, str, str, str, int]]:
+    armature = active_armature(context or bpy.context)
+    if armature is None:
+        return _items((), "", True)
+    bones = armature.data.bones
+    return _items(tuple(bones.keys()), bones.active.name if bones.active else "", self.role not in REQUIRED)
+
+
+class DELSART_OT_choose_bone(ReportingOperator):
+    """Choose the bone that plays a role"""
+
+    bl_idname = "delsart.choose_bone"
+    bl_label = "Choose Bone"
+    bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
+    bl_property = "bone"
+
+    if TYPE_CHECKING:
+        role: str
+        bone: str
+    else:
+        role: StringProperty(name="Role", options={"HIDDEN"})
+        bone: EnumProperty(name="Bone", items=_bone_items, translation_context="DelsArt")
+
+    @classmethod
+    def description(cls, context: bpy.types.Context | None, properties: Any) -> str:
+        armature = active_armature(context or bpy.context)
+        bone = examine(armature).bones.get(properties.role) if armature else None
+        return f"Choose the bone of the {in_words(properties.role)}" + (f". It is now {bone}" if bone else "")
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
+        context.window_manager.invoke_search_popup(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, context: bpy.types.Context) -> None:
+        api.correct_rig(required_armature(context), {self.role: None if self.bone == NO_BONE else self.bone})
+        _redraw(context)
+
+
+class DELSART_OT_accept_bones(ReportingOperator):
+    """Treat the armature as a humanoid with the bones listed below"""
+
+    bl_idname = "delsart.accept_bones"
+    bl_label = "Use These Bones Anyway"
+
+    def run(self, context: bpy.types.Context) -> None:
+        armature = required_armature(context)
+        bones = examine(armature).bones
+        api.correct_rig(armature, {role: bones.get(role) for role in REQUIRED})
+        _redraw(context)
+
+
+class DELSART_OT_turn_around(ReportingOperator):
+    """Take the character's back for its front, and swap left and right. The armature does not move"""
+
+    bl_idname = "delsart.turn_around"
+    bl_label = "Swap Front and Back"
+
+    def run(self, context: bpy.types.Context) -> None:
+        armature = required_armature(context)
+        api.correct_rig(armature, facing=nearest_axis(-read_rig(armature).to_character[1, :3]))
+        _redraw(context)
+
+
+class DELSART_OT_reset_rig(ReportingOperator):
+    """Forget corrections, and find the bones automatically"""
+
+    bl_idname = "delsart.reset_rig"
+    bl_label = "Reset Corrections"
+
+    if TYPE_CHECKING:
+        role: str
+    else:
+        role: StringProperty(name="Role", description="Empty for every correction", options={"HIDDEN", "SKIP_SAVE"})
+
+    def run(self, context: bpy.types.Context) -> None:
+        api.reset_rig(required_armature(context), self.role or None)
+        _redraw(context)
+
+
+class _PresetFile:
+    filename_ext = ".json"
+
+    if TYPE_CHECKING:
+        filepath: str
+    else:
+        filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
+
+
+class DELSART_OT_save_rig_preset(_PresetFile, ExportHelper, ReportingOperator):  # type: ignore[misc]
+    """Save the bone of every role to a file, for other characters of this kind and for the command line"""
+
+    bl_idname = "delsart.save_rig_preset"
+    bl_label = "Save Bone Preset"
+    bl_options = {"REGISTER"}  # noqa: RUF012
+
+    def run(self, context: bpy.types.Context) -> str:
+        api.save_rig_preset(required_armature(context), bpy.path.abspath(self.filepath))
+        return f"Saved {bpy.path.basename(self.filepath)}"
+
+
+class DELSART_OT_load_rig_preset(_PresetFile, ImportHelper, ReportingOperator):  # type: ignore[misc]
+    """Replace this armature's corrections with those of a bone preset"""
+
+    bl_idname = "delsart.load_rig_preset"
+    bl_label = "Load Bone Preset"
+
+    def run(self, context: bpy.types.Context) -> str:
+        api.load_rig_preset(required_armature(context), bpy.path.abspath(self.filepath))
+        _redraw(context)
+        return f"Loaded {bpy.path.basename(self.filepath)}"
+
+
+def _redraw(context: bpy.types.Context) -> None:
+    """Setting a property from Python tells no panel."""
+    for window in context.window_manager.windows:
+        for area in window.screen.areas:
+            area.tag_redraw()
+
+
+OPERATORS = (
+    DELSART_OT_choose_bone,
+    DELSART_OT_accept_bones,
+    DELSART_OT_turn_around,
+    DELSART_OT_reset_rig,
+    DELSART_OT_save_rig_preset,
+    DELSART_OT_load_rig_preset,
+)

@@ -1,0 +1,130 @@
+"""Drawing what was found in a rig."""
+
+import time
+from collections import defaultdict
+from functools import lru_cache
+
+import bpy
+import numpy as np
+
+from ...common import DelsartError, collect_warnings
+from ...scene.drive import undrivable
+from ...scene.rig import examine, read_corrections, read_rig
+from ...skeleton import (
+    PARTS,
+    REQUIRED,
+    SIDES,
+    SPINE,
+    Corrections,
+    arm_roles,
+    in_words,
+    leg_roles,
+    nearest_axis,
+    role_of,
+)
+from ...skeleton.detect import Finding
+from ..shared import CharacterPanel, paragraph
+from ._operators import NO_BONE
+
+_GROUPS = {
+    "Trunk": ("hips", *SPINE, "neck", "head"),
+    **{f"{side.title()} Arm": arm_roles(side) for side in SIDES},
+    **{f"{side.title()} Leg": leg_roles(side) for side in SIDES},
+    **{f"{side.title()} Fingers": PARTS[f"{side}_hand"] for side in SIDES},
+}
+_MOST_REASONS = 4
+
+
+class DELSART_PT_rig(CharacterPanel, bpy.types.Panel):
+    bl_label = "Rig"
+    bl_order = 4
+
+    def draw_for(self, armature: bpy.types.Object, context: bpy.types.Context) -> None:
+        layout = self.layout
+        try:
+            finding, corrections = examine(armature), read_corrections(armature)
+        except DelsartError as error:
+            paragraph(layout, context, str(error), "ERROR")
+            layout.operator("delsart.reset_rig")
+            return
+        _draw_summary(layout, context, armature, finding)
+        for doubt in finding.doubts:
+            paragraph(layout, context, doubt.text, "ERROR" if doubt.grave else "QUESTION")
+        second = 0 if context.screen.is_animation_playing else int(time.monotonic())
+        stuck = {} if finding.refusal else _undrivable(armature, finding, second)
+        _draw_undrivable(layout, context, finding, stuck)
+        marks = {doubt.role: "QUESTION" for doubt in finding.doubts} | {role_of(joint): "LOCKED" for joint in stuck}
+        marks |= {role: "ERROR" for role in REQUIRED if role not in finding.bones}
+        for title, roles in _GROUPS.items():
+            header, body = layout.panel(f"delsart_rig_{title}", default_closed=True)
+            header.label(text=title)
+            count = header.row()
+            count.alignment = "RIGHT"
+            icon = min((marks[role] for role in roles if role in marks), default="BLANK1")
+            count.label(text=f"{sum(role in finding.bones for role in roles)} of {len(roles)}", icon=icon)  # type: ignore[arg-type]
+            if body is not None:
+                column = body.column(align=True)
+                for role in roles:
+                    _draw_role(column, role, finding, corrections, marks.get(role, "NONE"))
+        _draw_presets(layout, finding, corrections)
+
+
+def _draw_summary(
+    layout: bpy.types.UILayout, context: bpy.types.Context, armature: bpy.types.Object, finding: Finding
+) -> None:
+    if finding.refusal:
+        paragraph(layout, context, f"Not a humanoid: {finding.refusal}.", "ERROR")
+        paragraph(layout, context, "If it is one, choose its bones below.", "BLANK1")
+        if finding.bones.keys() >= set(REQUIRED):
+            layout.operator("delsart.accept_bones")
+        return
+    layout.label(text=f"Humanoid, {len(finding.bones)} bones in use", icon="CHECKMARK")
+    forward = np.array(armature.matrix_world)[:3, :3] @ finding.to_character[1, :3]
+    row = layout.split(factor=0.5)
+    row.label(text=f"Faces {nearest_axis(forward)}", icon="ORIENTATION_GLOBAL")
+    row.operator("delsart.turn_around", text="Reverse", icon="ARROW_LEFTRIGHT")
+
+
+@lru_cache(maxsize=1)
+def _undrivable(armature: bpy.types.Object, finding: Finding, second: int) -> dict[str, str]:
+    """At most once a second, and once in playback: the sidebar redraws often, and constraints seldom change."""
+    with collect_warnings():
+        return undrivable(read_rig(armature))
+
+
+def _draw_undrivable(
+    layout: bpy.types.UILayout, context: bpy.types.Context, finding: Finding, stuck: dict[str, str]
+) -> None:
+    by_reason = defaultdict(list)
+    for joint, reason in stuck.items():
+        bone = f"'{finding.bones[joint]}'"
+        by_reason[reason.removeprefix(bone).strip(" .")].append(bone)
+    for reason, bones in list(by_reason.items())[:_MOST_REASONS]:
+        others = f" Likewise {len(bones) - 1} more." if len(bones) > 1 else ""
+        paragraph(layout, context, f"Cannot be moved: {bones[0]} {reason}.{others}", "LOCKED")
+    if len(by_reason) > _MOST_REASONS:
+        paragraph(layout, context, "Others are marked below.", "BLANK1")
+
+
+def _draw_role(layout: bpy.types.UILayout, role: str, finding: Finding, corrections: Corrections, icon: str) -> None:
+    label = in_words(role).removeprefix("left ").removeprefix("right ").title()
+    finger = next((roles for title, roles in _GROUPS.items() if "Fingers" in title and role in roles), None)
+    split = layout.split(factor=0.4, align=True)
+    split.label(text=f"{label.split()[0]} {finger.index(role) % 3 + 1}" if finger else label)
+    row = split.row(align=True)
+    row.alert = icon == "ERROR"
+    text = finding.bones.get(role, "Choose…" if role in REQUIRED else NO_BONE).rpartition(":")[2]
+    row.operator("delsart.choose_bone", text=text, translate=False, icon=icon).role = role  # type: ignore[arg-type]
+    if role in corrections.bones:
+        row.operator("delsart.reset_rig", text="", icon="LOOP_BACK").role = role
+
+
+def _draw_presets(layout: bpy.types.UILayout, finding: Finding, corrections: Corrections) -> None:
+    column = layout.column()
+    row = column.row(align=True)
+    row.operator("delsart.load_rig_preset", text="Load Preset")
+    save = row.row(align=True)
+    save.enabled = not finding.refusal
+    save.operator("delsart.save_rig_preset", text="Save Preset")
+    if corrections != Corrections():
+        column.operator("delsart.reset_rig", icon="LOOP_BACK")

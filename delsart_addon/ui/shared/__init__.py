@@ -1,0 +1,22 @@
+"""What every panel and operator of the tab has in common."""
+
+from ._operator import ReportingOperator
+from ._panels import CharacterPanel, SidebarPanel, paragraph, parts_grid, redraw, target_picker
+from ._properties import EMOTION_ITEMS, PartToggles, aim_at_character, chosen_bone
+from ._selection import active_armature, required_armature
+
+__all__ = [
+    "EMOTION_ITEMS",
+    "CharacterPanel",
+    "PartToggles",
+    "ReportingOperator",
+    "SidebarPanel",
+    "active_armature",
+    "aim_at_character",
+    "chosen_bone",
+    "paragraph",
+    "parts_grid",
+    "redraw",
+    "required_armature",
+    "target_picker",
+]

@@ -1,0 +1,47 @@
+"""Properties that several panels store."""
+
+from typing import Any
+
+import bpy
+
+from ...common import EMOTIONS
+from ...skeleton import PARTS
+
+EMOTION_ITEMS = [(emotion, emotion.title(), "", number) for number, emotion in enumerate(EMOTIONS)]
+
+
+def _parts_changed(settings: Any, context: bpy.types.Context) -> None:
+    settings.parts_changed(context)
+
+
+class PartToggles:
+    """A mix-in for property groups. Toggles of their own need no Shift to choose several, as a flag enum would."""
+
+    __annotations__ = {
+        part: bpy.props.BoolProperty(
+            name=part.replace("_", " ").title(),
+            description="Move this part of the body",
+            default=True,
+            options=set(),
+            override={"LIBRARY_OVERRIDABLE"},
+            update=_parts_changed,
+        )
+        for part in PARTS
+    }
+
+    def parts(self) -> set[str]:
+        return {part for part in PARTS if getattr(self, part)}
+
+    def parts_changed(self, context: bpy.types.Context) -> None:
+        pass
+
+
+def aim_at_character(settings: Any, _context: bpy.types.Context) -> None:
+    """The eyedropper picks a character's skin, whose origin is at the feet. Its armature is looked in the face."""
+    if settings.target is not None and (armature := settings.target.find_armature()) is not None:
+        settings.target = armature
+
+
+def chosen_bone(settings: Any) -> str | None:
+    """The bone field is hidden, and so ignored, unless the target is an armature."""
+    return settings.bone or None if settings.target is not None and settings.target.pose is not None else None

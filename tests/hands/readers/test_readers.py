@@ -1,0 +1,254 @@
+import json
+
+import numpy as np
+import pytest
+from hand_samples import (
+    LANDMARK_NAMES,
+    bvh_text,
+    csv_text,
+    degrees_apart,
+    grasping,
+    landmarks,
+    long_rows,
+    mediapipe_frames,
+    read_takes,
+    wide_rows,
+)
+
+from delsart_addon.common import DelsartError
+from delsart_addon.hands import labels_of, starter
+from delsart_addon.hands.readers import angles_as_csv
+from delsart_addon.hands.readers._names import TIP, WRIST, joint_named
+from delsart_addon.skeleton import FLEX, SPREAD
+
+TAKE = grasping(1, cycles=1)
+POINTS = landmarks(TAKE).tolist()
+
+
+def openxr(frame):
+    """Palm, wrist, thumb, and four fingers that start with a metacarpal."""
+    wrist, fingers = np.array(frame[0]), [frame[i : i + 4] for i in range(5, 21, 4)]
+    return [frame[9], *frame[:5], *(p for f in fingers for p in [(wrist + 0.3 * (f[0] - wrist)).tolist(), *f])]
+
+
+def leap(i, frame):
+    names = ("mcpPosition", "pipPosition", "dipPosition", "tipPosition")
+    fingers = [
+        {"id": 70 + f, "handId": 7, "type": f, **dict(zip(names, frame[1 + 4 * f :], strict=False))} for f in range(5)
+    ]
+    hand = {"id": 7, "type": "left", "direction": np.subtract(frame[9], frame[0]).tolist()}
+    return {"timestamp": 5e9 + i * 1e6 / 30, "hands": [hand], "pointables": fingers}
+
+
+def leap_packed():
+    frames = [leap(i, frame) for i, frame in enumerate(POINTS)]
+    fields = ["timestamp", {"hands": [list(frames[0]["hands"][0])]}, {"pointables": [list(frames[0]["pointables"][0])]}]
+    rows = [[f["timestamp"], *([list(x.values()) for x in f[key]] for key in ("hands", "pointables"))] for f in frames]
+    return {"frames": [fields, *rows]}
+
+
+LAYOUTS = {
+    "a.bvh": bvh_text(TAKE),
+    "long numbered.csv": csv_text(long_rows(TAKE)),
+    "long named.csv": csv_text(long_rows(TAKE, names=LANDMARK_NAMES)),
+    "long without a clock.csv": csv_text(row[1:] for row in long_rows(TAKE)),
+    "long by joint.csv": csv_text([(rows := long_rows(TAKE))[0], *sorted(rows[1:], key=lambda row: row[2])]),
+    "wide.csv": csv_text(wide_rows(TAKE)),
+    "wide numbered.csv": csv_text([[f"{axis}{i}" for i in range(21) for axis in "xyz"], *wide_rows(TAKE)[1:]]),
+    "mirrored axes.csv": csv_text([wide_rows(TAKE)[0], *wide_rows(TAKE, "right")[1:]]),
+    "angles.csv": angles_as_csv(TAKE),
+    "mediapipe.json": json.dumps(dict(enumerate(mediapipe_frames(TAKE)))),
+    "tasks.jsonl": "\n".join(
+        json.dumps({"timestamp_ms": i * 1000 / 30, "handedness": [[{"categoryName": "Left"}]], "worldLandmarks": hands})
+        for i, hands in enumerate(mediapipe_frames(TAKE))
+    ),
+    "named.json": json.dumps(
+        {"fps": 30, "frames": [{"left": dict(zip(LANDMARK_NAMES, frame, strict=True))} for frame in POINTS]}
+    ),
+    "records.json": json.dumps([dict(zip(rows[0], row, strict=True)) for row in rows[1:]]),
+    "openxr.json": json.dumps([{"joints": [{"position": at} for at in openxr(frame)]} for frame in POINTS]),
+    "leap.json": json.dumps({"frames": [leap(i, frame) for i, frame in enumerate(POINTS)]}),
+    "leap packed.json": json.dumps(leap_packed()),
+}
+
+
+def read(tmp_path, name, text, **options):
+    (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return read_takes(tmp_path / name, **options)
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_every_layout_gives_the_same_take(tmp_path, name):
+    (take,) = read(tmp_path, name, LAYOUTS[name])
+    assert (take.seconds, take.side) == (pytest.approx(1, abs=1e-3), "left")
+    assert degrees_apart(take, TAKE) < 0.1
+
+
+@pytest.mark.parametrize("name", ["long named.csv", "wide.csv", "angles.csv"])
+def test_a_table_as_a_spreadsheet_saves_it(tmp_path, name):
+    rows = [[f"note {i}", *line.upper().split(",")[::-1]] for i, line in enumerate(LAYOUTS[name].splitlines())]
+    text = "Session 4\r\n\r\n" + "\r\n;;\r\n".join(";".join(row).replace(".", ",") for row in rows)
+    assert degrees_apart(read(tmp_path, name, text.encode("utf-16"))[0], TAKE) < 0.1
+
+
+def test_manus_angles_in_degrees_that_wrap(tmp_path):
+    columns = {"MCP_Spread": SPREAD, "MCP_Flex": FLEX[:, 0], "PIP_Flex": FLEX[:, 1], "DIP_Flex": FLEX[:, 2]}
+    fingers = list(enumerate(("Index", "Middle", "Ring", "Pinky"), 1))
+    header = ["Elapsed_Time_In_Milliseconds", *(f"{finger}_{name}" for _, finger in fingers for name in columns)]
+    degrees = np.degrees(TAKE.values[:, [places[f] for f, _ in fingers for places in columns.values()]]) % 360
+    (take,) = read(tmp_path, "a.csv", csv_text([header, *([i * 20.0, *row] for i, row in enumerate(degrees))]))
+    assert take.values[:, 5:21] == pytest.approx(TAKE.values[:, 5:21], abs=1e-4)
+    assert take.fps == pytest.approx(50)
+    assert "unwrapped" in " ".join(take.notes)
+
+
+def test_smplx_has_the_little_finger_before_the_ring(tmp_path):
+    poses = np.zeros((10, 55, 3))
+    poses[:, 25 + 7, 2] = -np.linspace(0, 1, 10)  # The left little finger's middle joint.
+    poses[:, 20, 2] = -0.5
+    np.savez(tmp_path / "a.npz", poses=poses.reshape(10, 165), mocap_frame_rate=60)
+    (take,) = read_takes(tmp_path / "a.npz")
+    assert (take.side, take.fps) == ("left", pytest.approx(60))
+    assert take.values[-1, FLEX[1:, 1]] == pytest.approx([0, 0, 0, 1], abs=1e-6)
+    assert take.values[0, 21] == pytest.approx(0.5)
+
+
+def test_senso_shares_the_pitch_between_three_joints(tmp_path):
+    lines = [{"type": "battery", "data": {}}]
+    lines += [{"type": "position", "data": {"type": "rh", "fingers": [{"ang": [0.1, -0.3 * i]}] * 5}} for i in range(6)]
+    (take,) = read(tmp_path, "a.txt", "\n".join(map(json.dumps, lines)))
+    assert take.side == "right"
+    assert take.values[-1, FLEX[2]] == pytest.approx([0.5] * 3)
+    assert "30 fps was assumed" in " ".join(take.notes)
+
+
+def test_gaps_fillers_and_spikes_are_repaired_and_reported(tmp_path):
+    slow = grasping(3, cycles=1)
+    rows = wide_rows(slow)
+    rows[10], rows[30], rows[31] = ["nan"] * 63, [0.7] * 63, [0.7] * 63
+    rows[80] = rows[45]
+    (take,) = read(tmp_path, "a.csv", csv_text(rows))
+    assert degrees_apart(take, slow) < 0.5
+    assert all(words in " ".join(take.notes) for words in ("filler frames: 2", "2 gaps (3 frames)", "1 spike"))
+
+
+def test_empty_cells_are_a_gap_and_keep_the_time(tmp_path):
+    rows = wide_rows(TAKE)
+    rows[10] = [""] * 63
+    (take,) = read(tmp_path, "a.csv", csv_text(rows))
+    assert take.seconds == pytest.approx(1)
+    assert degrees_apart(take, TAKE) < 1
+
+
+def test_a_cameras_jitter_is_smoothed_and_an_acted_tremor_is_not(tmp_path):
+    slow = grasping(3, cycles=1)
+    header, *rows = wide_rows(slow)
+    noisy = rows + np.random.default_rng(0).normal(0, 0.001, np.shape(rows))
+    (take,) = read(tmp_path, "a.csv", csv_text([header, *noisy.tolist()]))
+    assert "jitter" in " ".join(take.notes)
+    assert np.degrees((take.values - slow.values)[:, FLEX[1:, 1]].std()) < 2.5  # It was about 4° before.
+    afraid = next(take for take in starter().takes if take.name == "gripping_fear")
+    assert degrees_apart(read(tmp_path, "b.csv", angles_as_csv(afraid))[0], afraid) < 1.5
+
+
+def test_a_second_hand_under_the_same_label_is_ignored(tmp_path):
+    rows = long_rows(TAKE)
+    stranger = [[rows[211][0], *row[1:3], row[3] + 0.5, *row[4:]] for row in rows[1:22]]
+    (take,) = read(tmp_path, "a.csv", csv_text(rows[:211] + stranger + rows[211:]))
+    assert degrees_apart(take, TAKE) < 0.1
+    assert "share one label" in take.notes[0]
+
+
+def test_two_hands_without_labels_are_told_apart(tmp_path):
+    other = grasping(1, cycles=1, size=0.5)
+    pairs = zip(POINTS, (landmarks(other, "right") + 1).tolist(), strict=True)
+    left, right = read(tmp_path, "a.json", json.dumps([pair[:: (-1) ** i] for i, pair in enumerate(pairs)]))
+    assert max(degrees_apart(left, TAKE), degrees_apart(right, other)) < 0.1
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.bvh", LAYOUTS["a.bvh"] + "1 2 3\n", r"line \d+: the row has 3 values for 48"),
+        ("a.bvh", LAYOUTS["a.bvh"].replace("}", "", 1), "closing brace"),
+        ("a.csv", LAYOUTS["wide.csv"] + "1,2,3\n", "line 33: the row has 3 values"),
+        ("a.csv", LAYOUTS["long numbered.csv"] + "2,left,0,1,oops,3\n", "line 653: y must be a number"),
+        ("a.csv", "flex1,flex2,flex3,gyro_x\n512,300,811,4\n", "raw sensor"),
+        ("a.csv", "index_mcp,index_pip,ring_mcp,ring_pip\n912,700,811,1020\n", "raw sensor"),
+        ("a.csv", csv_text([*long_rows(TAKE), *([9e3, *row[1:]] for row in long_rows(TAKE)[1:22])]), "200,000 frames"),
+        ("a.json", '{"a": 1,\n oops}', "line 2"),
+        ("a.json", "[1, 2]", "no hand"),
+        ("a.npz", "text", "not an SMPL-X"),
+        ("a.c3d", "", "must be one of"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_refusals_name_the_file(tmp_path, name, text, message):
+    with pytest.raises(DelsartError, match=f"{name}.*{message}"):
+        read(tmp_path, name, text)
+
+
+def test_the_size_limit_counts_what_an_archive_unpacks_to(tmp_path, monkeypatch):
+    monkeypatch.setattr("delsart_addon.hands._archive.MAX_CAPTURE_BYTES", 2**20)
+    np.savez_compressed(tmp_path / "a.npz", poses=np.zeros((1000, 165)))
+    with pytest.raises(DelsartError, match="unpacked, is larger than the limit of 1 MB"):
+        read_takes(tmp_path / "a.npz")
+
+
+def damaged(data, random):
+    for _ in range(random.integers(1, 4)):
+        at = random.integers(len(data) if random.random() < 0.6 else min(len(data), 400))
+        junk = random.choice(
+            [b"", b"nan", b"1e308", b"-inf", b"null", b"0", b"\n", b",", b'"', b"{", b"}", b"[]", b"\0"]
+        )
+        cut = random.choice([0, 1, 8, 200, len(data)], p=[0.3, 0.3, 0.25, 0.1, 0.05])
+        data = data[:at] + bytes(junk) + data[at + cut :] or b" "
+    return data
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", [*LAYOUTS, "a.npz"])
+def test_a_damaged_file_gives_a_sound_take_or_a_refusal(tmp_path, name):
+    random = np.random.default_rng(len(name))
+    np.savez(tmp_path / "a.npz", poses=random.normal(0, 0.2, (4, 165)), fps=30)
+    clean = LAYOUTS[name].encode() if name in LAYOUTS else (tmp_path / name).read_bytes()
+    for _ in range(25):
+        try:
+            takes = read(tmp_path, name, damaged(clean, random))
+        except DelsartError as error:
+            assert name in str(error)
+        else:
+            assert all(np.isfinite(take.values).all() and 0 < take.seconds < np.inf for take in takes)
+
+
+@pytest.mark.parametrize(
+    ("path", "labels"),
+    [
+        ("x/pointing_angry_L.bvh", ("pointing", "anger", "left")),
+        ("x/Pointing - Sad (2).csv", ("pointing", "sadness", "")),
+        ("pointing/happy.fbx", ("pointing", "happiness", "")),
+        ("scary/pat_03.json", ("pat", "fear", "")),
+        ("x/HandOnMouseProud_RightHand_take2.bvh", ("hand_on_mouse", "pride", "right")),
+        ("x/happy_to_sad.bvh", ("to", "", "")),
+        ("sad_story/session.bvh", ("session", "", "")),
+    ],
+)
+def test_labels_come_from_names(tmp_path, path, labels):
+    assert labels_of(tmp_path / path) == labels
+
+
+@pytest.mark.parametrize(
+    ("name", "joint"),
+    [
+        ("mixamorig7:LeftHandRing2", ("left", 3, 2)),
+        ("Bip01 R Finger02", ("right", 0, 2)),
+        ("DEF-f_pinky.03.L", ("left", 4, 3)),
+        ("rMid2", ("right", 2, 2)),
+        ("XR_HAND_JOINT_MIDDLE_TIP_EXT", ("", 2, TIP)),
+        ("finger2-3.R", ("right", 1, 3)),
+        ("hand_l", ("left", WRIST, 0)),
+        ("ik_hand_l", None),
+    ],
+)
+def test_joints_by_any_makers_names(name, joint):
+    assert joint_named(name) == joint

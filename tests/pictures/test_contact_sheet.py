@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+
+from delsart_addon.common import DelsartError
+from delsart_addon.pictures._rasteriser import rasterize
+
+
+def _rows_drawn(cell):
+    return np.flatnonzero((cell[..., 0] - cell[..., 2] > 0.03).any(1))  # The figure is warm; its shadow is cool.
+
+
+def test_the_nearest_triangle_is_drawn():
+    far, near = [[0, 0, 5], [20, 0, 5], [0, 20, 5]], [[0, 0, 1], [10, 0, 1], [0, 10, 1]]
+    for order in ([far, near], [near, far]):
+        nearest, depth = rasterize(np.array(order, float), 20, 20)
+        assert (nearest[2, 2], nearest[2, 14], nearest[19, 19]) == (order.index(near), order.index(far), -1)
+        assert depth[2, 14] == pytest.approx(5)
+
+
+def test_figures_share_a_scale_and_a_floor_and_the_png_holds_them(blender, mannequin, tmp_path):
+    from delsart_addon.pictures import ContactSheet
+
+    sheet, before = ContactSheet(2, (120, 160)), set(blender.data.objects)
+    sheet.add(mannequin, "Whole")
+    mannequin.scale = (0.5,) * 3
+    blender.context.view_layer.update()
+    sheet.add(mannequin, "Half")
+    pixels = sheet.pixels()
+    whole, half = _rows_drawn(pixels[:, :120]), _rows_drawn(pixels[:, 120:])
+    assert np.ptp(half) / np.ptp(whole) == pytest.approx(0.5, abs=0.04)
+    assert abs(whole[-1] - half[-1]) <= 2
+    assert pixels[-14:].min() < 0.6, "the labels"
+    assert set(blender.data.objects) == before
+    sheet.save(tmp_path / "sheet.png")
+    saved = np.array(blender.data.images.load(str(tmp_path / "sheet.png")).pixels).reshape(160, 240, 4)
+    assert abs(saved[::-1, :, :3] - pixels).max() < 0.01
+
+
+def test_a_close_up_of_a_rig_without_a_mesh(blender, mannequin):
+    from delsart_addon.pictures import ContactSheet
+
+    blender.data.objects.remove(mannequin.children[0])
+    sheet = ContactSheet(1, (100, 100))
+    with pytest.raises(DelsartError, match="no bone or role named 'paw'"):
+        sheet.add(mannequin, close_up="paw")
+    sheet.add(mannequin, close_up="leftHand")
+    assert len(_rows_drawn(sheet.pixels())) > 40
