@@ -6,7 +6,7 @@ from ._errors import DelsartError, DelsartWarning, collect_warnings, warn
 from ._formats import OUTPUT_FORMATS, check_output
 from ._limits import LAST_FRAME, MAX_BONES, MAX_CAPTURE_BYTES, MAX_FRAMES, MAX_JOBS, MAX_SEED
 from ._numbers import checked_number, checked_whole
-from ._tables import parse_number, read_table
+from ._tables import check_unambiguous, parse_number, read_table
 from ._version import version
 
 __all__ = [
@@ -25,6 +25,7 @@ __all__ = [
     "FilePath",
     "check_format",
     "check_output",
+    "check_unambiguous",
     "checked_blend",
     "checked_emotion",
     "checked_number",

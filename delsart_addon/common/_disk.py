@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ._errors import DelsartError
+from ._numbers import shown
 
 FilePath = str | os.PathLike[str]
 
@@ -58,6 +59,6 @@ def write_text(path: FilePath, text: str) -> None:
 def check_format(found: object, known: int, what: str) -> None:
     """Refuse stored data of a newer format than this version reads."""
     if isinstance(found, bool) or not isinstance(found, int | float) or found < 1 or found % 1:
-        raise DelsartError(f"{what}: its format must be a whole number such as {known}, not {found!r}.")
+        raise DelsartError(f"{what}: its format must be a whole number such as {known}, not {shown(found)}.")
     if found > known:
-        raise DelsartError(f"{what} has format {found}; this DelsArt reads up to {known}. Update DelsArt.")
+        raise DelsartError(f"{what} has format {shown(found)}; this DelsArt reads up to {known}. Update DelsArt.")

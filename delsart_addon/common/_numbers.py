@@ -2,14 +2,24 @@
 
 from ._errors import DelsartError
 
+_LONGEST = 60
+
+
+def shown(value: object) -> str:
+    """A value for a message. Python refuses to print a whole number of thousands of digits."""
+    if isinstance(value, int) and abs(value) >= 10**_LONGEST:
+        return f"a number of over {_LONGEST} digits"
+    text = repr(value)
+    return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}..."
+
 
 def checked_number(name: str, value: object, low: float, high: float) -> float:
     try:
         number = float(value)  # type: ignore[arg-type]
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         number = float("nan")
     if not low <= number <= high:
-        raise DelsartError(f"{name} must be a number from {low:.10g} to {high:.10g}, not {value!r}.")
+        raise DelsartError(f"{name} must be a number from {low:.10g} to {high:.10g}, not {shown(value)}.")
     return number
 
 

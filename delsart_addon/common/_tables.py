@@ -39,6 +39,17 @@ def parse_number(text: str) -> float | None:
         return None
 
 
+def check_unambiguous(name: str, text: str, decimal_mark: str = "") -> None:
+    """Refuse a number such as 1,200, unless its mark is known to be the decimal one."""
+    found = _MAYBE_THOUSANDS.fullmatch(text.translate(_LOOKALIKES).strip().lstrip("'"))
+    if found and found[1] != decimal_mark:
+        number = float(found[0].replace(",", "."))
+        raise DelsartError(
+            f"{name} {text!r} could be {number:g} or {1000 * number:g}. "
+            "Write it without a thousands separator, or with another number of decimals."
+        )
+
+
 @dataclass(frozen=True)
 class Table:
     name: str
@@ -81,18 +92,22 @@ class Table:
         number = parse_number(cell)
         if number is None or not math.isfinite(number):
             raise DelsartError(f"{self.name}, line {line}: {column} must be a number, not {cell[:40]!r}.")
-        if (found := _MAYBE_THOUSANDS.fullmatch(cell)) and found[1] != self._decimal_mark:
-            raise DelsartError(
-                f"{self.name}, line {line}: {column} {cell!r} could be {number:g} or {1000 * number:g}. "
-                "Write it without a thousands separator, or with another number of decimals."
-            )
+        check_unambiguous(f"{self.name}, line {line}: {column}", cell, self._decimal_mark)
         return number
+
+    @property
+    def plain(self) -> bool:
+        """Whether it is as programs write CSV, where a point never groups thousands."""
+        return self._delimiter == "," and self._decimal_mark == "."
 
     @cached_property
     def _decimal_mark(self) -> str:
         """Whichever the file uses in numbers that cannot be thousands; failing those, what goes with its delimiter."""
-        commas = self._delimiter != "," and re.search(r"\d,(\d\d?|\d{4,})(?!\d)", self._text)
+        quoted = r'"-?\d+,(\d\d?|\d{4,})"'
+        commas = re.search(quoted if self._delimiter == "," else r"\d,(\d\d?|\d{4,})(?!\d)", self._text)
         points = re.search(r"\d\.(\d\d?|\d{4,})(?!\d)", self._text)
+        if self._delimiter == ",":
+            return "," if commas and not points else "."
         return "," if commas or (self._delimiter == ";" and not points) else "."
 
 

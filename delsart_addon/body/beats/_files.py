@@ -3,11 +3,21 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ...common import DelsartError, FilePath, check_format, parse_number, read_table, read_text, write_text
+from ...common import (
+    DelsartError,
+    FilePath,
+    check_format,
+    check_unambiguous,
+    parse_number,
+    read_table,
+    read_text,
+    write_text,
+)
 from ._beat import Beat, checked_beats
 
 FORMAT = 1
@@ -19,11 +29,11 @@ _FORMULA_MARKS = ("=", "+", "-", "@", "\t", "\r", "'")
 def read_beats(path: FilePath) -> list[Beat]:
     """From CSV or JSON. Targets come as names or positions, and are looked up when the beats are performed."""
     name = Path(path).name
-    entries = _json_entries(path) if Path(path).suffix.lower() == ".json" else _csv_entries(path)
+    entries, plain = (_json_entries(path), True) if Path(path).suffix.lower() == ".json" else _csv_entries(path)
     beats = []
     for place, entry in entries:
         try:
-            beats.append(_beat(entry))
+            beats.append(_beat(entry, plain))
         except DelsartError as error:
             raise DelsartError(f"{name}, {place}: {error}") from error
     try:
@@ -47,12 +57,12 @@ def write_beats(path: FilePath, beats: Iterable[Beat]) -> None:
         raise DelsartError(f"Cannot write beats to {Path(path).name}. End its name with .csv or .json.")
 
 
-def _csv_entries(path: FilePath) -> list[tuple[str, Any]]:
+def _csv_entries(path: FilePath) -> tuple[list[tuple[str, Any]], bool]:
     table = read_table(path, lambda names: set(_REQUIRED) <= set(names), "the columns frame, emotion and strength")
     return [
         (f"line {line}", {key: _unguarded(cell) for key, cell in row.items() if key in _KEYS})
         for line, row in table.records()
-    ]
+    ], table.plain
 
 
 def _json_entries(path: FilePath) -> list[tuple[str, Any]]:
@@ -70,12 +80,17 @@ def _json_entries(path: FilePath) -> list[tuple[str, Any]]:
     return [(f"beat {number}", entry) for number, entry in enumerate(stored, 1)]
 
 
-def _beat(entry: object) -> Beat:
+def _beat(entry: object, plain: bool) -> Beat:
     if not isinstance(entry, Mapping):
         raise DelsartError(f"A beat needs a frame, an emotion and a strength, not {entry!r}.")
     given = {key.lower(): value for key, value in entry.items() if key.lower() in _KEYS and value not in (None, "")}
     if missing := [key for key in _REQUIRED if key not in given]:
         raise DelsartError(f"The beat has no {missing[0]}.")
+    # Frames run to thousands and strengths do not, so only a strength such as 3,000 shows that 1,200 is 1.2.
+    padded = re.fullmatch(r"\d([.,])\d{3}", given["strength"]) if isinstance(given["strength"], str) else None
+    for key in ("frame", "transition"):
+        if isinstance(given.get(key), str):
+            check_unambiguous(f"The {key}", given[key], padded[1] if padded else "." if plain else "")
     for key in ("frame", "strength", "transition"):
         if isinstance(given.get(key), str) and (number := parse_number(given[key])) is not None:
             given[key] = number

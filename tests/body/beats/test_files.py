@@ -52,3 +52,36 @@ def test_bad_files_are_refused_with_the_place(tmp_path, name, text, message):
     (tmp_path / name).write_text(text)
     with pytest.raises(DelsartError, match=message):
         read_beats(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("b.csv", HEADER + '"1,200",anger,3.5'),
+        ("b.csv", HEADER + '1.200,anger,"3,5"'),
+        ("b.csv", "frame;emotion;strength\n1.200;anger;3,5"),
+        ("b.csv", "frame;emotion;strength\n1.200;anger;3.5"),
+        ("b.csv", "frame\temotion\tstrength\n1,200\tanger\t3"),
+        ("b.csv", 'frame,emotion,strength,transition\n1,anger,3,"1,200"'),
+        ("b.json", '[{"frame": "1,200", "emotion": "anger", "strength": 3}]'),
+    ],
+)
+def test_a_frame_that_may_hold_thousands_is_never_guessed(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(DelsartError, match="(line 2|beat 1).*could be 1.2 or 1200"):
+        read_beats(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("row", "frame"),
+    [("1.125,anger,3", 1.125), ("24,000;anger;3,000", 24), ("1 200;anger;3", 1200), ('"1,200.0",anger,3', 1200)],
+)
+def test_a_frame_whose_marks_are_clear_is_read(tmp_path, row, frame):
+    (tmp_path / "b.csv").write_text((HEADER.replace(",", ";") if ";" in row else HEADER) + row)
+    assert read_beats(tmp_path / "b.csv") == [Beat(frame, "anger", 3)]
+
+
+@pytest.mark.parametrize("digits", [400, 5000])
+def test_a_huge_number_gets_a_short_message(digits):
+    with pytest.raises(DelsartError, match="not a number of over 60 digits"):
+        Beat(10**digits, "anger", 3)
