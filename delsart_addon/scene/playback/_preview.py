@@ -16,6 +16,8 @@ from ._handlers import Handlers, add_handlers, remove_handlers
 
 _NOTE = "_delsart_preview"
 _saving = ExitStack()
+_rendering: list[dict[int, dict[Channel, tuple[float, ...]]]] = []
+"""While a render runs: what each armature showed before it."""
 
 
 class _Covered(NamedTuple):
@@ -105,14 +107,22 @@ def keys_changed(armature: bpy.types.Object) -> None:
         _note(armature.pose.bones[name], (note._replace(frame=None) for note in notes))
 
 
-@contextmanager
-def lifted(armature: bpy.types.Object) -> Iterator[None]:
-    """The user's own pose for the length of a block, with every preview put back afterward."""
+def set_aside(armature: bpy.types.Object) -> dict[Channel, tuple[float, ...]]:
+    """Bring back what the previews cover without ending them, and return what they showed."""
     bones, noted = armature.pose.bones, _noted(armature)
     shown = {(name, n.prop): tuple(getattr(bones[name], n.prop)) for name, notes in noted.items() for n in notes}
     for name, notes in noted.items():
         for note in reversed(notes):
             setattr(bones[name], note.prop, note.value)
+    return shown
+
+
+@contextmanager
+def lifted(armature: bpy.types.Object) -> Iterator[None]:
+    """The user's own pose for the length of a block, with every preview put back afterward."""
+    bones, noted = armature.pose.bones, _noted(armature)
+    shown = set_aside(armature)
+    for name in noted:
         del bones[name][_NOTE]
     if any(note.frame != _now() for notes in noted.values() for note in notes):
         armature.update_tag(refresh={"TIME"})
@@ -129,13 +139,13 @@ def lifted(armature: bpy.types.Object) -> Iterator[None]:
             setattr(bones[name], prop, value)
 
 
-def _armatures() -> list[bpy.types.Object]:
+def posed_armatures() -> list[bpy.types.Object]:
     return [item for item in bpy.data.objects if item.pose and item.is_editable]
 
 
 @bpy.app.handlers.persistent
 def _before_save(*_: object) -> None:
-    for armature in _armatures():
+    for armature in posed_armatures():
         _saving.enter_context(lifted(armature))
 
 
@@ -144,10 +154,32 @@ def _after_save(*_: object) -> None:
     _saving.close()
 
 
+def is_rendering() -> bool:
+    return bool(_rendering)
+
+
+@bpy.app.handlers.persistent
+def _before_render(*_: object) -> None:
+    """This may run in the render's thread, so it only sets values. The render evaluates the animation itself."""
+    if not _rendering:
+        _rendering.append({armature.session_uid: set_aside(armature) for armature in posed_armatures()})
+
+
+@bpy.app.handlers.persistent
+def _after_render(*_: object) -> None:
+    shown = _rendering.pop() if _rendering else {}
+    for armature in posed_armatures():
+        previewed = {(name, note.prop) for name, notes in _noted(armature).items() for note in notes}
+        for (name, prop), value in shown.get(armature.session_uid, {}).items():
+            if (name, prop) in previewed:
+                setattr(armature.pose.bones[name], prop, value)
+
+
 @bpy.app.handlers.persistent
 def _restore_all(*_: object) -> None:
     """Also run on loading, since an autosave is written with its previews showing."""
-    for armature in _armatures():
+    _rendering.clear()
+    for armature in posed_armatures():
         for owner in {note.owner for notes in _noted(armature).values() for note in notes}:
             end_preview_of(armature, owner)
 
@@ -156,6 +188,9 @@ _HANDLERS: Handlers = {
     "save_pre": _before_save,
     "save_post": _after_save,
     "save_post_fail": _after_save,
+    "render_init": _before_render,
+    "render_complete": _after_render,
+    "render_cancel": _after_render,
     "load_post": _restore_all,
 }
 

@@ -16,7 +16,7 @@ def _preview_row(layout: bpy.types.UILayout, context: bpy.types.Context, switch:
     if shown:
         if switch == "preview_take" or settings.motion != "own":
             column.prop(settings, "moment", slider=True)
-        for message in _preview.state.messages:
+        for message in _preview.preview.messages:
             paragraph(layout, context, message, "INFO")
 
 

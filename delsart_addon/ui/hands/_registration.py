@@ -11,11 +11,11 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(_CLA
 def register_hands() -> None:
     _register_classes()
     bpy.types.Scene.delsart_hands = bpy.props.PointerProperty(type=_settings.DELSART_PG_hands)  # type: ignore[attr-defined]
-    _preview.register()
+    _preview.preview.register()
 
 
 def unregister_hands() -> None:
-    _preview.unregister()
+    _preview.preview.unregister()
     _plots.release()
     del bpy.types.Scene.delsart_hands  # type: ignore[attr-defined]
     _unregister_classes()

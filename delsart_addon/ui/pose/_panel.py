@@ -36,7 +36,7 @@ class DELSART_PT_pose(SidebarPanel, bpy.types.Panel):
         row.scale_y = 1.4
         row.prop(settings, "preview", icon="HIDE_OFF" if settings.preview else "HIDE_ON")
         row.operator("delsart.key_pose", icon="KEY_HLT")
-        for message in _preview.messages:
+        for message in _preview.preview.messages:
             paragraph(layout, context, message, "ERROR")
 
 
@@ -53,7 +53,7 @@ class DELSART_PT_words(SidebarPanel, bpy.types.Panel):
                 settings.emotion, settings.strength, has_target, style=settings.chosen_style(), cells=cells
             )
         except api.DelsartError as error:
-            if str(error) not in _preview.messages:
+            if str(error) not in _preview.preview.messages:
                 paragraph(column, context, str(error), "ERROR")
             return
         for region, blend in blends.items():

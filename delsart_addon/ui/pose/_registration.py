@@ -11,10 +11,10 @@ _register, _unregister = bpy.utils.register_classes_factory((PoseSettings, *_ope
 def register_pose() -> None:
     _register()
     setattr(bpy.types.Scene, PROPERTY, bpy.props.PointerProperty(type=PoseSettings))
-    _preview.register()
+    _preview.preview.register()
 
 
 def unregister_pose() -> None:
-    _preview.unregister()
+    _preview.preview.unregister()
     delattr(bpy.types.Scene, PROPERTY)
     _unregister()

@@ -2,6 +2,7 @@
 
 from ._operator import ReportingOperator
 from ._panels import CharacterPanel, SidebarPanel, paragraph, parts_grid, redraw, target_picker
+from ._preview import Preview, watch_previews
 from ._properties import EMOTION_ITEMS, PartToggles, aim_at_character, chosen_bone
 from ._selection import active_armature, required_armature
 
@@ -9,6 +10,7 @@ __all__ = [
     "EMOTION_ITEMS",
     "CharacterPanel",
     "PartToggles",
+    "Preview",
     "ReportingOperator",
     "SidebarPanel",
     "active_armature",
@@ -19,4 +21,5 @@ __all__ = [
     "redraw",
     "required_armature",
     "target_picker",
+    "watch_previews",
 ]

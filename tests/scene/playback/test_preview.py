@@ -99,3 +99,31 @@ def test_it_notices_the_root_and_switches_changing_under_it(blender):
     armature.update_tag()
     blender.context.view_layer.update()
     assert apart(show(armature, 1), seen(armature), ["leftHand", "rightHand", "leftFoot"]) < 1e-3
+
+
+@pytest.mark.parametrize("animation", [False, True])
+def test_a_render_shows_the_animation_and_then_the_preview_is_back(blender, mannequin, tmp_path, animation):
+    rig, scene, rendered = read_rig(mannequin), blender.context.scene, []
+    key(mannequin, swaying(rig, 2, seed=3), [1, 2], joints=rig.skeleton.joints_of(["torso"]))
+    blender.ops.object.camera_add()
+    scene.camera, scene.frame_end = blender.context.object, 2
+    scene.render.engine, scene.render.filepath = "CYCLES", str(tmp_path / "frame")
+    scene.render.resolution_x = scene.render.resolution_y = 4
+    scene.cycles.samples, scene.cycles.use_denoising = 1, False
+
+    def look(_scene, depsgraph):
+        if depsgraph.mode == "RENDER":
+            rendered.append([bone.head[:] for bone in mannequin.evaluated_get(depsgraph).pose.bones])
+
+    def render():
+        rendered.clear()
+        blender.app.handlers.frame_change_post.append(look)
+        blender.ops.render.render(animation=animation)
+        blender.app.handlers.frame_change_post.remove(look)
+        return rendered.copy()
+
+    expected = render()
+    pose = show(mannequin, 5)
+    assert expected and render() == expected
+    limbs = rig.skeleton.joints_of(["left_arm"])[1:]
+    assert all(abs(seen(mannequin).bend(rig.skeleton, j) - pose.bend(rig.skeleton, j)).max() < 1e-4 for j in limbs)

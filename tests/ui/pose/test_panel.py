@@ -5,6 +5,7 @@ from posing import apart, channel_values, reopen, seen
 from delsart_addon import api
 from delsart_addon.scene.curves import curves_of
 from delsart_addon.ui.pose import _preview
+from delsart_addon.ui.shared import watch_previews
 
 
 def test_preview_follows_the_sliders_and_writes_no_keys(blender, mannequin):
@@ -29,7 +30,7 @@ def test_preview_moves_to_the_selected_character(blender, mannequin):
 def test_a_refused_preview_says_why_and_shows_nothing(blender, mannequin):
     settings, before = blender.context.scene.delsart_pose, channel_values(mannequin)
     settings.preview, settings.style = True, "file"
-    assert "needs a file" in _preview.messages[0] and channel_values(mannequin) == before
+    assert "needs a file" in _preview.preview.messages[0] and channel_values(mannequin) == before
 
 
 def test_a_file_saved_during_a_preview_opens_without_it(blender, mannequin, tmp_path):
@@ -90,5 +91,19 @@ def test_the_preview_follows_its_target_while_that_is_selected_and_moved(blender
     blender.context.view_layer.objects.active = other
     other.location.z = 1
     blender.context.view_layer.update()
-    _preview._watch()  # Timers do not run without a window.
+    watch_previews()  # Timers do not run without a window.
     assert elevation(seen(mannequin).rotations["head"]) > level + 15 and channel_values(other) == rest
+
+
+@pytest.mark.parametrize("panel", ["delsart_pose", "delsart_hands"])
+def test_whatever_steps_through_frames_sees_the_animation_alone(blender, mannequin, panel):
+    scene = blender.context.scene
+    api.key_pose(mannequin, "pride", 3, frame=1, parts={"head"})
+    scene.frame_set(2)
+    animated = channel_values(mannequin)
+    getattr(scene, panel).preview = True
+    shown = channel_values(mannequin)
+    scene.frame_set(2)
+    assert channel_values(mannequin) == animated != shown
+    watch_previews()
+    assert channel_values(mannequin) == shown
