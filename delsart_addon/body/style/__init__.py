@@ -2,9 +2,11 @@
 
 from ._acting import Acting
 from ._joint_goals import FOLDED_SHOULDERS, FOLDS, cell_fingers, clavicle_angles, free_reach, head_rotation
+from ._movement import MOVEMENT_RANGES, Movement, MovementCurves
 from ._posture import FIELDS, NOMINAL_SHOULDER, TOUCHES, Posture, from_round, per_column, to_round
 from ._reader import BUNDLED, load_style, style_path
 from ._style import CELLS, CellBlend, Style
+from ._writer import style_as_toml
 
 __all__ = [
     "BUNDLED",
@@ -12,10 +14,13 @@ __all__ = [
     "FIELDS",
     "FOLDED_SHOULDERS",
     "FOLDS",
+    "MOVEMENT_RANGES",
     "NOMINAL_SHOULDER",
     "TOUCHES",
     "Acting",
     "CellBlend",
+    "Movement",
+    "MovementCurves",
     "Posture",
     "Style",
     "cell_fingers",
@@ -25,6 +30,7 @@ __all__ = [
     "head_rotation",
     "load_style",
     "per_column",
+    "style_as_toml",
     "style_path",
     "to_round",
 ]

@@ -11,10 +11,11 @@ from typing import Any
 from ...common import ASSETS, EMOTIONS, DelsartError, FilePath, check_format, read_text
 from ...skeleton import SIDES
 from ._acting import Acting
+from ._movement import MOVEMENT_RANGES, Movement
 from ._posture import FIELDS, TOUCHES
 from ._style import CARRIED, CELLS, Cell, EmotionStyle, RegionStyle, Style, Values
 
-FORMAT = 2  # Format 1 has no [acting].
+FORMAT = 2  # Format 1 has no [acting] and no movement.
 BUNDLED = ("delsarte", "natural")
 TIMING = {"arrival": (0.1, 10.0), "breath": (0.5, 20.0)}
 
@@ -139,11 +140,16 @@ class _Reader:
         }
 
     def emotion(self, table: Table, place: str, base: EmotionStyle) -> EmotionStyle:
-        self.keys(table, place, (*CELLS, "carriage", *TIMING))
+        self.keys(table, place, (*CELLS, "carriage", "movement", *TIMING))
+        base = replace(base, movement=self.movement(table.get("movement", {}), f"{place}.movement", base.movement))
         timing = {key: self.number(table[key], f"{place}.{key}", *TIMING[key]) for key in TIMING if key in table}
         carriage = self.values(table.get("carriage", {}), f"{place}.carriage", "carriage")
         regions = {r: self.region(table[r], f"{place}.{r}", r, base.regions.get(r)) for r in CELLS if r in table}
         return replace(base, regions={**base.regions, **regions}, carriage=base.carriage | carriage, **timing)  # type: ignore[arg-type]
+
+    def movement(self, table: object, place: str, base: Movement) -> Movement:
+        own = self.keys(table, place, MOVEMENT_RANGES)
+        return replace(base, **{key: self.number(own[key], f"{place}.{key}", *MOVEMENT_RANGES[key]) for key in own})
 
     def region(self, table: Table, place: str, region: str, base: RegionStyle | None) -> RegionStyle:
         # Shading that was made for other cells no longer applies.

@@ -9,6 +9,7 @@ import numpy as np
 from ...common import FULL_STRENGTH, DelsartError, checked_emotion, checked_strength
 from ...geometry import Array, smoothstep
 from ._acting import Acting
+from ._movement import Movement
 from ._posture import COLUMNS, FIELDS, NOMINAL_SHOULDER, Posture, per_column, to_round
 
 _DIVISIONS = ("ex", "nor", "con")
@@ -63,6 +64,7 @@ class EmotionStyle:
     """Seconds that a change into it takes."""
     breath: float = 4.0
     """Seconds from one breath to the next."""
+    movement: Movement = field(default_factory=Movement)
 
 
 @dataclass(frozen=True)
@@ -123,6 +125,11 @@ class Style:
         """How an emotion changes the way that a moving body is carried: all zero for neutral and at strength 0."""
         change = self._carried(checked_emotion(emotion), has_target) - self._carried("neutral", has_target)
         return Posture(change * _CARRIED * checked_strength(strength) / FULL_STRENGTH)
+
+    def movement(self, emotion: str, strength: float) -> Array:
+        """`[1, W]` for `MovementCurves`: all zero for neutral and at strength 0."""
+        change = self.emotions[checked_emotion(emotion)].movement.change() - self.emotions["neutral"].movement.change()
+        return change[None] * checked_strength(strength) / FULL_STRENGTH
 
     def _carried(self, emotion: str, has_target: bool) -> Array:
         own, values = self.emotions[emotion], Values()

@@ -6,12 +6,21 @@ from dataclasses import asdict
 
 from ...skeleton import SIDES
 from ._posture import FIELDS, TOUCHES
-from ._reader import FORMAT
+from ._reader import FORMAT, load_style
 from ._style import Cell, Style, Values
 
 
-def style_as_toml(style: Style) -> str:
-    """All of it, so the file extends no other."""
+def style_as_toml(style: Style, extends: str | None = None) -> str:
+    """All of it; or, for one that only adds to the bundled style that it `extends`, what differs."""
+    head, tables = f"format = {FORMAT}", _tables(style)
+    if extends:
+        head, base = f"{head}\nextends = {_text(extends)}", _tables(load_style(extends))
+        tables = {name: [line for line in lines if line not in base.get(name, ())] for name, lines in tables.items()}
+        tables = {name: lines for name, lines in tables.items() if lines}
+    return "\n\n".join([head, *("\n".join([f"[{name}]", *lines]) for name, lines in tables.items())]) + "\n"
+
+
+def _tables(style: Style) -> dict[str, list[str]]:
     tables = {"acting": [f"{name} = {_number(value)}" for name, value in asdict(style.acting).items()]}
     for region, cells in style.cells.items():
         tables |= {f"{region}.{name}": list(_cell(cell)) for name, cell in cells.items()}
@@ -20,7 +29,8 @@ def style_as_toml(style: Style) -> str:
         for region, entry in emotion.regions.items():
             tables[f"emotions.{name}.{region}"] = [f"cells = {json.dumps(entry.cells)}", *_cell(entry.shading)]
         tables[f"emotions.{name}.carriage"] = list(_values(emotion.carriage))
-    return "\n\n".join([f"format = {FORMAT}", *("\n".join([f"[{k}]", *lines]) for k, lines in tables.items())]) + "\n"
+        tables[f"emotions.{name}.movement"] = [f"{k} = {_number(v)}" for k, v in asdict(emotion.movement).items()]
+    return tables
 
 
 def _cell(cell: Cell) -> Iterator[str]:
