@@ -12,7 +12,7 @@ from ..common import DelsartError, collect_warnings
 from ..geometry import Array, dot, transform, unit
 from ..hands.readers import READERS, Capture, HandJoints, captures_of, check_frames, find_hands, no_hand
 from ..scene.curves import active_action, assign
-from ..scene.playback import borrowed, frame_rate, lifted, whole_frames
+from ..scene.playback import borrowed, frame_rate, lifted, played, stepping, whole_frames
 from ..scene.rig import read_rig
 from ..skeleton import SIDES, measure_hand
 from . import _gltf
@@ -44,8 +44,6 @@ def read_imported(path: Path) -> list[Capture]:
                 raise DelsartError(failure.replace("{}", "it is not glTF")) from error
             run_quietly("import_scene.gltf", failure, filepath=str(path), disable_bone_shape=True)
         objects = list(scene.objects)
-        for each in objects:
-            each.modifiers.clear()  # Skinning is most of the cost of a frame.
         clips = [whole_frames(action) for action in map(active_action, objects) if action]
         frames = range(min((clip.start for clip in clips), default=1), max((clip.stop for clip in clips), default=2))
         captures, armatures = [], [each for each in objects if each.type == "ARMATURE"]
@@ -100,10 +98,10 @@ def _from_armature(armature: bpy.types.Object, frames: range, name: str) -> list
     )
     used = sorted({joint for hand in hands for joint in hand.joints})
     matrices, now = np.empty((len(frames), len(used), 4, 4), np.float32), np.empty((len(bones), 4, 4), np.float32)
-    for i, frame in enumerate(frames):
-        bpy.context.scene.frame_set(frame)
-        armature.pose.bones.foreach_get("matrix", now.ravel())
-        matrices[i] = now[used].swapaxes(1, 2)
+    with played(armature, frames) as steps:
+        for i, evaluated in enumerate(steps):
+            evaluated.pose.bones.foreach_get("matrix", now.ravel())
+            matrices[i] = now[used].swapaxes(1, 2)
     at = {joint: matrices[:, i, :3, 3].astype(float) for i, joint in enumerate(used)}
     tipped = []
     for hand in hands:
@@ -149,10 +147,10 @@ def _from_objects(objects: list[bpy.types.Object], frames: range, name: str) -> 
     names = [re.sub(r"\.\d{3}$", "", each.name) for each in objects]
     hands = find_hands(names, [places[each.parent] if each.parent else -1 for each in objects], name)
     at = {joint: np.empty((len(frames), 3)) for hand in hands for joint in hand.joints}
-    for i, frame in enumerate(frames):
-        bpy.context.scene.frame_set(frame)
-        for joint, points in at.items():
-            points[i] = objects[joint].matrix_world.translation[:]
+    with stepping([objects[joint] for joint in at], frames) as steps:
+        for i, depsgraph in enumerate(steps):
+            for joint, points in at.items():
+                points[i] = objects[joint].evaluated_get(depsgraph).matrix_world.translation[:]
     return captures_of(hands, at, 1 / frame_rate())
 
 

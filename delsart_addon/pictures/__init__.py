@@ -1,8 +1,7 @@
 """Contact sheets and film strips, drawn by a rasteriser in numpy that needs no GPU or display."""
 
-from ._contact_sheet import ContactSheet
+from ._contact_sheet import ContactSheet, write_png
 from ._lighting import BACKDROP
 from ._mesh_snapshot import snapshot
-from ._png import write_png
 
 __all__ = ["BACKDROP", "ContactSheet", "snapshot", "write_png"]

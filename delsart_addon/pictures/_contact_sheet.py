@@ -13,12 +13,12 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..common import DelsartError, FilePath, collect_warnings
+from ..common import DelsartError, FilePath, collect_warnings, replacing
 from ..geometry import Array, Y, Z, about, length, transform
+from ..scene.playback import stepping
 from ..scene.rig import read_rig
 from ._lighting import BACKDROP, CLOSE_UP_REACH, ShadedMesh, camera_axes, photograph
-from ._mesh_snapshot import lettering, snapshot
-from ._png import write_png
+from ._mesh_snapshot import believable_tails, lettering, snapshot
 from ._rasteriser import rasterize, shrink
 
 _INK = np.array([0.16, 0.19, 0.23])
@@ -79,14 +79,10 @@ class ContactSheet:
         self, armature: bpy.types.Object, frames: Iterable[int], label: str = "", angle: float = 0.0, **view: Any
     ) -> None:
         """A film strip: `add` at each frame, with its number after the label."""
-        scene = bpy.context.scene
-        current, subframe = scene.frame_current, scene.frame_subframe
-        try:
-            for frame in frames:
-                scene.frame_set(int(frame))
+        frames = [int(frame) for frame in frames]
+        with stepping(None, frames) as steps:
+            for frame, _ in zip(frames, steps, strict=True):
                 self.add(armature, f"{label} {frame}".strip(), angle, **view)
-        finally:
-            scene.frame_set(current, subframe=subframe)
 
     def pixels(self) -> Array:
         """Display colours `[height, width, 3]` from 0 to 1, top row first."""
@@ -112,6 +108,21 @@ class ContactSheet:
         write_png(path, self.pixels())
 
 
+def write_png(path: FilePath, pixels: Array) -> None:
+    """Save `[height, width, 3]` display colours from 0 to 1."""
+    height, width, _ = pixels.shape
+    image: Any = bpy.data.images.new("DelsArt picture", width, height)
+    try:
+        image.pixels.foreach_set(np.insert(pixels[::-1].astype(np.float32), 3, 1, axis=2).ravel())
+        with replacing(path) as temporary:
+            temporary.touch()  # Finds an unwritable folder, with the system's own words for it.
+            image.save(filepath=str(temporary.absolute()), quality=70)  # For a PNG that is how hard it is packed.
+    except RuntimeError as error:
+        raise DelsartError(f"Cannot write {path}. Check that its disk has room.") from error
+    finally:
+        bpy.data.images.remove(image)
+
+
 def _facing_and_bones(armature: bpy.types.Object) -> tuple[Array, dict[str, str]]:
     """The way it faces in the world, and its bones by role; Blender's front and none if it is no humanoid."""
     try:
@@ -129,11 +140,13 @@ def _surroundings(armature: bpy.types.Object, name: str, alone: bool = False) ->
         raise DelsartError(f"{armature.name} has no bone or role named {name!r}.")
     family = [bone] if alone else [bone, *bone.children_recursive]
     matrix = np.array(armature.matrix_world)
-    posed = transform(
-        matrix, np.array([each.head for each in family] + [each.tail for each in family if not each.children])
-    )
-    rest = transform(matrix, np.array([bone.bone.head_local, *(each.bone.tail_local for each in family)]))
-    return (posed.min(0) + posed.max(0)) / 2, 0.75 * float(length(rest - rest[0]).max())
+    tailed = believable_tails(armature) & set(family)
+    posed = transform(matrix, np.array([each.head for each in family] + [each.tail for each in tailed]))
+    rest = np.array([each.bone.head_local for each in family] + [each.bone.tail_local for each in tailed])
+    if len(rest) == 1 and bone.parent:  # A lone joint is framed by the segment that leads to it.
+        rest = np.vstack([rest, bone.parent.bone.head_local])
+    rest = transform(matrix, rest)
+    return (posed.min(0) + posed.max(0)) / 2, 0.75 * (float(length(rest - rest[0]).max()) or 1.0)
 
 
 def _on_the_floor(shots: list[_Shot]) -> list[_Shot]:

@@ -11,6 +11,7 @@ from ..scene.rig import attached_meshes
 from ._lighting import ShadedMesh
 
 _CLAY = (0.7, 0.62, 0.52)
+_LONGEST_TAIL = 0.35  # Of the skeleton's size.
 
 
 def snapshot(armature: bpy.types.Object) -> ShadedMesh:
@@ -42,11 +43,26 @@ def _color(material: bpy.types.Material | None) -> tuple[float, ...]:
     return tuple(0.02 + 0.98 * color) if color.any() else _CLAY
 
 
+def believable_tails(armature: Any) -> set[bpy.types.PoseBone]:
+    """The last bones of chains whose tails fit the body. Files hold only joints, and importers make the tails up."""
+    bones = _drawn(armature)
+    size = np.ptp([bone.bone.head_local for bone in bones], axis=0).max() or np.inf
+    continued = {bone.parent for bone in bones}
+    return {bone for bone in bones if bone not in continued and bone.bone.length < _LONGEST_TAIL * size}
+
+
+def _drawn(armature: Any) -> list[bpy.types.PoseBone]:
+    return [bone for bone in armature.pose.bones if bone.bone.use_deform] or list(armature.pose.bones)
+
+
 def _sticks(armature: Any) -> list[ShadedMesh]:
-    """From joint to joint: the tails of imported bones often point nowhere."""
-    bones = [bone for bone in armature.pose.bones if bone.bone.use_deform] or list(armature.pose.bones)
-    ends = [(bone.head, child.head) for bone in bones for child in bone.children if child.bone.use_deform]
-    ends += [(bone.head, bone.tail) for bone in bones if not any(child.bone.use_deform for child in bone.children)]
+    """From joint to joint."""
+    bones, tailed = _drawn(armature), believable_tails(armature)
+    drawn = set(bones)
+    ends = [(bone.parent.head, bone.head) for bone in bones if bone.parent in drawn]
+    ends += [(bone.head, bone.tail) for bone in bones if bone in tailed]
+    # Joints without a hierarchy are dots.
+    ends = ends or [(bone.head, bone.head.lerp(bone.tail, 0.001)) for bone in bones]
     points = transform(np.array(armature.matrix_world), np.array(ends))
     size = np.ptp(points.reshape(-1, 3), axis=0).max()
     return [_capsule(start, end, size) for start, end in points if length(end - start) > 1e-4 * size]

@@ -45,3 +45,32 @@ def test_a_close_up_of_a_rig_without_a_mesh(blender, mannequin):
         sheet.add(mannequin, close_up="paw")
     sheet.add(mannequin, close_up="leftHand")
     assert len(_rows_drawn(sheet.pixels())) > 40
+
+
+def test_tails_a_hundred_times_too_long_are_not_drawn(blender, mannequin):
+    from delsart_addon.pictures import ContactSheet, snapshot
+
+    blender.data.objects.remove(mannequin.children[0])
+    blender.ops.object.mode_set(mode="EDIT")
+    for bone in mannequin.data.edit_bones:
+        bone.use_connect = False
+    for bone in mannequin.data.edit_bones:
+        bone.length *= 100
+    blender.ops.object.mode_set(mode="OBJECT")
+    joints, corners = np.array([bone.head for bone in mannequin.pose.bones]), snapshot(mannequin).corners
+    assert abs(corners.max((0, 1)) - joints.max(0)).max() < 0.05
+    assert abs(corners.min((0, 1)) - joints.min(0)).max() < 0.05
+    sheet = ContactSheet(1, (100, 100))
+    sheet.add(mannequin, close_up="hand.L")
+    assert len(_rows_drawn(sheet.pixels())) > 40
+
+
+def test_a_picture_that_cannot_be_written_leaves_nothing(blender, tmp_path):
+    from delsart_addon.pictures import write_png
+
+    (tmp_path / "file").touch()
+    with pytest.raises(DelsartError, match="Cannot write"):
+        write_png(tmp_path / "file" / "sheet.png", np.zeros((4, 4, 3)))
+    write_png(tmp_path / "#1 é.png", np.zeros((4, 4, 3)))
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["#1 é.png", "file"]
+    assert not blender.data.images

@@ -17,7 +17,18 @@ from ...hands import MODEL_SUFFIX
 from ...pictures import ContactSheet, snapshot
 from ...scene.actions import new_action
 from ...scene.curves import active_action
-from ...scene.playback import borrowed, change, check_editable, clip_named, keep, playing, whole_frames
+from ...scene.playback import (
+    borrowed,
+    change,
+    check_editable,
+    clip_named,
+    frame_rate,
+    go_to,
+    keep,
+    playhead_at,
+    playing,
+    whole_frames,
+)
 from ...scene.rig import read_rig
 from ..jobs import Digests, Job, digests_beside
 from ._contact_sheet import CELL
@@ -66,8 +77,7 @@ class Character:
             beats = api.read_beats(job.beats) if job.beats else [api.Beat(0, job.emotion, strength, job.target or None)]
             if job.beats and (job.target or (job.emotion and not job.motion)):
                 warn("The beats set the emotions and targets, so the job's own were not used.")
-            render = bpy.context.scene.render
-            idle = (0, max(round(job.idle * render.fps / render.fps_base), 1)) if job.idle else None
+            idle = (0, max(round(job.idle * frame_rate()), 1)) if job.idle else None
             options = PerformOptions(
                 source=source,
                 frames=None if source else idle or acting_frames(beats),
@@ -107,7 +117,7 @@ class Character:
         """The middle of the clip."""
         frames, sheet = whole_frames(clip), ContactSheet(1, CELL, least_height=_HEADROOM * self._height)
         with playing(self._armature, clip):
-            bpy.context.scene.frame_set(frames[len(frames) // 2])
+            go_to(frames[len(frames) // 2])
             sheet.add(self._armature, label, angle=25)
         return sheet.pixels()
 
@@ -118,7 +128,7 @@ class Character:
                 undo.enter_context(playing(self._armature, clips[0]))
                 for end in ("frame_end", "frame_start"):  # Setting one can move the other.
                     undo.callback(setattr, scene, end, getattr(scene, end))
-                scene.frame_start, scene.frame_end = frames[0], frames[-1]
+                scene.frame_start, scene.frame_end = (round(playhead_at(frames[end])) for end in (0, -1))
             self._exporter.save(path, clips)
 
 

@@ -2,8 +2,17 @@
 
 from ._active_action import auditioning, cover, keep, note_playing, play, playing_range
 from ._clips import as_exported, borrowed, change, clip_named, clips_of, playing, whole_frames
-from ._clock import frame_rate
-from ._frame_stepper import Progress, played
+from ._clock import (
+    current_frame,
+    frame_rate,
+    frames_shown,
+    go_to,
+    metres_per_unit,
+    playhead_at,
+    scene_range,
+    scene_rate,
+)
+from ._frame_stepper import Progress, played, stepping
 from ._guards import check_editable, check_pose_position, checked_frames, posable
 from ._handlers import Handlers, add_handlers, remove_handlers
 from ._object_matrices import world_matrices
@@ -38,7 +47,15 @@ __all__ = [
     "cover",
     "covered",
     "end_preview_of",
+    "current_frame",
     "frame_rate",
+    "frames_shown",
+    "go_to",
+    "metres_per_unit",
+    "playhead_at",
+    "scene_range",
+    "scene_rate",
+    "stepping",
     "is_rendering",
     "keep",
     "keys_changed",

@@ -1,8 +1,58 @@
-"""The scene's clock."""
+"""The scene's clock and its unit of length.
+
+A frame is the number that a key has. Time Stretching makes the playhead count differently; only this file knows how.
+"""
+
+import math
 
 import bpy
+import numpy as np
+
+from ...geometry import Array
+
+
+def scene_rate() -> float:
+    """Pictures a second."""
+    render = bpy.context.scene.render
+    return render.fps / render.fps_base
 
 
 def frame_rate() -> float:
+    """The frames that play in a second."""
+    return scene_rate() * _frames_per_picture()
+
+
+def current_frame() -> float:
+    return bpy.context.scene.frame_current_final
+
+
+def scene_range() -> tuple[float, float]:
+    """The frames that play from the scene's start to its end."""
+    scene = bpy.context.scene
+    return scene.frame_start * _frames_per_picture(), scene.frame_end * _frames_per_picture()
+
+
+def playhead_at(frame: float) -> float:
+    """Where the playhead is when that frame plays."""
+    return round(frame / _frames_per_picture(), 6)
+
+
+def go_to(frame: float) -> None:
+    whole, part = divmod(playhead_at(frame), 1)
+    bpy.context.scene.frame_set(int(whole), subframe=part)
+
+
+def frames_shown(first: float, last: float) -> Array:
+    """The frame at each of the scene's pictures, from `first` until `last` is reached."""
+    step = _frames_per_picture()
+    return np.minimum(first + step * np.arange(math.ceil((last - first) / step - 1e-6) + 1), last)
+
+
+def metres_per_unit() -> float:
+    units = bpy.context.scene.unit_settings
+    return 1.0 if units.system == "NONE" else units.scale_length
+
+
+def _frames_per_picture() -> float:
     render = bpy.context.scene.render
-    return render.fps / render.fps_base
+    return render.frame_map_old / render.frame_map_new

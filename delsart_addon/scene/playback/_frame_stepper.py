@@ -1,11 +1,14 @@
-"""Having Blender play an object in a scene of its own: no mesh is skinned, and the user's scene stands still."""
+"""Having Blender play objects frame by frame, in a scene of their own: no other mesh is skinned, and the user's scene
+stands still."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 
 import bpy
+import numpy as np
+from numpy.typing import ArrayLike
 
-from ...geometry import Array
+from ._clock import go_to
 
 Progress = Callable[[int, int], object]
 """Told the frames done and their total. It may raise to cancel."""
@@ -13,40 +16,48 @@ Progress = Callable[[int, int], object]
 
 @contextmanager
 def played(
-    item: bpy.types.Object, frames: Array, progress: Progress | None = None
+    item: bpy.types.Object, frames: ArrayLike, progress: Progress | None = None
 ) -> Iterator[Iterator[bpy.types.Object]]:
     """The evaluated object at each frame in turn."""
+    with stepping([item], frames, progress) as steps:
+        yield (item.evaluated_get(depsgraph) for depsgraph in steps)
+
+
+@contextmanager
+def stepping(
+    items: Collection[bpy.types.Object] | None, frames: ArrayLike, progress: Progress | None = None
+) -> Iterator[Iterator[bpy.types.Depsgraph]]:
+    """A graph that holds these objects, evaluated at each frame in turn. With None, the user's whole scene plays."""
+    times = np.asarray(frames, float).tolist()
     with ExitStack() as undo:
-        scene = bpy.context.scene
-        assert scene
-        if _is_simulated(item):  # The simulation belongs to the user's scene.
+        scene, twin = bpy.context.scene, None
+        if items is None or any(map(_is_simulated, items)):  # A simulation belongs to the user's scene.
             undo.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
         else:
-            scene = _empty_twin(scene)
-            undo.callback(bpy.data.scenes.remove, scene)
-            scene.collection.objects.link(item)
-        if item.hide_viewport:
-            undo.callback(setattr, item, "hide_viewport", True)
-            item.hide_viewport = False
+            twin = bpy.data.scenes.new("DelsArt playback")
+            undo.callback(bpy.data.scenes.remove, twin)
+            twin.render.fps, twin.render.fps_base = scene.render.fps, scene.render.fps_base
+        for item in items or ():
+            if twin:
+                twin.collection.objects.link(item)
+            if item.hide_viewport:
+                undo.callback(setattr, item, "hide_viewport", True)
+                item.hide_viewport = False
 
-        def steps() -> Iterator[bpy.types.Object]:
-            for done, frame in enumerate(frames.tolist()):
+        def steps() -> Iterator[bpy.types.Depsgraph]:
+            for done, frame in enumerate(times):
                 if progress:
-                    progress(done, len(frames))
-                scene.frame_set(int(frame // 1), subframe=frame % 1)
-                depsgraph = (bpy.context.view_layer if _is_simulated(item) else scene.view_layers[0]).depsgraph
+                    progress(done, len(times))
+                if twin:
+                    twin.frame_set(int(frame // 1), subframe=frame % 1)
+                else:
+                    go_to(frame)
+                depsgraph = (twin.view_layers[0] if twin else bpy.context.view_layer).depsgraph
                 assert depsgraph
-                yield item.evaluated_get(depsgraph)
+                yield depsgraph
 
         yield steps()
 
 
 def _is_simulated(item: bpy.types.Object | None) -> bool:
     return item is not None and (item.rigid_body is not None or _is_simulated(item.parent))
-
-
-def _empty_twin(scene: bpy.types.Scene) -> bpy.types.Scene:
-    twin = bpy.data.scenes.new("DelsArt playback")
-    for setting in ("fps", "fps_base", "frame_map_old", "frame_map_new"):
-        setattr(twin.render, setting, getattr(scene.render, setting))
-    return twin
