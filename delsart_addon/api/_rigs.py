@@ -3,17 +3,26 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import bpy
 
-from ..common import DelsartError, FilePath, read_text, warn, write_text
+from ..common import LAST_FRAME, DelsartError, FilePath, checked_number, read_text, warn, write_text
 from ..geometry import unit
-from ..scene.rig import examine, read_corrections, read_rig, read_tree, store_corrections
+from ..scene.rig import chosen_reference, examine, read_corrections, read_rig, read_tree, store_corrections
 from ..skeleton import AXES, REQUIRED, ROLES, Corrections, checked, checked_role, from_json, nearest_axis, other_side
-from ..skeleton.detect import detect, without_namespace
+from ..skeleton.detect import without_namespace
 
-__all__ = ["correct_rig", "detect_bones", "load_rig_preset", "reset_rig", "save_rig_preset"]
+__all__ = [
+    "correct_rig",
+    "detect_bones",
+    "load_rig_preset",
+    "reset_reference_pose",
+    "reset_rig",
+    "save_rig_preset",
+    "set_reference_pose",
+]
 
 
 def detect_bones(armature: bpy.types.Object) -> dict[str, str]:
@@ -42,24 +51,47 @@ def correct_rig(
             raise DelsartError(f"{new.facing} is neither front nor back of '{armature.name}', which faces {front}.")
         if ahead < 0:
             kept = {other_side(role): name for role, name in kept.items()}
-    store_corrections(armature, Corrections(kept | dict(new.bones), new.facing or old.facing))
+    store_corrections(armature, replace(old, bones=kept | dict(new.bones), facing=new.facing or old.facing))
+
+
+def set_reference_pose(armature: bpy.types.Object, frame: float | None = None) -> None:
+    """Work from what plays at `frame`, or else from the pose as it stands, in place of the rest pose.
+
+    That pose is stood upright with its limbs straightened, and kept with the corrections. The rest pose is untouched.
+    """
+    frame = None if frame is None else checked_number("The reference frame", frame, -LAST_FRAME, LAST_FRAME)
+    tree, corrections = read_tree(armature), read_corrections(armature)
+    corrections = replace(corrections, reference=chosen_reference(armature, tree, corrections, frame))
+    found = examine(armature, corrections)
+    if corrections.reference is None or found.refusal:
+        which = "as it is posed" if frame is None else f"at frame {frame:g}"
+        raise DelsartError(
+            f"'{armature.name}' does not look like a humanoid {which}. "
+            "Choose a pose that is nearer to standing, or choose its bones in the Rig panel."
+        )
+    store_corrections(armature, corrections)
+
+
+def reset_reference_pose(armature: bpy.types.Object) -> None:
+    """Go back to the rest pose, or if that does not stand, to a pose found in the motion."""
+    store_corrections(armature, replace(read_corrections(armature), reference=None))
 
 
 def reset_rig(armature: bpy.types.Object, role: str | None = None) -> None:
-    """Forget the correction of one role, or all corrections and the facing."""
+    """Forget the correction of one role, or all corrections, with the facing and the reference pose."""
     if role is None:
         read_tree(armature)  # Not the corrections, so that unreadable ones can be reset.
         store_corrections(armature, Corrections())
     else:
         old, role = read_corrections(armature), checked_role(role)
-        store_corrections(armature, Corrections({r: name for r, name in old.bones.items() if r != role}, old.facing))
+        store_corrections(armature, replace(old, bones={r: name for r, name in old.bones.items() if r != role}))
 
 
 def save_rig_preset(armature: bpy.types.Object, path: FilePath) -> None:
     """Write the bone of every role, found or corrected, to a JSON file."""
     bones, corrections = detect_bones(armature), read_corrections(armature)
     absent = {role: "" for role, name in corrections.bones.items() if not name}
-    write_text(path, Corrections(absent | bones, corrections.facing).to_json())
+    write_text(path, replace(corrections, bones=absent | bones, reference=examine(armature).reference).to_json())
 
 
 def load_rig_preset(armature: bpy.types.Object, path: FilePath) -> None:
@@ -81,8 +113,11 @@ def load_rig_preset(armature: bpy.types.Object, path: FilePath) -> None:
         if not any(bones.values()) or set(lacking) & set(REQUIRED):
             raise DelsartError(f"{text}. Choose a preset made for this kind of rig.")
         warn(f"{text}. Those roles are detected instead.")
-    corrections = checked(bones, preset.facing or None)
-    if refusal := detect(tree, corrections).refusal:
+    corrections = replace(preset, bones=checked(bones, None).bones)
+    if reference := preset.reference:
+        placed = {own: values for name, values in reference.bones.items() for own in alike[_loosely(name)]}
+        corrections = replace(corrections, reference=replace(reference, bones=placed))
+    if refusal := examine(armature, corrections).refusal:
         raise DelsartError(f"With {source}, '{armature.name}' is not a humanoid: {refusal}. Check the preset's bones.")
     store_corrections(armature, corrections)
 

@@ -21,6 +21,7 @@ from ._hand import (
     swing,
 )
 from ._pose import Pose, joined
+from ._reference import Reference, reference_of
 from ._roles import (
     FINGERS,
     PARENT,
@@ -39,6 +40,8 @@ from ._skeleton import Skeleton
 from ._two_bone_ik import Limb, limb_as_posed
 
 __all__ = [
+    "Reference",
+    "reference_of",
     "ANGLES",
     "AXES",
     "END_PER_MIDDLE",

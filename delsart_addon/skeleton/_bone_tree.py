@@ -1,19 +1,22 @@
 """Every bone of an armature at rest, as plain arrays in the armature's own space."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ..geometry import Array
+import numpy as np
+
+from ..geometry import Array, invert, transform
 
 
 @dataclass(frozen=True, eq=False)
 class BoneTree:
     names: tuple[str, ...]
     parents: Array  # [N] indices, -1 for a root. Parents come before their children.
-    rest: Array  # [N, 4, 4], as Blender's `matrix_local`.
+    rest: Array  # [N, 4, 4], as Blender's `matrix_local`; or the reference pose, where that does not stand.
     tails: Array  # [N, 3]
     connected: Array  # [N] bool
     deforms: Array  # [N] bool
+    bind: Array | None = None  # Blender's `matrix_local`, where `rest` is a reference pose.
 
     @property
     def heads(self) -> Array:
@@ -22,3 +25,31 @@ class BoneTree:
     @cached_property
     def index(self) -> dict[str, int]:
         return {name: i for i, name in enumerate(self.names)}
+
+    @cached_property
+    def offsets(self) -> Array:
+        """Each bone with its channels cleared, in its parent's space."""
+        return self._in_parents(self.rest if self.bind is None else self.bind)
+
+    @cached_property
+    def bases(self) -> Array:
+        """The matrices `[N, 4, 4]` of the channels that put the bones at `rest`."""
+        return invert(self.offsets) @ self._in_parents(self.rest)
+
+    def _in_parents(self, matrices: Array) -> Array:
+        return np.where((self.parents < 0)[:, None, None], matrices, invert(matrices[self.parents]) @ matrices)
+
+    def placed(self, bases: Array) -> Array:
+        """The bones' matrices from those of their channels, both `[N, ..., 4, 4]`."""
+        placed = np.empty_like(bases)
+        for bone, parent in enumerate(self.parents.tolist()):
+            placed[bone] = self.offsets[bone] @ bases[bone]
+            if parent >= 0:
+                placed[bone] = placed[parent] @ placed[bone]
+        return placed
+
+    def with_reference(self, bases: Array) -> "BoneTree":
+        """The same bones, taking the pose of those channels `[N, 4, 4]` for their rest."""
+        rest = self.placed(bases)
+        tails = transform(rest @ invert(self.rest), self.tails)
+        return replace(self, rest=rest, tails=tails, bind=self.rest if self.bind is None else self.bind)

@@ -4,17 +4,18 @@ import json
 import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from typing import Any
 
 from ..common import DelsartError, check_format
 from ..geometry import Array, X, Y, Z
+from ._reference import Reference, checked_reference
 from ._roles import REQUIRED, ROLES
 
-FORMAT = 1
+FORMAT = 2
 AXES = {"+X": X, "-X": -X, "+Y": Y, "-Y": -Y, "+Z": Z, "-Z": -Z}
-_KEYS = ("format", "facing", "bones")
+_KEYS = ("format", "facing", "bones", "reference")
 
 
 @dataclass(frozen=True)
@@ -25,10 +26,17 @@ class Corrections:
     facing: str = ""
     """The key of `AXES` nearest to its front, in the armature's own space, or "" to detect it."""
 
+    reference: Reference | None = None
+    """The standing pose to work from, in place of the rest pose."""
+
     def to_json(self) -> str:
         bones = {role: self.bones[role] or None for role in ROLES if role in self.bones}
-        stored = {"format": FORMAT, "facing": self.facing or None, "bones": bones}
-        return json.dumps(stored, indent=2, ensure_ascii=False) + "\n"
+        added = {"reference": self.reference and self.reference.stored()}
+        added = {key: value for key, value in added.items() if value}
+        # Without what format 2 added, earlier versions can read it too.
+        stored = {"format": FORMAT if added else 1, "facing": self.facing or None, "bones": bones} | added
+        text = json.dumps(stored, indent=2, ensure_ascii=False)
+        return re.sub(r"\[\n([-+.,e\d\s]*)\]", lambda row: f"[{' '.join(row[1].split())}]", text) + "\n"
 
 
 def from_json(text: str, source: str) -> Corrections:
@@ -44,7 +52,8 @@ def from_json(text: str, source: str) -> Corrections:
     try:
         for key in stored:
             _known(key, _KEYS, "key")
-        return checked(stored.get("bones", {}), stored.get("facing"))
+        corrections = checked(stored.get("bones", {}), stored.get("facing"))
+        return replace(corrections, reference=checked_reference(stored.get("reference")))
     except DelsartError as error:
         raise DelsartError(f"{source}: {error}") from None
 

@@ -73,7 +73,7 @@ class ConstraintModel:
         return motion
 
     def _local(self, bone: int, values: Array, rotation: Array | None = None) -> Array:
-        if rotation is None and (values == self.rigging.layout.at_rest[bone]).all():
+        if rotation is None and self.rigging.tree.bind is None and (values == self.rigging.layout.at_rest[bone]).all():
             return self.under.posed[-1]
         rotation = self.rigging.layout.rotation(bone, values) if rotation is None else rotation
         return affine(rotation * values[:, None, SCALE], values[:, LOCATION] * (not self.rigging.tree.connected[bone]))

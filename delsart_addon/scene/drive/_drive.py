@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ...common import DelsartError, warn
 from ...geometry import Array, compose, encode, inverse, length, rotation_of, rotation_property, transform
-from ...skeleton import Pose, Skeleton
+from ...skeleton import BoneTree, Pose, Skeleton
 from ..controls import Control, ControlMap, map_controls
 from ..curves import Channels
 from ..rig import COLUMNS, SCALE, Rig, read_rigging
@@ -79,7 +79,13 @@ def _bends(plan: DrivePlan, pose: Pose, span: slice, under: Pose, beneath: slice
     own = np.array([pose.rotations[joint][span] for joint in joints])
     above = np.array([pose.rotations[j][span] if j in pose.rotations else under.rotations[j][beneath] for j in parents])
     turns = compose(inverse(compose(above, plan.direct_axes)), compose(own, plan.direct_axes))
-    return dict(zip((control.bone for control in plan.direct), turns, strict=True))
+    bones = [control.bone for control in plan.direct]
+    return dict(zip(bones, _from_reference(plan.control_map.rigging.tree, bones, turns), strict=True))
+
+
+def _from_reference(tree: BoneTree, bones: list[int], turns: Array) -> Array:
+    """Turns `[bones, T, 3, 3]` away from a reference pose, as channels have them: away from Blender's rest."""
+    return turns if tree.bind is None else tree.bases[bones, None, :3, :3] @ turns
 
 
 def _drivable(control_map: ControlMap, joints: frozenset[str]) -> frozenset[str]:
@@ -125,6 +131,7 @@ def bend_channels(rig: Rig, bends: Mapping[str, Array], frames: ArrayLike | None
     for (mode, _), group in alike.items():
         rest = facing @ rigging.tree.rest[[control.bone for control in group], None, :3, :3]
         turns = compose(inverse(rest), compose(np.array([bends[c.joints[0]] for c in group]), rest))
+        turns = _from_reference(rigging.tree, [control.bone for control in group], turns)
         for control, encoded in zip(group, encode(turns, mode), strict=True):
             values[rigging.setups[control.holder].name, rotation_property(mode)] = encoded
     if not free:

@@ -1,6 +1,6 @@
 """Reading an armature at rest, and finding the humanoid in it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import bpy
 import numpy as np
@@ -8,19 +8,25 @@ import numpy as np
 from ...common import MAX_BONES, DelsartError, warn
 from ...geometry import Array
 from ...skeleton import BoneTree, Corrections, Skeleton, from_json
-from ...skeleton.detect import Finding, detect
+from ...skeleton.detect import Finding, detect, has_a_body, may_stand_better, rests_oddly
 from ..curves import column
 from ._cache import RigCache, cache_for
-from ._corrections import stored_text
+from ._corrections import store_corrections, stored_text, takes_corrections
+from ._reference import found_in_motion, motion_signature, world_up
 
 # `head` is relative to the parent, so it shows a change of parent, which Blender cannot list in bulk.
 _COLUMNS = {"matrix_local": 16, "tail_local": 3, "head": 3, "use_connect": 1, "use_deform": 1}
+_NEVER_STANDS = (
+    "its rest pose does not stand, and no frame of its motion is upright. Choose a reference pose in the Rig panel "
+    "(--reference FRAME for a command): any frame, or a pose that you give it. If it only lies on its side, "
+    "rotate the object upright"
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Rig:
     armature: bpy.types.Object
-    tree: BoneTree
+    tree: BoneTree  # In its reference pose, if it has one.
     bones: dict[str, str]  # Joint to the name of its deforming bone.
     skeleton: Skeleton  # The same object for as long as the rig and its corrections are unchanged.
     to_character: Array  # [4, 4], from the armature's space.
@@ -28,12 +34,13 @@ class Rig:
 
 
 def read_rig(armature: bpy.types.Object) -> Rig:
-    cache, tree = _at_rest(armature)
-    finding = _finding(cache, tree, stored_text(armature))
+    cache, tree, finding = _examined(armature)
+    if finding.refusal == _NEVER_STANDS:
+        raise DelsartError(f"'{armature.name}' cannot be posed: {finding.refusal}.")
     if finding.skeleton is None:
         raise DelsartError(
             f"'{armature.name}' is not a humanoid: {finding.refusal}. "
-            "If it is one, give it a standing rest pose, or choose its bones in the Rig panel or a bone preset."
+            "If it is one, choose its bones or a standing reference pose in the Rig panel or a bone preset."
         )
     for doubt in finding.doubts:
         if doubt.grave:
@@ -41,9 +48,16 @@ def read_rig(armature: bpy.types.Object) -> Rig:
     return Rig(armature, tree, finding.bones, finding.skeleton, finding.to_character, cache)
 
 
-def examine(armature: bpy.types.Object) -> Finding:
-    """What was found, with its doubts, also for an armature that `read_rig` refuses."""
-    return _finding(*_at_rest(armature), stored_text(armature))
+def examine(armature: bpy.types.Object, corrections: Corrections | None = None) -> Finding:
+    """What was found, with its doubts, also for an armature that `read_rig` refuses; or what would be with others."""
+    return _examined(armature, corrections)[2]
+
+
+def keep_reference(armature: bpy.types.Object) -> None:
+    """Store a reference pose that was found in the motion, before posing changes or replaces that motion."""
+    corrections, reference = read_corrections(armature), examine(armature).reference
+    if reference is not None and corrections.reference is None and takes_corrections(armature):
+        store_corrections(armature, replace(corrections, reference=reference))
 
 
 def read_corrections(armature: bpy.types.Object) -> Corrections:
@@ -74,8 +88,37 @@ def _at_rest(armature: bpy.types.Object) -> tuple[RigCache, BoneTree]:
     return cache, cache.get("bones", None, read)
 
 
-def _finding(cache: RigCache, tree: BoneTree, stored: str) -> Finding:
-    return cache.get("roles", stored, lambda: detect(tree, _corrections(stored)))
+def _examined(armature: bpy.types.Object, others: Corrections | None = None) -> tuple[RigCache, BoneTree, Finding]:
+    cache, bones = _at_rest(armature)
+    stored = stored_text(armature) if others is None else others.to_json()
+    tree, finding = cache.get("roles", stored, lambda: _found_with(bones, _corrections(stored)))
+    up = world_up(armature)
+    doubtful = cache.get("may stand better", (finding, *up), lambda: may_stand_better(tree, finding, up))
+    if doubtful and finding.reference is None:
+        signature = stored, armature.session_uid, *up, motion_signature(armature)
+        tree, finding = cache.get(
+            "in motion", signature, lambda: _in_motion(armature, tree, _corrections(stored), finding)
+        )
+    return cache, tree, finding
+
+
+def _found_with(bones: BoneTree, corrections: Corrections) -> tuple[BoneTree, Finding]:
+    """The bones in the corrections' reference pose, and what is found in them."""
+    reference = corrections.reference
+    tree = bones if reference is None else bones.with_reference(reference.bases(bones))
+    return tree, replace(detect(tree, corrections), reference=reference)
+
+
+def _in_motion(
+    armature: bpy.types.Object, bones: BoneTree, corrections: Corrections, at_rest: Finding
+) -> tuple[BoneTree, Finding]:
+    if reference := found_in_motion(armature, bones, corrections):
+        tree, finding = _found_with(bones, replace(corrections, reference=reference))
+        if not finding.refusal:
+            return tree, finding
+    if rests_oddly(at_rest) or (at_rest.refusal and has_a_body(bones, at_rest)):
+        return bones, Finding(at_rest.bones, _NEVER_STANDS)
+    return bones, at_rest
 
 
 def _check_armature(armature: bpy.types.Object) -> None:

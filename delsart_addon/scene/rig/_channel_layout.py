@@ -29,6 +29,8 @@ class ChannelLayout:
     """Where each is in `pose.bones`, whose order need not be that of the armature's own bones."""
 
     modes: Sequence[str]
+    reference: Array | None = None
+    """The channels' matrices `[N, 4, 4]` at rest, for a rig that has a reference pose."""
 
     @cached_property
     def rows(self) -> dict[Channel, int]:
@@ -43,6 +45,9 @@ class ChannelLayout:
         values = np.zeros((len(self.names), 1, 10))
         for (_, prop), bone in self.rows.items():
             values[bone, 0, COLUMNS[prop]] = AT_REST[prop]
+        if self.reference is not None:
+            values[:, 0, LOCATION] = self.reference[:, :3, 3]
+            self.put_rotations(values, dict(enumerate(self.reference[:, None, :3, :3])), values[:, 0].copy())
         return values
 
     @cached_property
@@ -96,8 +101,10 @@ class ChannelLayout:
         goal[:] = self.at_rest
         if (rows := self.by_mode.get("QUATERNION")) is not None:
             # Toward the nearer of the two quaternions that mean no turn.
-            goal[rows, :, 3] = np.where((values[rows, :, 3] < 0) & (amounts[rows, None] < 1), -1, 1)
+            far = (dot(values[rows, :, ROTATION], goal[rows, :, ROTATION]) < 0) & (amounts[rows, None] < 1)
+            goal[rows, :, ROTATION] *= np.where(far, -1, 1)[..., None]
         if (rows := self.by_mode.get("AXIS_ANGLE")) is not None:
+            rows = rows[self.at_rest[rows, 0, 3] == 0]
             goal[rows, :, 4:7] = values[rows, :, 4:7]
         values = values + (goal - values) * amounts[:, None, None]
         if (rows := self.by_mode.get("QUATERNION")) is not None:

@@ -24,9 +24,13 @@ def stored_text(armature: bpy.types.Object) -> str:
     return getattr(armature, PROPERTY)
 
 
-def store_corrections(armature: bpy.types.Object, corrections: Corrections) -> None:
+def takes_corrections(armature: bpy.types.Object) -> bool:
     override = armature.override_library
-    if not armature.is_editable or (override and override.is_system_override):
+    return armature.is_editable and not (override and override.is_system_override)
+
+
+def store_corrections(armature: bpy.types.Object, corrections: Corrections) -> None:
+    if not takes_corrections(armature):
         raise DelsartError(
             f"'{armature.name}' is linked from another file, so corrections would be lost. "
             "Correct it there, or make it editable with Object > Library Override > Make."

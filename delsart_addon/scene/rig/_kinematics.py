@@ -49,11 +49,9 @@ class Hierarchy:
             (bones, self.tree.parents[bones], [int(b) for b in bones if b in self.unusual]) for bones in generations
         ]
 
-    @cached_property
+    @property
     def offsets(self) -> Array:
-        """Each bone at rest, in its parent's space."""
-        parents, rest = self.tree.parents, self.tree.rest
-        return np.where((parents < 0)[:, None, None], rest, invert(rest[parents]) @ rest)
+        return self.tree.offsets
 
     def ancestors(self, bone: int) -> list[int]:
         """From the parent upward."""
@@ -90,7 +88,8 @@ class Hierarchy:
 
     def _inherited(self, bone: int, how: Inheritance, above: Array) -> Array:
         if not how.rotation:
-            axes = self.tree.rest[self.tree.parents[bone], :3, :3] * np.ones_like(above)
+            bind = self.tree.rest if self.tree.bind is None else self.tree.bind
+            axes = bind[self.tree.parents[bone], :3, :3] * np.ones_like(above)
             if how.scale in ("FULL", "FIX_SHEAR"):
                 axes = axes * sizes(above)[..., None, :]
         elif how.scale == "FIX_SHEAR":

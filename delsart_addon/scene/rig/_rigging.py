@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -154,9 +154,11 @@ def _assemble(rig: Rig, found: tuple[BoneSetup, ...], pose_order: tuple[str, ...
     renumbered[kept] = np.arange(len(kept))
     parents = renumbered[whole.parents[kept]]
     tree = BoneTree(names, parents, whole.rest[kept], whole.tails[kept], whole.connected[kept], whole.deforms[kept])
+    tree = tree if whole.bind is None else replace(tree, bind=whole.bind[kept])
     inherits = {bone: Inheritance(*setup.inheritance) for bone, setup in enumerate(each)}
     hierarchy = Hierarchy(tree, {bone: how for bone, how in inherits.items() if how != Inheritance()})
     places = {name: place for place, name in enumerate(pose_order)}
-    layout = ChannelLayout(names, np.array([places[name] for name in names]), [setup.mode for setup in each])
+    modes, reference = [setup.mode for setup in each], None if tree.bind is None else tree.bases
+    layout = ChannelLayout(names, np.array([places[name] for name in names]), modes, reference)
     joints = {joint: tree.index[rig.bones[joint]] for joint in rig.skeleton.joints}
     return Rigging(each, hierarchy, layout, rig.skeleton, joints, rig.to_character, rig.cache)

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from ...body.figure import Skin
-from ...geometry import Array, length, transform
+from ...geometry import Array, invert, length, transform
 from ..curves import column
 from ..playback import world_matrices
 from ._armature import Rig
@@ -41,7 +41,12 @@ def read_skin(rig: Rig) -> Skin | None:
     if not pieces:
         return None
     points, owners = (np.concatenate(arrays) for arrays in zip(*pieces, strict=True))
-    return Skin(points[owners >= 0], owners[owners >= 0])
+    points, owners = points[owners >= 0], owners[owners >= 0]
+    if (bind := rig.tree.bind) is not None:
+        bones = [rig.tree.index[rig.bones[joint]] for joint in rig.skeleton.joints]
+        to_reference = rig.to_character @ rig.tree.rest[bones] @ invert(rig.to_character @ bind[bones])
+        points = transform(to_reference[owners], points)
+    return Skin(points, owners)
 
 
 def _is_skinned(mesh: bpy.types.Object, armature: bpy.types.Object) -> bool:

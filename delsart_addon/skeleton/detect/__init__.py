@@ -2,5 +2,15 @@
 
 from ._finding import Finding, detect
 from ._names import without_namespace
+from ._standing import find_standing, has_a_body, may_stand_better, rests_oddly, up_axis
 
-__all__ = ["Finding", "detect", "without_namespace"]
+__all__ = [
+    "find_standing",
+    "has_a_body",
+    "may_stand_better",
+    "rests_oddly",
+    "up_axis",
+    "Finding",
+    "detect",
+    "without_namespace",
+]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...geometry import Array, transform
-from .. import AXES, REQUIRED, SIDES, BoneTree, Corrections, Skeleton, other_side
+from .. import AXES, REQUIRED, SIDES, BoneTree, Corrections, Reference, Skeleton, other_side
 from ._digits import find_fingers, find_toes, is_palm_bone
 from ._doubts import Doubt, doubts_about, doubts_about_facing, refusal_of
 from ._frame import facing_evidence, find_axes, to_character
@@ -29,6 +29,7 @@ class Finding:
     doubts: list[Doubt] = field(default_factory=list)
     skeleton: Skeleton | None = None
     to_character: Array = field(default_factory=lambda: np.eye(4))
+    reference: Reference | None = None  # The pose in which it was found, if not the rest pose.
 
 
 def detect(tree: BoneTree, corrections: Corrections | None = None) -> Finding:
