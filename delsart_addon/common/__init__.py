@@ -3,6 +3,7 @@
 from ._disk import ASSETS, FilePath, check_format, read_text, replacing, write_text
 from ._emotions import EMOTIONS, FULL_STRENGTH, checked_blend, checked_emotion, checked_strength, emotion_named
 from ._errors import DelsartError, DelsartWarning, collect_warnings, warn
+from ._file_names import check_portable
 from ._formats import OUTPUT_FORMATS, check_output
 from ._limits import LAST_FRAME, MAX_BONES, MAX_CAPTURE_BYTES, MAX_FRAMES, MAX_JOBS, MAX_SEED
 from ._numbers import checked_number, checked_whole
@@ -25,6 +26,7 @@ __all__ = [
     "FilePath",
     "check_format",
     "check_output",
+    "check_portable",
     "check_unambiguous",
     "checked_blend",
     "checked_emotion",

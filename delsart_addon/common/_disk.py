@@ -1,13 +1,17 @@
 """Finding the bundled assets, and reading and writing users' files safely."""
 
-import codecs
+import math
 import os
 import secrets
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ._errors import DelsartError
+from charset_normalizer import from_bytes
+
+from ._errors import DelsartError, warn
+from ._file_names import check_portable
 from ._numbers import shown
 
 FilePath = str | os.PathLike[str]
@@ -15,6 +19,10 @@ FilePath = str | os.PathLike[str]
 _PACKAGE = Path(__file__).resolve().parents[1]
 # Inside the package in the extension and the wheel, beside it in a checkout.
 ASSETS = _PACKAGE / "assets" if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent / "assets"
+# With "ascii" listed, sound UTF-8 is taken at once. Latin-1 decodes any bytes, so no file is turned away here.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp932", "latin_1"]
+_CODE_PAGES = {"cp1252": "Western", "cp932": "Japanese"}  # A word or two can be sound in both.
+_PAUSES = (0.01, 0.03, 0.1, 0.3, 0.6, 1.0)
 
 
 def read_text(path: FilePath) -> str:
@@ -23,32 +31,39 @@ def read_text(path: FilePath) -> str:
         data = Path(path).read_bytes()
     except OSError as error:
         raise DelsartError(f"Cannot read {path}: {error.strerror}.") from error
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16", errors="replace")
-    elif b"\0" in data[:2]:
-        text = data.decode("utf-16-le" if data[0] else "utf-16-be", errors="replace")
-    else:
-        try:
-            text = data.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            text = data.decode("cp1252", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    # Columns of numbers look like noise to the library, so no limit is put on that.
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    best, possible = readings.best(), {name for reading in readings for name in reading.could_be_from_charset}
+    if best.encoding in _CODE_PAGES and possible >= _CODE_PAGES.keys():
+        warn(f"{Path(path).name} was read as {_CODE_PAGES[best.encoding]} text. If a name is wrong, save it as UTF-8.")
+    return str(best).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 @contextmanager
 def replacing(path: FilePath) -> Iterator[Path]:
     """A temporary name with the same suffix, renamed to `path` if the block succeeds."""
     path = Path(path)
-    temporary = path.with_name(f".delsart-{secrets.token_hex(4)}{path.suffix}")
+    if os.name == "nt":
+        check_portable(path.name)
+    temporary = path.parent / f".delsart-{secrets.token_hex(4)}{path.suffix}"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         yield temporary
-        os.replace(temporary, path)
+        _replace(temporary, path)
     except OSError as error:
         raise DelsartError(f"Cannot write {path}: {error.strerror}.") from error
     finally:
         with suppress(OSError):
             temporary.unlink()
+
+
+def _replace(temporary: Path, path: Path) -> None:
+    """Windows refuses while anything has either file open, as a viewer or a virus scanner does for a moment."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            return os.replace(temporary, path)
+        time.sleep(pause)
+    os.replace(temporary, path)
 
 
 def write_text(path: FilePath, text: str) -> None:

@@ -2,6 +2,8 @@
 
 import io
 import json
+import math
+import os
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -14,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from ..common import ASSETS, EMOTIONS, MAX_CAPTURE_BYTES, DelsartError, FilePath, check_format, replacing
+from ..common import ASSETS, EMOTIONS, MAX_CAPTURE_BYTES, MAX_FRAMES, DelsartError, FilePath, check_format, replacing
 from ..geometry import Array
 from ..skeleton import SIDES
 from ._model import HandModel
@@ -42,13 +44,32 @@ def opened(data: bytes, name: str, kind: str) -> Iterator[Any]:
         raise DelsartError(f"{name} is damaged, or is not {kind}. Save or export it again.") from error
 
 
+def shape_of(archive: Any, key: str) -> tuple[int, ...]:
+    """An array's shape without unpacking it: a small file can hold millions of frames."""
+    with archive.zip.open(f"{key}.npy") as file:
+        first = np.lib.format.read_magic(file) == (1, 0)
+        return (np.lib.format.read_array_header_1_0 if first else np.lib.format.read_array_header_2_0)(file)[0]
+
+
+def array_of(archive: Any, key: str, most: int) -> Array:
+    """An array that should have no more than `most` values."""
+    if math.prod(shape_of(archive, key)) > most:
+        raise ValueError(f"{key} is too large")
+    return archive[key]
+
+
+def check_frames(count: float, name: str) -> None:
+    if count > MAX_FRAMES:
+        raise DelsartError(f"{name} has more than the limit of {MAX_FRAMES:,} frames. Split it into shorter takes.")
+
+
 def check_size(size: int, name: str) -> None:
     if size > MAX_CAPTURE_BYTES:
         raise DelsartError(f"{name} is larger than the limit of {MAX_CAPTURE_BYTES >> 20} MB. Split it into parts.")
 
 
 def check_file(path: Path) -> None:
-    if not path.is_file():
+    if not os.path.isfile(path):
         raise DelsartError(f"Cannot read {path}: there is no such file.")
     check_size(path.stat().st_size, path.name)
 
@@ -68,7 +89,8 @@ def pack_take(take: Take) -> bytes:
 def unpack_take(data: bytes, name: str) -> Take:
     with opened(data, name, "a take") as archive:
         header = _header(archive, name)
-        return replace(_take(header, archive["values"]), notes=tuple(map(str, header["notes"])))
+        values = array_of(archive, "values", MAX_FRAMES * len(NAMES))
+        return replace(_take(header, values), notes=tuple(map(str, header["notes"])))
 
 
 def pack_model(model: HandModel) -> bytes:
@@ -83,9 +105,15 @@ def pack_model(model: HandModel) -> bytes:
 def unpack_model(data: bytes, name: str) -> HandModel:
     with opened(data, name, "a hand model") as archive:
         header = _header(archive, name)
-        space = PoseSpace(*(archive[key].astype(float) for key in ("mean", "basis", "variances")))
-        values = np.hstack([space.poses(archive["scores"].astype(float)), archive["pinch"]])
-        parts = np.split(values, np.cumsum([take["frames"] for take in header["takes"]])[:-1])
+        frames = [int(take["frames"]) for take in header["takes"]]
+        check_frames(max(frames), name)
+        space = PoseSpace(
+            *(array_of(archive, key, len(NAMES) ** 2).astype(float) for key in ("mean", "basis", "variances"))
+        )
+        if any(shape_of(archive, key)[0] != sum(frames) for key in ("scores", "pinch")):
+            raise ValueError("not the takes' frames")
+        scores, pinch = (array_of(archive, key, sum(frames) * len(NAMES)) for key in ("scores", "pinch"))
+        parts = np.split(np.hstack([space.poses(scores.astype(float)), pinch]), np.cumsum(frames)[:-1])
         takes = tuple(_take(fields, part) for fields, part in zip(header["takes"], parts, strict=True))
         model = HandModel(space, takes, **{key: kind(header[key]) for key, kind in _MODEL_FIELDS.items()})
         if not model.motions or space.variances.shape != space.mean.shape or not np.isfinite(space.variances).all():

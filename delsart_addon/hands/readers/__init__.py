@@ -1,6 +1,7 @@
 """Reading captures. Each format gives a `Capture` for every hand in the file; repairs make a `Take` of one."""
 
-from ._capture import Capture, check_frames
+from .. import check_frames
+from ._capture import Capture
 from ._formats import READERS, read_captures, takes_of
 from ._hierarchy import HandJoints, captures_of, find_hands, no_hand
 from ._joint_angles import angles_as_csv

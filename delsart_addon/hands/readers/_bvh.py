@@ -8,7 +8,8 @@ import numpy as np
 
 from ...common import MAX_BONES, DelsartError, parse_number, read_text
 from ...geometry import IDENTITY, Array, about, rotate
-from ._capture import Capture, check_frames
+from .. import check_frames
+from ._capture import Capture
 from ._hierarchy import captures_of, find_hands
 
 _CHANNEL = re.compile("[xyz](position|rotation|scale)")

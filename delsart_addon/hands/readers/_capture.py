@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...common import MAX_FRAMES, DelsartError
+from ...common import DelsartError
 from ...geometry import Array
 from ...motion import smoothed
-from .. import FINGERS, HIGH, LOW, NAMES, POSE, Take
+from .. import FINGERS, HIGH, LOW, NAMES, POSE, Take, check_frames
 
 _ASSUMED_FPS, _HIGHEST_FPS = 30.0, 240.0
 _LONG_GAP_SECONDS = 0.5
@@ -36,11 +36,6 @@ class Capture:
     @property
     def moves(self) -> bool:
         return bool(self.seen.any() and np.ptp(self.values[self.seen, FINGERS], axis=0).max() > _FROZEN)
-
-
-def check_frames(count: float, name: str) -> None:
-    if count > MAX_FRAMES:
-        raise DelsartError(f"{name} has more than the limit of {MAX_FRAMES:,} frames. Split it into shorter takes.")
 
 
 def repaired(capture: Capture, name: str, fps: float | None) -> Take:

@@ -7,8 +7,8 @@ import numpy as np
 
 from ...geometry import length, unit
 from ...skeleton import FINGERS, FLEX, SPREAD
-from .. import side_named
-from ._capture import Capture, check_frames
+from .. import check_frames, side_named
+from ._capture import Capture
 from ._joint_angles import capture_of_angles
 
 _PALM_PER_WIDTH = 1.35  # From wrist to knuckle, against the span of the knuckles.

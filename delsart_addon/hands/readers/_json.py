@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from ...common import DelsartError, parse_number, read_text
-from ._capture import Capture, check_frames
+from .. import check_frames
+from ._capture import Capture
 from ._devices import leap_hands, leap_unpacked, senso_captures
 from ._names import LAYOUTS, side_in
 from ._table import captures_of_table, is_capture_header

@@ -7,8 +7,8 @@ import numpy as np
 from ...common import DelsartError
 from ...geometry import Array, from_vector, rotate
 from ...skeleton import SIDES
-from .. import opened, read_bytes
-from ._capture import Capture, check_frames
+from .. import check_frames, opened, read_bytes
+from ._capture import Capture
 from ._joint_positions import capture_of_chains
 
 _FIRST_FINGER_JOINT = {55: 25, 52: 22}  # By the number of joints.

@@ -10,8 +10,8 @@ import numpy as np
 
 from ...common import DelsartError, parse_number, read_table
 from ...geometry import Array
-from .. import side_named
-from ._capture import Capture, check_frames
+from .. import check_frames, side_named
+from ._capture import Capture
 from ._joint_angles import angle_column, capture_of_named_angles
 from ._names import joint_named, number_in, side_in
 from ._tracked_hands import TrackedHand, captures_of_columns, captures_of_tracked_hands, seconds_from

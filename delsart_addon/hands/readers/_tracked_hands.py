@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...geometry import Array
-from ._capture import Capture, check_frames
+from .. import check_frames
+from ._capture import Capture
 from ._joint_positions import capture_of_joints
 from ._names import joints_of, side_in
 
