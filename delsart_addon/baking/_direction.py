@@ -1,5 +1,6 @@
 """From beats, with their frames and their targets in the scene, to what the planners take."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 
@@ -7,32 +8,32 @@ import bpy
 import numpy as np
 
 from ..body.beats import Beat
-from ..body.plan import Cue, Direction
+from ..body.plan import Cue, Direction, TargetPath, watched_frames
 from ..body.style import load_style
 from ..geometry import Array, transform
 from ..hands import starter
 from ..scene.playback import frame_rate
-from ..scene.sampling import find_target, target_points
+from ..scene.sampling import Target, find_target, target_points
 from ..skeleton import checked_parts
 from ._hand_store import stored_model
 from ._options import PerformOptions
+
+_LOOK_AHEAD = 1.0  # Seconds: the feet turn to where a target will be when they land.
 
 
 def direct(
     armature: bpy.types.Object, beats: Sequence[Beat], options: PerformOptions, frames: Array, to_world: Array
 ) -> Direction:
     """`to_world` `[T, 4, 4]` is from the frame in which the pose is solved."""
-    rate, style, paths, cues = frame_rate(), load_style(options.style), {}, []
-    for beat in beats:
-        path = None
-        if beat.target is not None:
-            found = find_target(beat.target, beat.bone)
-            key = found.tobytes() if isinstance(found, np.ndarray) else found.as_pointer()
-            if key not in paths:
-                paths[key] = transform(np.linalg.inv(to_world), target_points(found, frames, armature))
-            path = paths[key]
-        duration = style.arrival(beat.emotion) if beat.transition is None else beat.transition / rate
-        cues.append(Cue(beat.frame / rate, duration, beat.emotion, beat.strength, path))
+    rate, style = frame_rate(), load_style(options.style)
+    starts = [beat.frame / rate for beat in beats]
+    durations = [style.arrival(beat.emotion) if beat.transition is None else beat.transition / rate for beat in beats]
+    watched = watched_frames(frames / rate, starts, durations, max(3 * style.acting.reaction, _LOOK_AHEAD))
+    paths = _paths(armature, [(beat.target, beat.bone) for beat in beats], watched, frames, to_world)
+    cues = [
+        Cue(start, duration, beat.emotion, beat.strength, path)
+        for beat, start, duration, path in zip(beats, starts, durations, paths, strict=True)
+    ]
     # The starter's emotions are made from the cells of a style, so for posed fingers those serve directly.
     hands = options.hands or stored_model(bpy.context.scene)
     return Direction(
@@ -44,3 +45,27 @@ def direct(
         seed=options.seed,
         full_arms=options.full_arms,
     )
+
+
+def _paths(
+    armature: bpy.types.Object,
+    targets: Sequence[tuple[Target | None, str | None]],
+    watched: Sequence[Array],
+    frames: Array,
+    to_world: Array,
+) -> list[TargetPath | None]:
+    """Each target is sampled once, on the frames at which any of its beats watches it."""
+    found, beats_of = {}, defaultdict(list)
+    for number, (target, bone) in enumerate(targets):
+        if target is not None:
+            each = find_target(target, bone)
+            key = each.tobytes() if isinstance(each, np.ndarray) else each.as_pointer()
+            found[key] = each
+            beats_of[key].append(number)
+    paths: list[TargetPath | None] = [None] * len(targets)
+    for key, numbers in beats_of.items():
+        places = np.unique(np.concatenate([watched[number] for number in numbers]))
+        points = transform(np.linalg.inv(to_world[places]), target_points(found[key], frames[places], armature))
+        for number in numbers:
+            paths[number] = TargetPath(places, points, len(frames))
+    return paths

@@ -5,6 +5,8 @@ import numpy as np
 from ..geometry import Array, length, smoothstep
 from ._filters import smoothed
 
+_JUMP, _SUDDEN = 0.08, 4  # A stray frame is this far from its neighbours, and this many times their own steps.
+
 
 def cycle_starts(signal: Array, fps: float) -> list[int]:
     """The samples at which the signal, having been low, rises to high."""
@@ -34,3 +36,18 @@ def loop_period(points: Array) -> int:
     gap = length(points[-1] - points[0]).max()
     stride = length(points[[1, -2]] - points[[0, -3]]).max()
     return count - 1 if gap <= 0.4 * stride + 1e-4 else count if gap <= 1.6 * stride else 0
+
+
+def stand_ins(points: Array) -> Array:
+    """`[T]`: 0, or for a frame of points `[T, N, n]` that is no part of the motion, the step to its neighbour."""
+    steps = np.zeros(len(points), int)
+    if len(points) < 5:
+        return steps
+    stride = length(np.diff(points, axis=0)).max(1)
+    jump = np.concatenate([stride[:1], np.minimum(stride[:-1], stride[1:]), stride[-1:]])
+    around = np.pad(stride, 2)
+    usual = np.maximum(around[:-3], around[3:])
+    usual[1:-1] = np.maximum(usual[1:-1], length(points[2:] - points[:-2]).max(1) / 2)
+    steps[jump > np.maximum(_JUMP, _SUDDEN * usual)] = -1
+    steps[0] *= -1
+    return steps

@@ -1,5 +1,6 @@
 """A character's pose over time, with the clock that it runs on and the path that its root takes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from ..geometry import Array, affine, invert_rigid
 from ..skeleton import Pose
-from ._cycles import loop_period
+from ._cycles import loop_period, stand_ins
 from ._filters import box_blurred
 from ._resampling import at_phase, rotations_at_phase
 from ._time_warp import Warp
@@ -34,13 +35,20 @@ class Motion:
     """`[T, 4, 4]`: the upright turn and the move by which the root bone has placed the pose."""
     period: int = 0
     """The frames after which it repeats, or 0 if it does not."""
+    stand_ins: Array | None = None
+    """`[T]` if it has stray frames, such as a calibration pose: the step to the frame that stands in for each, or 0."""
 
     @classmethod
     def observed(cls, pose: Pose, clock: Clock, root_path: Array | None = None) -> "Motion":
         """For a clip, which does not say whether it loops."""
         shape = np.stack([pose.positions[joint] - pose.positions["hips"] for joint in _LANDMARKS], 1)
         root_path = np.broadcast_to(np.eye(4), (len(clock), 4, 4)) if root_path is None else root_path
-        return cls(pose, clock, root_path, loop_period(shape))
+        steps = stand_ins(shape)
+        if not steps.any():
+            return cls(pose, clock, root_path, loop_period(shape))
+        # With a stray frame at an end, it does not end as it began.
+        period = 0 if steps[0] or steps[-1] else loop_period(shape[np.arange(len(steps)) + steps])
+        return cls(pose, clock, root_path, period, steps)
 
     @property
     def loops(self) -> bool:
@@ -53,7 +61,23 @@ class Motion:
 
     def averaged(self, values: Array, seconds: float) -> Array:
         """Any of its curves `[T, ...]`, blurred over that long in a way that keeps a loop closed."""
-        return box_blurred(values, seconds * self.clock.rate, self.period)
+        return box_blurred(self.steadied(values), seconds * self.clock.rate, self.period)
+
+    def averaged_during(self, values_at: Callable[[Array], Array], seconds: float, frames: slice) -> Array:
+        """`averaged(...)[frames]` at the cost of those frames alone. `values_at` is given places among all frames."""
+        count, sigma = len(self.clock), seconds * self.clock.rate
+        first, last, _ = frames.indices(count)
+        margin = 3 * round(sigma) * (count > 2)
+        places = np.arange(first - margin, last + margin)
+        if margin:
+            there_and_back = 2 * count - 2
+            places = places % self.period if self.loops else count - 1 - abs(count - 1 - places % there_and_back)
+        values = values_at(places if self.stand_ins is None else places + self.stand_ins[places])
+        return box_blurred(values, sigma)[margin:-margin] if margin else values
+
+    def steadied(self, values: Array) -> Array:
+        """Any of its curves `[T, ...]` without the stray frames, which would sway whatever is judged over time."""
+        return values if self.stand_ins is None else values[np.arange(len(values)) + self.stand_ins]
 
     def resampled(self, clock: Clock) -> "Motion":
         """The same motion, seen at other times. Past its ends it holds."""
@@ -71,4 +95,4 @@ class Motion:
         root = affine(rotations_at_phase(self.root_path[:, :3, :3], phase), at_phase(self.root_path[:, :3, 3], phase))
         whole = self.loops and phase[0] == 0 and phase[-1] == 1
         period = len(clock) - (len(self.clock) - self.period) if whole else 0
-        return replace(self, pose=pose, clock=clock, root_path=root, period=period)
+        return replace(self, pose=pose, clock=clock, root_path=root, period=period, stand_ins=None)

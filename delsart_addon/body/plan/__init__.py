@@ -6,6 +6,18 @@ from ._over_motion import plan_over_motion
 from ._plan import Plan, Underlay
 from ._stance import Footing
 from ._still import plan_still
+from ._target_path import TargetPath, watched_frames
 from ._transitions import Cue
 
-__all__ = ["Cue", "Direction", "Footing", "Plan", "Underlay", "plan_on_the_spot", "plan_over_motion", "plan_still"]
+__all__ = [
+    "Cue",
+    "Direction",
+    "Footing",
+    "Plan",
+    "TargetPath",
+    "Underlay",
+    "plan_on_the_spot",
+    "plan_over_motion",
+    "plan_still",
+    "watched_frames",
+]

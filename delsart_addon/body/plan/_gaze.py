@@ -1,6 +1,7 @@
 """A head that follows its targets over time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from ...geometry import DEGREE, Array, smoothstep
 from ...motion import Motion
 from ..style import Acting
 from ._line_of_sight import MOST_TURN, bearing_of, rise_of, within_reach, wrapped
+from ._target_path import TargetPath
 from ._transitions import Cue, follow
 
 _LOST_BY = 175 * DEGREE
@@ -21,20 +23,19 @@ def gaze(
     A target that passes behind is let go of, so that the head comes round by the front.
     """
     times = motion.clock.times
-    sights: dict[int, Array] = {}
+    eyes = np.broadcast_to(eyes, (len(times), 3))
 
-    def sight(target: Array | None) -> Array:
+    def sight(target: Array | TargetPath, frames: Array) -> Array:
+        way = target[frames] - eyes[frames]
+        bearing = wrapped(bearing_of(way) - facing[frames])
+        seen = 1 - smoothstep((abs(bearing) - MOST_TURN) / (_LOST_BY - MOST_TURN))
+        return np.stack([within_reach(bearing) * seen, rise_of(way) * seen, seen], -1)
+
+    def sight_of(target: Array | TargetPath | None) -> Array | Callable[[slice], Array]:
         if target is None:
             return np.zeros((1, 3))
-        if id(target) not in sights:
-            bearing = wrapped(bearing_of(target - eyes) - facing)
-            seen = 1 - smoothstep((abs(bearing) - MOST_TURN) / (_LOST_BY - MOST_TURN))
-            turn = within_reach(bearing)
-            sights[id(target)] = motion.averaged(
-                np.stack([turn * seen, rise_of(target - eyes) * seen, seen], -1), acting.reaction
-            )
-        return sights[id(target)]
+        return partial(motion.averaged_during, partial(sight, target), acting.reaction)
 
-    followed = follow(times, cues, [sight(cue.target) for cue in cues])
+    followed = follow(times, cues, [sight_of(cue.target) for cue in cues])
     followed *= follow(times, cues, [np.full((1, 1), amount) for amount in attention])
     return followed[:, 0], followed[:, 1], followed[:, 2]

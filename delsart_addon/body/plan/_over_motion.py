@@ -34,7 +34,7 @@ def plan_over_motion(figure: Figure, direction: Direction, source: Motion) -> Pl
         head if "head" in parts else None,
         np.stack([carriage["shoulder_lift"] * arms, carriage["shoulder_forward"] * arms], -1),
         parts,
-        moving_arms=MovingArms(_swing_of(figure, source), *_fingers(figure, direction, source)),
+        moving_arms=MovingArms(_swing_of(figure, source), *_fingers(figure, direction, source), source.stand_ins),
         posed_arms=_posed_arms(direction, times) if direction.full_arms else None,
     )
 
@@ -65,7 +65,8 @@ def _fingers(figure: Figure, direction: Direction, source: Motion) -> tuple[Arra
         bends = {joint: source.pose.bend(figure.skeleton, joint) for chain in hand.chains for joint in chain}
         before[side] = finger_angles(hand, bends)
         transfer = direction.finger_motion if bends and f"{hand.side}_hand" in direction.parts else None
-        after[side] = transfer(before[side], weights) if transfer else before[side]
+        steady = source.steadied(before[side])
+        after[side] = before[side] + (transfer(steady, weights) - steady if transfer else 0)
     return before.swapaxes(0, 1), after.swapaxes(0, 1)
 
 

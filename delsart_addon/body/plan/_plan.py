@@ -30,6 +30,8 @@ class MovingArms(_PerFrame):
     fingers_before: Array
     fingers: Array
     """`[T, 2, 21]`: the angles as they were, and with the emotion."""
+    stand_ins: Array | None = None
+    """As `Motion.stand_ins`."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """Beats in time, and how one gives way to the next by Delsarte's laws of motion. Times are seconds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from ...common import EMOTIONS, FULL_STRENGTH
 from ...geometry import Array, smoothstep
 from ..style import FIELDS, Acting, Posture, per_column
+from ._target_path import TargetPath
 
 # Succession: the share of a transition at which each field sets off. Each then takes `_SPAN` of it.
 _SETS_OFF = {"torso": 0.0, "legs": 0.0, "head": 0.05, "carriage": 0.1, "arms": 0.1, "hands": 0.2}
@@ -27,7 +28,7 @@ class Cue:
     duration: float
     emotion: str
     strength: float
-    target: Array | None = None
+    target: Array | TargetPath | None = None
     """`[T, 3]`, in the frame of the pose."""
 
     @property
@@ -42,22 +43,32 @@ def hump(share: Array) -> Array:
 
 
 def follow(
-    times: Array, cues: Sequence[Cue], values: Sequence[Array], starts: Array | float = 0.1, recoil: Array | float = 0.0
+    times: Array,
+    cues: Sequence[Cue],
+    values: Sequence[Array | Callable[[slice], Array]],
+    starts: Array | float = 0.1,
+    recoil: Array | float = 0.0,
 ) -> Array:
     """`[T, W]`: each cue's value, `[1, W]` or `[T, W]`, taking over in turn. The first holds from the start.
 
-    A cue that interrupts another sets off from wherever that one has got to.
+    A cue that interrupts another sets off from wherever that one has got to. A value may be a function, which is
+    asked only for the frames in which it counts.
     """
-    result = np.empty((len(times), values[0].shape[-1]))
-    held, settled = np.broadcast_to(values[0], result.shape), 0
+
+    def during(value: Array | Callable[[slice], Array], first: int, last: int) -> Array:
+        frames = slice(first, max(first, last))
+        return value(frames) if callable(value) else value if len(value) == 1 else value[frames]
+
+    result = np.empty((len(times), during(values[0], 0, 1).shape[-1]))
+    held, settled = values[0], 0
     for cue, value in zip(cues[1:], values[1:], strict=True):
         first, last = np.searchsorted(times, [cue.start, cue.start + cue.duration])
-        result[settled:last] = held[settled:last]
-        held, settled = np.broadcast_to(value, result.shape), last
+        result[settled:last] = during(held, settled, last)
+        held, settled = value, last
         share = (times[first:last, None] - cue.start) / max(cue.duration, 1e-9)
         taken = smoothstep((share - starts) / _SPAN) - recoil * hump(share / _RECOIL_SPAN)
-        result[first:last] += (held[first:last] - result[first:last]) * taken
-    result[settled:] = held[settled:]
+        result[first:last] += (during(held, first, last) - result[first:last]) * taken
+    result[settled:] = during(held, settled, len(times))
     return result
 
 

@@ -1,5 +1,7 @@
 """Arms that keep their own motion, with the width, bend and swing that an emotion gives them."""
 
+from typing import Any
+
 import numpy as np
 
 from ...geometry import (
@@ -49,7 +51,20 @@ def layer_arms(figure: Figure, plan: Plan, pose: Pose) -> Pose:
     if (moving := plan.moving_arms) is None:
         return pose
     moves = np.array([f"{side}_arm" in plan.parts for side in SIDES])
-    _carry_arms(figure, pose, plan.base, plan.posture, moving.swing, curl_of(moving.fingers), moves)
+    curl = curl_of(moving.fingers)
+    if moving.stand_ins is None or not moving.stand_ins.any():
+        arms = _carried_arms(figure, pose, plan.base, plan.posture, moving.swing, curl, moves)
+    else:  # Pushes are smoothed over time, so a stray frame takes no part in them.
+
+        def at(frames: Any, rounds: int) -> Arms:
+            carriage, swing = Posture(plan.posture.values[frames]), moving.swing[frames]
+            return _carried_arms(figure, pose[frames], plan.base[frames], carriage, swing, curl[frames], moves, rounds)
+
+        strays = np.flatnonzero(moving.stand_ins)
+        arms, alone = at(np.clip(np.arange(len(plan)) + moving.stand_ins, 0, len(plan) - 1), 2), at(strays, 0)
+        for name, values in vars(arms).items():
+            values[strays] = getattr(alone, name)
+    arms.put(figure, pose)
     for side, hand in enumerate(figure.hands):
         before, after = (finger_bends(hand, angles[:, side]) for angles in (moving.fingers_before, moving.fingers))
         # As a change, which keeps whatever the angles do not describe.
@@ -58,10 +73,10 @@ def layer_arms(figure: Figure, plan: Plan, pose: Pose) -> Pose:
     return pose
 
 
-def _carry_arms(
-    figure: Figure, pose: Pose, base: Pose, carriage: Posture, swing: Array, curl: Array, moves: Array
-) -> None:
-    """Add the arms of `base` to `pose`. Those for which `moves` `[2]` is false only ride on the chest."""
+def _carried_arms(
+    figure: Figure, pose: Pose, base: Pose, carriage: Posture, swing: Array, curl: Array, moves: Array, rounds: int = 2
+) -> Arms:
+    """The arms of `base` on the trunk of `pose`. Those for which `moves` `[2]` is false only ride on the chest."""
     were = arms_of(figure, base)
     limb, shoulder = arm_as_posed(figure, were), both(pose.positions, "UpperArm") * MIRROR
     chest, chest_was = own_side_rotation(pose, figure.chest), own_side_rotation(base, figure.chest)
@@ -102,4 +117,4 @@ def _carry_arms(
     # What the source already does, such as a hand laid on a knee, is not ours to correct.
     probes = Probes(figure, curl)
     allowed = np.maximum(probes.overlap(Obstacles(figure, base), were)[0] + CUSHION / 2, 0)
-    keep_clear(reach_for, shoulder + offset, probes, Obstacles(figure, pose), allowed, rounds=2).put(figure, pose)
+    return keep_clear(reach_for, shoulder + offset, probes, Obstacles(figure, pose), allowed, rounds)

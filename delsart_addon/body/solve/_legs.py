@@ -1,9 +1,11 @@
 """Standing: where the feet are, where that puts the pelvis, and the legs between them."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from ...geometry import DEGREE, Array, X, Z, about, across, between, length, rotate, smoothstep, soft_minimum, unit
-from ...skeleton import Limb, Pose, limb_as_posed
+from ...skeleton import SIDES, Limb, Pose, limb_as_posed
 from ..figure import MIRROR, OUTWARD, Figure, both, midway, put_both
 from ..plan import Footing, Plan
 from ..style import Posture, free_reach
@@ -11,6 +13,8 @@ from ..style import Posture, free_reach
 _LEAST_KNEE, _MOST_KNEE = 3 * DEGREE, 140 * DEGREE
 _MOST_HEEL = 55 * DEGREE
 _SPARE_HEEL = 0.03  # How far an unweighted heel may rise so that the other knee need not bend.
+_USUAL_FOOT = 0.2  # From the ankle forward to the ball.
+_SOLE = 0.015  # The ball's joints are about this high.
 _SOLE_AHEAD = 0.05  # The weight falls this far ahead of the ankle.
 
 
@@ -35,6 +39,21 @@ def _centre_of_upper_body(figure: Figure, pose: Pose, posture: Posture, footing:
     return 0.52 * midway(both(pose.positions, "UpperArm")) + 0.36 * hips + 0.12 * pose.positions["head"] + 0.07 * arms
 
 
+@lru_cache(maxsize=8)
+def _rocker(figure: Figure) -> tuple[Array, Array]:
+    """From each ankle to the point that the foot rolls over `[2, 3]`, and the share `[2]` of a heel's lift to make."""
+    ball, share = figure.ball, np.ones(2)
+    jointed = np.array([side + "Toes" in figure.skeleton.positions for side in SIDES])
+    # A foot bone that ends high and soon stops at the arch. Its line is followed to the floor, where the toes are,
+    # and as those cannot bend it rolls only half as far.
+    short = ~jointed & (figure.ankle[:, 2] + ball[:, 2] > 2 * _SOLE) & (ball[:, 2] < -_SOLE)
+    onward = np.minimum((figure.ankle[:, 2] - _SOLE) / np.maximum(-ball[:, 2], _SOLE), 2.5)[:, None]
+    ball = np.where(short[:, None], ball * onward * (1.2, 1.2, 1), ball)
+    share[short] = 0.5
+    # However long the foot, the ankle rises as far as a person's.
+    return ball, share * _USUAL_FOOT / np.maximum(length(ball[:, :2]), _USUAL_FOOT)
+
+
 def _stand(figure: Figure, pose: Pose, posture: Posture, footing: Footing, mass: Array) -> None:
     """Add the legs, and move `pose` so that it stands balanced. `mass` is the centre of the upper body."""
     hips = pose.positions["hips"][:, None] + rotate(
@@ -42,15 +61,18 @@ def _stand(figure: Figure, pose: Pose, posture: Posture, footing: Footing, mass:
     )
     yaw = about(Z, footing.heading - figure.foot_heading)
     ahead = about(Z, footing.heading)[..., 1]
-    ball = footing.place + figure.ankle * Z + rotate(yaw, figure.ball)
+    rocker, lift = _rocker(figure)
+    ball = footing.place + figure.ankle * Z + rotate(yaw, rocker)
     roll_axis = rotate(about(Z, figure.foot_heading), -X)
 
     def ankles(heel: Array) -> tuple[Array, Array]:
         turn = yaw @ about(roll_axis, heel)
-        return ball - rotate(turn, figure.ball), turn
+        return ball - rotate(turn, rocker), turn
 
     share = 0.5 + 0.5 * np.clip(posture["weight"] + footing.shift, -1, 1)[:, None] * OUTWARD
-    heel = np.clip(posture["heel"], 0, _MOST_HEEL)
+    lever, depth = np.maximum(length(rocker[:, :2]), 0.02), -rocker[:, 2]
+    steepest = np.minimum(np.arctan2(lever, depth), _MOST_HEEL)  # Past upright, the ankle would come down again.
+    heel = np.minimum(np.arcsin(np.sin(np.clip(posture["heel"], 0, _MOST_HEEL)) * lift), steepest)
     ankle, _ = ankles(heel)
     # A knee that is a little bent at rest is this character's straight one.
     knee = np.hypot(np.maximum(posture["knee"], _LEAST_KNEE), 0.8 * np.maximum(figure.leg.bend, 0))
@@ -62,12 +84,15 @@ def _stand(figure: Figure, pose: Pose, posture: Posture, footing: Footing, mass:
     shift[:, 2] = 0
     apart = hips + shift[:, None] - ankle
     highest = np.sqrt(np.maximum(figure.leg.span(knee) ** 2 - length(apart[..., :2]) ** 2, 0.04)) - apart[..., 2]
-    lever = np.maximum(length(figure.ball[:, :2]), 0.02)
-    spare = np.minimum(_SPARE_HEEL, 0.25 * lever) * smoothstep((0.45 - share) / 0.25) * (1 - heel / _MOST_HEEL)
+    spare = np.minimum(_SPARE_HEEL, 0.25 * lever) * smoothstep((0.45 - share) / 0.25) * (1 - heel / steepest)
     shift[:, 2] = soft_minimum(
         highest[:, 0] + spare[:, 0], highest[:, 1] + spare[:, 1], 0.004 + 0.05 * footing.stepping
     )
     ankle, foot_turn = ankles(heel + np.maximum(shift[:, 2:] - highest, 0) / lever)
+    # Rolling also carries an ankle forward. The pelvis comes down for that, so that the ball stays on the floor.
+    apart = hips + shift[:, None] - ankle
+    reach = np.sqrt(np.maximum(figure.leg.span(0.0) ** 2 - length(apart[..., :2]) ** 2, 0.04))
+    shift[:, 2] -= np.maximum(apart[..., 2] - reach, 0).max(1)
 
     for joint in pose.positions:
         pose.positions[joint] = pose.positions[joint] + shift

@@ -28,7 +28,8 @@ def find_target(target: Target, bone: str | None = None) -> bpy.types.Object | b
         name = target.name
     except ReferenceError:
         raise DelsartError("The target has been deleted. Choose another, or none.") from None
-    if target not in bpy.context.scene.objects.values():
+    objects = bpy.context.scene.objects
+    if objects.get(name) != target and target not in objects.values():  # A linked object may share its name.
         raise DelsartError(f"The target '{name}' is not in this scene. Choose another, or none.")
     if bone:
         if target.pose is None or bone not in target.pose.bones:

@@ -1,0 +1,38 @@
+"""Where a target is, on the frames that matter. With a target for each beat, whole paths would cost beats × frames."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...geometry import Array
+
+
+@dataclass(frozen=True, eq=False)
+class TargetPath:
+    """Indexed as the whole path `[T, 3]` would be. Between its stretches it holds."""
+
+    frames: Array
+    """`[N]` rising places among the `count` frames."""
+    points: Array
+    count: int
+
+    def __getitem__(self, frames: int | slice | Array) -> Array:
+        wanted = np.arange(*frames.indices(self.count)) if isinstance(frames, slice) else frames
+        return self.points[np.maximum(np.searchsorted(self.frames, wanted, "right") - 1, 0)]
+
+
+def watched_frames(times: Array, starts: Sequence[float], durations: Sequence[float], margin: float) -> list[Array]:
+    """For each cue, the places in `times` at which its target may be looked up, with `margin` seconds either side.
+
+    They wrap round the ends, in case the motion loops. A loop also returns to the cue that it opens with.
+    """
+    count, step = len(times), float(np.diff(times).max(initial=1e-9))
+    reach = min(int(margin / step) + 4, count)
+    firsts = np.searchsorted(times, [-np.inf, *starts[1:]])
+    lasts = np.searchsorted(times, [*np.add(starts[1:], durations[1:]), np.inf])
+    opening = int(np.searchsorted(starts[1:], times[0], "right"))
+    firsts[opening], lasts[opening] = 0, count
+    return [
+        np.unique(np.arange(first - reach, last + reach) % count) for first, last in zip(firsts, lasts, strict=True)
+    ]
