@@ -40,3 +40,11 @@ def box_blurred(values: Array, sigma: float, period: int = 0) -> Array:
         total = np.cumsum(blurred, 0)
         blurred = (total[2 * half :] - total[: -2 * half] + blurred[: -2 * half]) / (2 * half + 1)
     return blurred[np.arange(len(values)) % len(blurred)]
+
+
+def envelope(values: Array, sigma: float, period: int = 0) -> Array:
+    """A curve that is never below `values` `[T]`, and as smooth as their `box_blurred`."""
+    reach = 3 * round(sigma)
+    wide = np.pad(values[:period], reach, "wrap") if period else np.pad(values, reach, "reflect")
+    peaks = np.lib.stride_tricks.sliding_window_view(wide, 2 * reach + 1).max(1)
+    return np.maximum(box_blurred(peaks[np.arange(len(values)) % len(peaks)], sigma, period), values)

@@ -1,0 +1,48 @@
+"""One rising map from a source's frames to those at which they play at another pace."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..geometry import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Retiming:
+    """Before and after its frames, time runs as it did."""
+
+    before: Array
+    after: Array
+    open_loop: bool = False
+    """A loop that ends one frame short of its start. The last of the frames is then the next cycle's first."""
+
+    @classmethod
+    def at_pace(cls, frames: Array, pace: Array, open_loop: bool = False) -> "Retiming":
+        """`pace` `[T]` is the speed at each of two or more frames. The result starts and ends on whole frames."""
+        if open_loop:
+            frames, pace = np.append(frames, frames[-1] + 1), np.append(pace, pace[-1])
+        elapsed = np.append(0, np.cumsum(np.diff(frames) * (1 / pace[1:] + 1 / pace[:-1]) / 2))
+        whole = max(round(elapsed[-1]), 1 + open_loop)
+        # The rounding goes where the pace has changed, so that a neutral stretch keeps its own frames.
+        changed = np.append(0, np.cumsum(abs(np.diff(elapsed) - np.diff(frames))))
+        share = changed / changed[-1] if changed[-1] > 2 else elapsed / elapsed[-1]
+        return cls(frames, round(frames[0]) + elapsed + (whole - elapsed[-1]) * share, open_loop)
+
+    @property
+    def frames(self) -> Array:
+        """The whole frames of the result."""
+        return np.arange(round(self.after[0]), round(self.after[-1]) + 1 - self.open_loop, dtype=float)
+
+    def __call__(self, frames: ArrayLike) -> Array:
+        """When the source's frames play."""
+        return frames + np.interp(frames, self.before, self.after - self.before)  # type: ignore[arg-type,no-any-return]
+
+    def back(self, frames: Array) -> Array:
+        """The source's frames that play at these."""
+        return frames + np.interp(frames, self.after, self.before - self.after)
+
+    def is_even(self, first: float, last: float) -> bool:
+        """Whether the pace is the same all through these frames of the source."""
+        inside = np.array([first, *self.before[(self.before > first) & (self.before < last)], last])
+        return bool(abs(np.interp(inside, [first, last], self([first, last])) - self(inside)).max() < 1e-4)
