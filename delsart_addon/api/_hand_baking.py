@@ -21,8 +21,8 @@ from ..common import (
 from ..geometry import Array
 from ..hands import FINGERS, Blend, HandModel, Take, side_named
 from ..motion import at_phase
-from ..scene.actions import new_action, write_keys
-from ..scene.curves import Channels, active_action, fenced
+from ..scene.actions import write_keys
+from ..scene.curves import Channels, active_action
 from ..scene.drive import bend_channels
 from ..scene.playback import (
     check_editable,
@@ -88,10 +88,16 @@ def bake_hands(
             }
             channels = hand_channels(rig, play, times, ease)
         end_hand_preview(armature)
-        if copy and (source := active_action(armature)):
-            new_action(armature, f"{source.name}_{checked_emotion(emotion)}", copy_of=source)
-        with fenced(armature, channels, times):
-            return write_keys(armature, channels, times, tolerance=tolerance)
+        source = active_action(armature)
+        return write_keys(
+            armature,
+            channels,
+            times,
+            tolerance=tolerance,
+            copy_named=f"{source.name}_{checked_emotion(emotion)}" if copy and source else None,
+            as_range=True,
+            whole_clip=loop or (motion is None and frames is None),
+        )
 
 
 def preview_hands(

@@ -11,15 +11,14 @@ from ..body.solve import solve
 from ..body.style import load_style
 from ..motion import Clock, Motion
 from ..scene.actions import adopt_result, layered_action
-from ..scene.curves import active_action
 from ..scene.drive import drive
-from ..scene.playback import Progress, check_editable, check_pose_position, frame_rate, note_playing, play, posable
+from ..scene.playback import Progress, check_editable, check_pose_position, frame_rate, play, posable
 from ..scene.rig import figure_of, read_rig
 from ..scene.sampling import sample
 from ..skeleton import joined
 from ._direction import direct
 from ._options import WHAT_PLAYS, PerformOptions
-from ._source import action_under, frames_to_bake, source_range, usual_name
+from ._source import frames_to_bake, origin_of, source_range
 
 _PIECE = 1024  # Frames solved at once: enough to hide numpy's overhead, few enough to stay in the cache.
 _READ, _SOLVED = 0.35, 0.7  # Shares of the work.
@@ -29,11 +28,11 @@ class Performance:
     def __init__(self, armature: bpy.types.Object, beats: Iterable[Beat], options: PerformOptions) -> None:
         check_editable(armature)
         self.armature, self.beats, self.options = armature, checked_beats(beats), options
-        self.under = action_under(armature, options.source, options.name)
+        self.origin = origin_of(armature, options)
+        self.under = self.origin.source
         """The action to layer over, with the NLA; or on the spot, the one to go back to."""
         whole = None if options.on_the_spot else source_range(armature, self.under, options.source == WHAT_PLAYS)
         self.frames = frames_to_bake(options.frames, whole)
-        self.name = options.name or usual_name(armature, None if options.on_the_spot else self.under)
         load_style(options.style)  # A fault in it is told before the long work.
 
     def bake(self, progress: Callable[[float], object] | None = None) -> bpy.types.Action:
@@ -69,17 +68,20 @@ class Performance:
             self._play_what_is_under(undo)
             writing = _share(progress, _SOLVED, 1)
             result = layered_action(
-                armature, self.name, channels, frames, tolerance=options.tolerance, progress=writing
+                armature,
+                self.origin.name,
+                channels,
+                frames,
+                tolerance=options.tolerance,
+                progress=writing,
+                whole_clip=options.frames is None,
             )
             undo.pop_all()
-            adopt_result(armature, result, self.name, self.under)
+            adopt_result(armature, result, self.origin)
         return result
 
     def _play_what_is_under(self, undo: ExitStack) -> None:
-        if (playing := active_action(self.armature)) and playing.is_editable:
-            undo.callback(setattr, playing, "use_fake_user", playing.use_fake_user)
-        note_playing(undo, self.armature)
-        play(self.armature, None if self.options.on_the_spot else self.under)
+        play(self.armature, None if self.options.on_the_spot else self.under, undo)
 
 
 def to_the_end(stages: Generator[None, None, bpy.types.Action]) -> bpy.types.Action:

@@ -9,33 +9,42 @@ import numpy as np
 from ..body.beats import Beat
 from ..common import LAST_FRAME, MAX_FRAMES, DelsartError, checked_number
 from ..geometry import Array
-from ..scene.actions import earlier_result, source_of
-from ..scene.curves import active_action, playing_strips
-from ..scene.playback import clip_named, playing_range
-from ._options import WHAT_PLAYS
+from ..scene.actions import USUAL_ENDING, Origin, has_origin, results_of, source_of
+from ..scene.curves import active_action, playing_strips, slot_handle
+from ..scene.playback import clip_named, frame_rate, playing_ends, scene_range
+from ._options import WHAT_PLAYS, PerformOptions
 
 
-def usual_name(armature: bpy.types.Object, source: bpy.types.Action | None) -> str:
-    return f"{(source or armature).name[:48]} Performance"
+def origin_of(armature: bpy.types.Object, options: PerformOptions) -> Origin:
+    under = _action_under(armature, options.source)
+    # Given its own result, it starts again from the source rather than doubling the emotion.
+    if under in results_of(armature) and (original := source_of(under)) is not None:
+        again = _origin(armature, original, options)
+        if under and has_origin(under, again):
+            return again
+    return _origin(armature, under, options)
 
 
-def action_under(armature: bpy.types.Object, source: object, name: str | None) -> bpy.types.Action | None:
+def _origin(armature: bpy.types.Object, under: bpy.types.Action | None, options: PerformOptions) -> Origin:
+    named_after = armature if options.on_the_spot or under is None else under
+    name = options.name or named_after.name[:48] + USUAL_ENDING
+    return Origin(name, under, slot_handle(armature, under), not options.on_the_spot, bool(options.name))
+
+
+def _action_under(armature: bpy.types.Object, source: object) -> bpy.types.Action | None:
     if source is None or source == WHAT_PLAYS:
         return source_of(active_action(armature))
     if isinstance(source, str):
         source = clip_named(armature, source)
     if not isinstance(source, bpy.types.Action):
         raise DelsartError(f'The source must be an action, its name, "{WHAT_PLAYS}" or None, not {source!r}.')
-    # Given its own result, it starts again from the source rather than doubling the emotion.
-    original = source_of(source)
-    earlier = earlier_result(armature, name or usual_name(armature, original))
-    return original if original is not None and source == earlier else source
+    return source
 
 
 def source_range(armature: bpy.types.Object, under: bpy.types.Action | None, with_nla: bool) -> tuple[float, float]:
     ends = [end for strip in playing_strips(armature) for end in (strip.frame_start, strip.frame_end)] * with_nla
-    if under is not None and playing_range(armature, under):
-        ends += under.frame_range[:]
+    if under is not None:
+        ends += playing_ends(armature, under) or ()
     if not ends:
         what = f"Nothing plays on '{armature.name}'" if with_nla or not under else f"'{under.name}' has no keys"
         raise DelsartError(f"{what}, so there is no motion to layer over. Choose another source, or act on the spot.")
@@ -44,8 +53,7 @@ def source_range(armature: bpy.types.Object, under: bpy.types.Action | None, wit
 
 def frames_to_bake(asked: object, of_source: tuple[float, float] | None) -> Array:
     """Every whole frame, and the ends themselves: a clip from another frame rate loops between two frames."""
-    scene = bpy.context.scene
-    ends = asked if asked is not None else of_source or (scene.frame_start, scene.frame_end)
+    ends = asked if asked is not None else of_source or scene_range()
     if not isinstance(ends, tuple | list) or len(ends) != 2:
         raise DelsartError(f"The frames must be a first and a last one, such as (1, 100), not {asked!r}.")
     first, last = (checked_number("A frame", end, -LAST_FRAME, LAST_FRAME) for end in ends)
@@ -61,6 +69,5 @@ _SECONDS_HELD = 3
 
 def acting_frames(beats: Sequence[Beat]) -> tuple[float, float]:
     """A range for acting beats on the spot, in which the last is held for a while."""
-    render = bpy.context.scene.render
-    hold = _SECONDS_HELD * render.fps / render.fps_base
+    hold = _SECONDS_HELD * frame_rate()
     return min(beats[0].frame, 1), math.ceil(beats[-1].frame + (beats[-1].transition or 0) + hold)

@@ -2,12 +2,14 @@
 
 from ._keying import new_action, write_keys
 from ._layered_action import layered_action
-from ._results import adopt_result, discard_result, earlier_result, results_of, source_of
+from ._results import USUAL_ENDING, Origin, adopt_result, discard_result, has_origin, results_of, source_of
 
 __all__ = [
+    "Origin",
+    "USUAL_ENDING",
     "adopt_result",
     "discard_result",
-    "earlier_result",
+    "has_origin",
     "layered_action",
     "new_action",
     "results_of",

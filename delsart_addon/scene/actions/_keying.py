@@ -1,16 +1,21 @@
 """Writing keys into a character's active action, or a new one."""
 
 from contextlib import ExitStack
+from dataclasses import replace
 
 import bpy
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ...common import DelsartError, warn
-from ...geometry import Array
+from ...geometry import AT_REST, Array
 from ..curves import (
+    APART,
     Channels,
+    CurveKeys,
     Curves,
+    CurveState,
+    Surroundings,
     active_action,
     active_slot,
     assign,
@@ -18,13 +23,29 @@ from ..curves import (
     curve_keys_of,
     curves_of,
     data_path,
+    evaluate,
     holder_for_keys,
+    horizon,
+    insert_key,
+    is_mixed,
+    keep_length,
     new_curve,
-    put_keys,
-    read_keys,
+    present_value,
     splice,
+    whole_frames_between,
+    write_range,
 )
-from ..playback import PoseSnapshot, check_editable, checked_frames, keep, keys_changed, lifted, note_playing
+from ..playback import (
+    PoseSnapshot,
+    check_editable,
+    checked_frames,
+    keep,
+    keys_changed,
+    lifted,
+    note_playing,
+    playing_ends,
+)
+from ._flattening import flattened
 
 
 def new_action(armature: bpy.types.Object, name: str, copy_of: bpy.types.Action | None = None) -> bpy.types.Action:
@@ -37,28 +58,35 @@ def new_action(armature: bpy.types.Object, name: str, copy_of: bpy.types.Action 
 
 
 def write_keys(
-    armature: bpy.types.Object, channels: Channels, frames: ArrayLike, *, tolerance: float | None = None
+    armature: bpy.types.Object,
+    channels: Channels,
+    frames: ArrayLike,
+    *,
+    tolerance: float | None = None,
+    copy_named: str | None = None,
+    as_range: bool = False,
+    whole_clip: bool = False,
 ) -> bpy.types.Action:
-    """Key the active action, or a new one, in place of its keys in that range. A failure changes nothing.
+    """Key the active action, or a new one, in place of what it played in that range. A failure changes nothing.
 
-    `frames` ascend. With a `tolerance` in degrees, only the keys needed to stay within it are written.
+    `frames` ascend. A single one is a key that the curves ease to, unless `as_range`. With a `tolerance` in degrees,
+    only the keys needed to stay within it are written. `copy_named` keys a copy of the action. With `whole_clip`, a
+    curve whose cycle is just these frames repeats the new keys.
     """
     check_editable(armature)
     frames = checked_frames(frames)
     check_numbers(channels)
     _check_audible(armature)
-    with lifted(armature), ExitStack() as cleanup, ExitStack() as undo:
+    with lifted(armature), ExitStack() as undo:
         note_playing(undo, armature)
         edits = PoseSnapshot(armature)
-        action = _action_for_keys(armature, cleanup, undo)
-        curves = curves_of(armature)
-        channels = _keyable(channels, curves)
-        if _is_blended(armature):
-            _insert_through_nla(armature, channels, frames)
+        action = _action_for_keys(armature, copy_named, undo)
+        channels = _keyable(channels, curves_of(armature))
+        keyed = _through_the_nla(armature, channels, frames) if _is_blended(armature) else channels
+        if len(frames) > 1 or as_range:
+            _write_ranges(armature, keyed, frames, tolerance, whole_clip, undo)
         else:
-            holder = holder_for_keys(armature)
-            for track in curve_keys_of(armature, channels, frames, curves, tolerance):
-                splice(curves.get(track[:2]) or new_curve(holder, track), track)
+            _insert_keys(armature, keyed, frames, undo)
         action.update_tag()
         armature.update_tag(refresh={"TIME"})
         bpy.context.view_layer.update()
@@ -66,6 +94,95 @@ def write_keys(
         undo.pop_all()
     keys_changed(armature)
     return action
+
+
+def _curve_for(armature: bpy.types.Object, curves: Curves, keyed: CurveKeys, undo: ExitStack) -> bpy.types.FCurve:
+    if curve := curves.get(keyed[:2]):
+        undo.callback(CurveState(curve).restore)
+        return curve
+    holder = holder_for_keys(armature)
+    curve = new_curve(holder, keyed)
+    undo.callback(holder.fcurves.remove, curve)
+    return curve
+
+
+def _insert_keys(armature: bpy.types.Object, channels: Channels, frames: Array, undo: ExitStack) -> None:
+    curves, altered = curves_of(armature), []
+    for keyed in curve_keys_of(armature, channels, frames, curves, None):
+        curve = _curve_for(armature, curves, keyed, undo)
+        insert_key(curve, keyed)
+        if curve.modifiers and abs(curve.evaluate(frames[0]) - keyed.values[0]) > 1e-3:
+            altered.append(keyed.group)
+    if altered:
+        warn(f"Modifiers on the curves of {_listed(altered)} change the pose that was keyed. Mute them to see it.")
+
+
+def _write_ranges(
+    armature: bpy.types.Object,
+    channels: Channels,
+    frames: Array,
+    tolerance: float | None,
+    whole_clip: bool,
+    undo: ExitStack,
+) -> None:
+    action, curves, around = active_action(armature), curves_of(armature), _surroundings(armature, frames)
+    assert action
+    length, manual = action.frame_range[:] if curves else (frames[0], frames[-1]), action.use_frame_range
+    beneath = _beneath(armature, channels, curves, frames, around)
+    for keyed in curve_keys_of(armature, channels, frames, curves, tolerance):
+        curve, unkeyed = _curve_for(armature, curves, keyed, undo), 0.0
+        if curve.is_empty and keyed[:2] in beneath:
+            splice(curve, beneath[keyed[:2]])
+        elif curve.is_empty:
+            unkeyed = _without_effect(armature, keyed)
+        replaced = whole_clip and np.allclose(curve.range()[:], frames[[0, -1]], 0, APART)
+        write_range(curve, keyed, around._replace(replaced=replaced), unkeyed)
+    if not manual:
+        keep_length(action, min(length[0], around.first), max(length[1], around.last), frames)
+
+
+def _surroundings(armature: bpy.types.Object, frames: Array) -> Surroundings:
+    """On a side where the action lets go of the NLA, nothing is keyed that would make it hold on."""
+    action, holds = active_action(armature), armature.animation_data.action_extrapolation
+    first, last = playing_ends(armature) or (frames[0], frames[-1])
+    if not is_mixed(armature) or holds == "HOLD":
+        return Surroundings(first, last)
+    own = playing_ends(armature, action) or (frames[0], frames[-1])
+    if frames[-1] < own[0] - 1 or (holds == "NOTHING" and frames[0] > own[1] + 1):
+        warn(f"'{action.name}' grew to reach the new keys, so it covers the NLA on the frames in between.")
+    return Surroundings(own[0], own[1] if holds == "NOTHING" else last)
+
+
+def _beneath(
+    armature: bpy.types.Object, channels: Channels, curves: Curves, frames: Array, around: Surroundings
+) -> dict[tuple[str, int], CurveKeys]:
+    """What the strips play on channels that get their first keys. The new curves would hide it on every frame."""
+    fresh = {
+        data_path(channel)
+        for channel, values in channels.values.items()
+        if any((c := curves.get((data_path(channel), i))) is None or c.is_empty for i in range(values.shape[1]))
+    }
+    if not (fresh and is_mixed(armature) and armature.animation_data.action_blend_type == "REPLACE"):
+        return {}
+    low, high = horizon(frames[0], frames[-1])
+    first = frames[0] if around.first > frames[0] - APART else max(low, np.floor(around.first))
+    last = frames[-1] if around.last < frames[-1] + APART else min(high, np.ceil(around.last))
+    if (first, last) == (frames[0], frames[-1]):
+        return {}
+    span = whole_frames_between(first, last)
+    found = flattened(armature, span, only=fresh).bones
+    if found and (around.first < low or around.last > high):
+        warn(f"Outside frames {first:g} to {last:g}, the new curves hide the NLA. Lengthen the scene and bake again.")
+    return {keyed[:2]: keyed for keyed in curve_keys_of(armature, Channels(found), span, {}, None)}
+
+
+def _without_effect(armature: bpy.types.Object, keyed: CurveKeys) -> float:
+    """The value of a curve that plays as no curve did."""
+    blend = armature.animation_data.action_blend_type
+    if not _is_blended(armature) or blend == "REPLACE":
+        return present_value(armature, keyed)
+    rest = AT_REST[keyed.path.rpartition(".")[2]][keyed.component]
+    return {"COMBINE": rest, "MULTIPLY": 1.0}.get(blend, 0.0)
 
 
 def check_numbers(channels: Channels) -> None:
@@ -86,32 +203,20 @@ def _check_audible(armature: bpy.types.Object) -> None:
         )
 
 
-def _action_for_keys(armature: bpy.types.Object, cleanup: ExitStack, undo: ExitStack) -> bpy.types.Action:
+def _action_for_keys(armature: bpy.types.Object, copy_named: str | None, undo: ExitStack) -> bpy.types.Action:
     action = active_action(armature)
-    if action and action.is_editable and not action.override_library:
-        slot, backup = active_slot(armature), action.copy()
-        assert backup
-        cleanup.callback(bpy.data.actions.remove, backup)
-        undo.callback(_revert, armature, backup, slot is not None or not hasattr(action, "slots"))
+    if action and action.is_editable and not action.override_library and not copy_named:
+        if hasattr(action, "slots") and not active_slot(armature):
+            holder_for_keys(armature)
+            undo.callback(action.slots.remove, active_slot(armature))
         return action
-    if action:
+    if action and action.is_editable:
+        undo.callback(setattr, action, "use_fake_user", action.use_fake_user)
+    if action and not copy_named:
         warn(f"'{action.name}' is linked from another file, so the keys went into a copy of it.")
-    action = new_action(armature, action.name if action else armature.name + "Action", action)
+    action = new_action(armature, (copy_named or action.name) if action else armature.name + "Action", action)
     undo.callback(bpy.data.actions.remove, action)
     return action
-
-
-def _revert(armature: bpy.types.Object, backup: bpy.types.Action, had_slot: bool) -> None:
-    if not had_slot:
-        if slot := active_slot(armature):
-            active_action(armature).slots.remove(slot)
-        return
-    holder, before = holder_for_keys(armature), curves_of(armature, backup)
-    for key, curve in curves_of(armature).items():
-        if key in before:
-            put_keys(curve, read_keys(before[key]))
-        else:
-            holder.fcurves.remove(curve)
 
 
 def _keyable(channels: Channels, curves: Curves) -> Channels:
@@ -123,24 +228,41 @@ def _keyable(channels: Channels, curves: Curves) -> Channels:
     skipped = [c for c in channels.values if any(closed(curves.get((data_path(c), index))) for index in range(4))]
     if not skipped:
         return channels
-    bones = list(dict.fromkeys(f"'{bone}'" for bone, _ in skipped))
-    listed = ", ".join(bones[:3]) + (f" and {len(bones) - 3} more" if len(bones) > 3 else "")
+    listed = _listed([bone for bone, _ in skipped])
     if len(skipped) == len(channels):
         raise DelsartError(f"The curves of {listed} are locked or muted. Switch that off in the Graph Editor.")
     warn(f"Some curves of {listed} are locked or muted, and were not keyed.")
-    return Channels({c: values for c, values in channels.values.items() if c not in skipped}, reach=channels.reach)
+    return replace(channels, values={c: values for c, values in channels.values.items() if c not in skipped})
+
+
+def _listed(bones: list[str]) -> str:
+    bones = list(dict.fromkeys(f"'{bone}'" for bone in bones))
+    return ", ".join(bones[:3]) + (f" and {len(bones) - 3} more" if len(bones) > 3 else "")
 
 
 def _is_blended(armature: bpy.types.Object) -> bool:
     animation = armature.animation_data
-    replaces = animation.action_blend_type == "REPLACE" and animation.action_influence == 1
-    return bool(animation.use_nla and animation.nla_tracks and not replaces)
+    return is_mixed(armature) and not (animation.action_blend_type == "REPLACE" and animation.action_influence == 1)
 
 
-def _insert_through_nla(armature: bpy.types.Object, channels: Channels, frames: Array) -> None:
-    """Only Blender's own keying can work out the keys that give these values once blended with the strips below."""
-    for (name, prop), values in channels.values.items():
-        bone = armature.pose.bones[name]
-        for frame, value in zip(frames.tolist(), np.broadcast_to(values, (len(frames), values.shape[1])), strict=True):
-            setattr(bone, prop, value.tolist())
-            bone.keyframe_insert(prop, frame=frame, group=name)
+def _through_the_nla(armature: bpy.types.Object, channels: Channels, frames: Array) -> Channels:
+    """The keys that give these values once blended with the strips below, as Blender's own keying works them out."""
+    with ExitStack() as undo:
+        scratch = bpy.data.actions.new("DelsArt keys")
+        undo.callback(bpy.data.actions.remove, scratch)
+        note_playing(undo, armature)
+        assign(armature, scratch)
+        for (name, prop), values in channels.values.items():
+            bone, values = armature.pose.bones[name], np.broadcast_to(values, (len(frames), values.shape[1]))
+            for frame, value in zip(frames.tolist(), values.tolist(), strict=True):
+                setattr(bone, prop, value)
+                bone.keyframe_insert(prop, frame=frame, group=name)
+        curves, found = curves_of(armature), {}
+        for channel, values in channels.values.items():
+            own = [curves.get((data_path(channel), index)) for index in range(values.shape[1])]
+            if not all(curve and len(curve.keyframe_points) == len(frames) for curve in own):
+                raise DelsartError(
+                    f"No key gives '{channel[0]}' that pose with the active action's blending. Set it to Combine."
+                )
+            found[channel] = np.stack([evaluate(curve, frames) for curve in own if curve], 1)
+    return replace(channels, values=found)

@@ -1,33 +1,36 @@
 """A new whole action that plays as its source did, but for some channels."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
+from dataclasses import replace
 
 import bpy
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...geometry import AT_REST, Array, same_side, unit
+from ...common import warn
+from ...geometry import AT_REST, Array
 from ..curves import (
-    SAME_FRAME,
+    APART,
     Channels,
-    CurveKeys,
+    Curves,
+    Surroundings,
     active_action,
     assign,
-    column,
     curve_keys_of,
     curves_of,
     data_path,
-    evaluate,
+    fill_action,
     holder_for_keys,
     is_mixed,
+    keep_length,
+    moves_on,
     new_curve,
-    playing_strips,
     plays,
-    reaches_beyond,
-    read_points,
-    splice,
-    strip_curves,
+    present_value,
+    samples_to_keys,
+    thin_if_constant,
+    whole_frames_between,
+    write_range,
 )
 from ..playback import (
     Progress,
@@ -38,10 +41,14 @@ from ..playback import (
     lifted,
     note_playing,
     play,
-    played,
-    playing_range,
+    playing_ends,
 )
+from ._flattening import flattened
 from ._keying import check_numbers, new_action
+from ._strips import add_track, hold_pose, push_down, put_strip, unkeyed_values
+
+_MOST_FLATTENED = 500  # Frames of the NLA outside the range, or as many as are inside it.
+HELD_POSE = "delsart_held_pose"
 
 
 def layered_action(
@@ -53,9 +60,11 @@ def layered_action(
     source: bpy.types.Action | None = None,
     tolerance: float | None = None,
     progress: Progress | None = None,
+    whole_clip: bool = False,
 ) -> bpy.types.Action:
     """Leave playing a new action: `source`, or else all that plays now, with `channels` replaced during `frames`.
 
+    With `whole_clip`, the frames stand for all of the source, so the result cycles if the source did.
     The source is not edited, and `play` brings it back as it was. A failure or a cancel changes nothing.
     """
     check_editable(armature)
@@ -67,25 +76,20 @@ def layered_action(
             undo.callback(setattr, kept, "use_fake_user", kept.use_fake_user)
         armature.animation_data_create()
         if source:
-            play(armature, source)
-        whole = playing_range(armature) or (frames[0], frames[-1])
-        action = _whole_copy(armature, name, frames, whole, tolerance, progress, undo)
-        if curves_of(armature):
-            channels = channels.changed()
-        curves, holder = curves_of(armature), holder_for_keys(armature)
-        keyed = {key for key, curve in curves.items() if plays(curve)}
-        added = [
-            c for c, v in channels.values.items() if any((data_path(c), i) not in keyed for i in range(v.shape[1]))
-        ]
-        cover(armature, action, added)
-        total = sum(values.shape[1] for values in channels.values.values())
-        for done, track in enumerate(curve_keys_of(armature, channels, frames, curves, tolerance)):
-            if progress:
-                progress(done, total)
-            curve = curves.get(track[:2]) or new_curve(holder, track)
-            _replace(armature, curve, track, whole)
-        if action.use_frame_range:
-            action.frame_start, action.frame_end = min(action.frame_start, frames[0]), max(action.frame_end, frames[-1])
+            play(armature, source, undo)
+        around = Surroundings(*playing_ends(armature) or (frames[0], frames[-1]))
+        if is_mixed(armature):
+            action, channels, around = _over_the_nla(armature, name, channels, frames, around, progress, undo)
+            cycles = False
+        else:
+            action = _begin(armature, name, active_action(armature), undo)
+            curves = curves_of(armature)
+            channels = channels.changed() if curves else channels
+            cover(armature, action, _added(channels, curves))
+            cycles, replaced = cycling(curves, frames)
+            around = around._replace(replaced=whole_clip and replaced)
+        _write(armature, channels, frames, around, tolerance, cycles and around.replaced, progress)
+        keep_length(action, around.first, around.last, frames)
         action.update_tag()
         armature.update_tag(refresh={"TIME"})
         undo.pop_all()
@@ -93,82 +97,126 @@ def layered_action(
     return action
 
 
-def _whole_copy(
-    armature: bpy.types.Object,
-    name: str,
-    frames: Array,
-    whole: tuple[float, float],
-    tolerance: float | None,
-    progress: Progress | None,
-    undo: ExitStack,
+def cycling(curves: Curves, frames: Array) -> tuple[bool, bool]:
+    """Whether any curve has a Cycles modifier, and whether every such cycle is just these frames."""
+    cyclic = [c for c in curves.values() if plays(c) and any(m.type == "CYCLES" and not m.mute for m in c.modifiers)]
+    ends = [curve.range()[:] for curve in cyclic if len(curve.keyframe_points) != 1]
+    return bool(cyclic), all(np.allclose(each, frames[[0, -1]], 0, APART) for each in ends)
+
+
+def _begin(
+    armature: bpy.types.Object, name: str, copy_of: bpy.types.Action | None, undo: ExitStack
 ) -> bpy.types.Action:
-    """One action, playing, for everything that played. Exporters would split an NLA stack into separate clips."""
-    mixed, tracks = is_mixed(armature), []
-    if mixed:
-        span = checked_frames(range(int(min(whole[0], frames[0])), int(max(whole[1], frames[-1])) + 1))
-        tracks = list(_flattened(armature, span, tolerance, progress))
-    action = new_action(armature, name, None if mixed else active_action(armature))
+    action = new_action(armature, name, copy_of)
     undo.callback(bpy.data.actions.remove, action)
     undo.callback(assign, armature, None)
     action.asset_clear()
-    holder = holder_for_keys(armature)
-    for track in tracks:
-        splice(new_curve(holder, track), track)
+    action.pop(HELD_POSE, None)
     return action
 
 
-def _flattened(
-    armature: bpy.types.Object, frames: Array, tolerance: float | None, progress: Progress | None
-) -> Iterator[CurveKeys]:
-    curves = [c for c in (*curves_of(armature).values(), *strip_curves(playing_strips(armature))) if plays(c)]
-    paths, bones = {curve.data_path for curve in curves}, armature.pose.bones
-    places = {prop: [i for i, bone in enumerate(bones) if data_path((bone.name, prop)) in paths] for prop in AT_REST}
-    paths -= {data_path((bones[i].name, prop)) for prop, each in places.items() for i in each}
-    groups = {curve.data_path: curve.group.name for curve in curves if curve.group}
-    others: dict[str, list[Array]] = {}
-    for path in sorted(paths):
-        with suppress(ValueError):  # A curve for a bone or a property that this rig lacks.
-            if np.array(armature.path_resolve(path)).dtype.kind in "fib":
-                others[path] = []
-    rows = {prop: np.empty((len(each), len(frames), len(AT_REST[prop])), np.float32) for prop, each in places.items()}
-    with played(armature, frames, progress) as steps:
-        for frame, evaluated in enumerate(steps):
-            for prop, each in places.items():
-                rows[prop][:, frame] = column(evaluated.pose.bones, prop, len(AT_REST[prop]))[each]
-            for path, values in others.items():
-                values.append(np.array(evaluated.path_resolve(path), ndmin=1))
-    found = {(bones[i].name, p): row for p, each in places.items() for i, row in zip(each, rows[p], strict=True)}
-    found |= {c: same_side(unit(row), row[0]) for c, row in found.items() if c[1] == "rotation_quaternion"}
-    # With no reach, a location keeps every key that it needs: the feet's paths hang on it.
-    yield from curve_keys_of(armature, Channels(found, reach=0.0), frames, {}, tolerance)
-    for path, values in others.items():
-        for index, each in enumerate(np.array(values).T):
-            yield CurveKeys(
-                path, index, groups.get(path, ""), frames, each.astype(float), stepped=each.dtype.kind != "f"
-            )
+def _added(channels: Channels, curves: Curves) -> list[tuple[str, str]]:
+    keyed = {key for key, curve in curves.items() if plays(curve)}
+    return [c for c, v in channels.values.items() if any((data_path(c), i) not in keyed for i in range(v.shape[1]))]
 
 
-def _replace(armature: bpy.types.Object, curve: bpy.types.FCurve, track: CurveKeys, whole: tuple[float, float]) -> None:
-    """Splice a track in, with keys either side that keep the source's motion up to its next own key."""
-    if not plays(curve):
-        curve.keyframe_points.clear()
-        curve.mute = False
+def _over_the_nla(
+    armature: bpy.types.Object,
+    name: str,
+    channels: Channels,
+    frames: Array,
+    around: Surroundings,
+    progress: Progress | None,
+    undo: ExitStack,
+) -> tuple[bpy.types.Action, Channels, Surroundings]:
+    """One action for everything that played, since exporters would split a stack into separate clips.
+
+    Of a stack that is much longer than the range, only the range is taken. The strips play on either side of it.
+    """
+    early, late = frames[0] - around.first, around.last - frames[-1]
+    endless = any(plays(curve) and moves_on(curve) for curve in curves_of(armature).values())
+    partly = max(early, 0) + max(late, 0) > max(_MOST_FLATTENED, len(frames)) or (endless and max(early, late) > APART)
+    # One frame more shows what plays past the ends, where a strip may let go.
+    before = (
+        whole_frames_between(np.floor(around.first) - 1, frames[0])[:-1] if early > APART and not partly else frames[:0]
+    )
+    after = (
+        whole_frames_between(frames[-1], np.ceil(around.last) + 1)[1:] if late > APART and not partly else frames[:0]
+    )
+    span, inside = np.concatenate([before, frames, after]), slice(len(before), len(before) + len(frames))
+    flat = flattened(armature, span, progress)
+    changed = channels.changed() if flat.bones else channels
+    added = [channel for channel in changed.values if channel not in flat.bones]
+    tracks = _lend_tracks(armature, added, frames, undo) if partly else []
+    action = _begin(armature, name, None, undo)
+    outside = curve_keys_of(armature, Channels(flat.bones), span, {}, None) if len(span) > len(frames) else ()
+    fill_action(armature, action, [*flat.others, *outside])
+    cover(armature, action, added, [track for track, _ in tracks] if partly else None)
+    if partly:
+        for _, held in tracks:
+            if held:
+                action[HELD_POSE] = held
+        warn(f"'{name}' holds frames {frames[0]:g} to {frames[-1]:g} alone. The NLA plays the others, as it did.")
+        around = Surroundings(frames[0], frames[-1])
+    values = {channel: rows[inside] for channel, rows in flat.bones.items()} | changed.values
+    return action, replace(changed, values=values), around
+
+
+def _lend_tracks(
+    armature: bpy.types.Object, added: list[tuple[str, str]], frames: Array, undo: ExitStack
+) -> list[tuple[bpy.types.NlaTrack, bpy.types.Action | None]]:
+    """Tracks that stand in for the active action and for the unkeyed pose, the second with the action made for it."""
+    tracks = armature.animation_data.nla_tracks
+    lent: list[tuple[bpy.types.NlaTrack, bpy.types.Action | None]] = []
+    values = {key: v for key, v in unkeyed_values(armature, added).items() if v != AT_REST[key[0][1]][key[1]]}
+    if active_action(armature) and not any(track.is_solo for track in tracks):
+        track = add_track(armature, "DelsArt Source")
+        undo.callback(tracks.remove, track)
+        push_down(armature, track, frames)
+        lent.append((track, None))
+    if values:
+        held = bpy.data.actions.new(f"{armature.name} Held Pose")
+        undo.callback(bpy.data.actions.remove, held)
+        track = add_track(armature, "DelsArt Pose")
+        undo.callback(tracks.remove, track)
+        put_strip(track, held, hold_pose(armature, held, values, frames), frames)
+        lent.append((track, held))
+    return lent
+
+
+def _write(
+    armature: bpy.types.Object,
+    channels: Channels,
+    frames: Array,
+    around: Surroundings,
+    tolerance: float | None,
+    cycles: bool,
+    progress: Progress | None,
+) -> None:
+    curves, holder = curves_of(armature), holder_for_keys(armature)
+    total, untouched = sum(values.shape[1] for values in channels.values.values()), dict(curves)
+    for done, keyed in enumerate(curve_keys_of(armature, channels, frames, curves, tolerance)):
+        if progress:
+            progress(done, total)
+        curve = untouched.pop(keyed[:2], None) or new_curve(holder, keyed)
+        fresh = not plays(curve)
+        if fresh:
+            _start_afresh(curve)
+        write_range(curve, keyed, around, present_value(armature, keyed) if fresh else 0.0)
+        if cycles and fresh:
+            curve.modifiers.new("CYCLES")
+    for curve in untouched.values():
+        thin_if_constant(curve)
+
+
+def _start_afresh(curve: bpy.types.FCurve) -> None:
+    """The copy of a muted curve loses its keys, which did not play. The rest of a muted group stays silent."""
+    samples_to_keys(curve)
+    curve.keyframe_points.clear()
+    while curve.modifiers:
+        curve.modifiers.remove(curve.modifiers[-1])
     if curve.group and curve.group.mute:
         for other in curve.group.channels:
-            other.mute = other != curve
+            other.mute = True
         curve.group.mute = False
-    first, last = track.times[[0, -1]]
-    times = read_points(curve)[:, 0] if reaches_beyond(curve, track) else np.empty(0)
-    start = max(times[times < first - SAME_FRAME], default=first - 2 if whole[0] <= first - 1 else first)
-    end = min(times[times > last + SAME_FRAME], default=last + 2 if whole[1] >= last + 1 else last)
-    around = np.concatenate([np.arange(first - 1, start, -1)[::-1], np.arange(last + 1, end)])
-    if curve.keyframe_points:
-        pinned = evaluate(curve, around)
-    else:
-        pinned = np.full(len(around), np.array(armature.path_resolve(track.path))[track.component])
-    for modifier in [each for each in curve.modifiers if each.type != "CYCLES"]:
-        curve.modifiers.remove(modifier)  # Its effect is in the new keys already.
-    splice(curve, track)
-    for side in (around < first, around > last):
-        if side.any():
-            splice(curve, track._replace(times=around[side], values=pinned[side], slopes=None))
+    curve.mute, curve.extrapolation = False, "CONSTANT"

@@ -4,32 +4,54 @@ The record is kept on the action itself, which is local even when the character 
 """
 
 import json
-import zlib
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 
 from ...common import check_format, warn
-from ..curves import active_action, curves_of, read_keys, read_points
-from ..playback import play
+from ..curves import SOURCE, active_action, forget_slots, remember_slots
+from ..playback import lent_tracks, play
+from ._digest import digest, first_digest
+from ._layered_action import HELD_POSE
 
-_RECORD, _SOURCE, _FORMAT = "delsart_result", "delsart_source", 1
-_FEW_KEYS = 100
+_RECORD, _FORMAT = "delsart_result", 2
+USUAL_ENDING = " Performance"
 
 
-def _record(action: bpy.types.Action | None) -> dict[str, Any]:
+class Origin(NamedTuple):
+    """What a result is made from. It replaces an earlier one of the same origin."""
+
+    name: str
+    source: bpy.types.Action | None = None
+    """What it is layered over; or on the spot, what to go back to."""
+
+    slot: int | None = None
+    """The handle of the source's slot."""
+
+    layered: bool = False
+    chosen_name: bool = True
+    """A result that the user has named is known by that name, and any other by its source."""
+
+
+def record_of(action: bpy.types.Action | None) -> dict[str, Any]:
     try:
         record = json.loads(action.get(_RECORD, "{}")) if action is not None else {}
         known = {key: record[key] for key in ("format", "asked", "named", "owner", "number", "digest")}
     except (KeyError, TypeError, ValueError):
         return {}
     check_format(known["format"], _FORMAT, f"The performance '{known['named']}'")
-    return known
+    # Format 1 said these by its name alone.
+    usual, on_the_spot = (
+        str(known["asked"]).endswith(USUAL_ENDING),
+        known["asked"] == known["owner"][:48] + USUAL_ENDING,
+    )
+    result: dict[str, Any] = {"chosen_name": not usual, "layered": not on_the_spot} | record
+    return result
 
 
 def source_of(action: bpy.types.Action | None) -> bpy.types.Action | None:
     """What played under a result. Any other action is its own source."""
-    return action.get(_SOURCE) if action is not None and _record(action) else action
+    return action.get(SOURCE) if action is not None and record_of(action) else action
 
 
 def results_of(armature: bpy.types.Object) -> list[bpy.types.Action]:
@@ -37,75 +59,79 @@ def results_of(armature: bpy.types.Object) -> list[bpy.types.Action]:
     playing = active_action(armature)
 
     def belongs(action: bpy.types.Action) -> bool:
-        owner = _record(action).get("owner")
-        renamed = owner is not None and owner not in bpy.data.objects and source_of(action) == playing
-        return owner is not None and (action == playing or owner == armature.name or renamed)
+        if not (record := record_of(action)) or record.get("layer"):
+            return False
+        same_rig = record.get("rig", armature.data.name) == armature.data.name
+        renamed = same_rig and record["owner"] not in bpy.data.objects and source_of(action) == playing
+        # Where a name has passed to another character, the rig that it had is still in the file.
+        named = record["owner"] == armature.name and (same_rig or record["rig"] not in bpy.data.armatures)
+        return action == playing or named or renamed
 
     found = [action for action in bpy.data.actions if action.is_editable and belongs(action)]
-    return sorted(found, key=lambda action: (action != playing, -_record(action)["number"]))
+    return sorted(found, key=lambda action: (action != playing, -record_of(action)["number"]))
 
 
-def earlier_result(armature: bpy.types.Object, name: str) -> bpy.types.Action | None:
-    return next((action for action in results_of(armature) if _record(action)["asked"] == name), None)
+def has_origin(result: bpy.types.Action, origin: Origin) -> bool:
+    record = record_of(result)
+    if origin.chosen_name or record["chosen_name"]:
+        return bool(origin.chosen_name and record["asked"] == origin.name)
+    if not (origin.layered and record["layered"]):
+        return bool(origin.layered == record["layered"])
+    same_slot = None in (origin.slot, record.get("slot")) or origin.slot == record["slot"]
+    return source_of(result) == origin.source and same_slot
 
 
-def adopt_result(
-    armature: bpy.types.Object, result: bpy.types.Action, name: str, source: bpy.types.Action | None
-) -> None:
-    """Record a new result that is playing, in place of the earlier one that was asked for under the same name."""
+def adopt_result(armature: bpy.types.Object, result: bpy.types.Action, origin: Origin, **notes: object) -> None:
+    """Record a new result that is playing, in place of the earlier ones of the same origin."""
     _disown(result)  # It began as a copy of its source, which may be a result too.
-    number = 1 + max((_record(action)["number"] for action in results_of(armature)), default=0)
-    if (earlier := earlier_result(armature, name)) and earlier != source:
-        _retire(armature, earlier)
-    result.name, result.use_fake_user = _free_name(name, result), True
-    if source is not None:
-        result[_SOURCE] = source
-    record = {"asked": name, "named": result.name, "owner": armature.name, "number": number}
-    result[_RECORD] = json.dumps({"format": _FORMAT, **record, "digest": _digest(armature, result)})
+    earlier = results_of(armature)
+    number = 1 + max((record_of(action)["number"] for action in earlier), default=0)
+    for action in earlier:
+        if action != origin.source and has_origin(action, origin):
+            retire(armature, action)
+    result.name, result.use_fake_user = _free_name(origin.name, result), True
+    remember_slots(armature, result, origin.source, origin.slot)
+    record = {"asked": origin.name, "named": result.name, "owner": armature.name, "rig": armature.data.name}
+    known_by = {"chosen_name": origin.chosen_name, "layered": origin.layered, "slot": origin.slot, "number": number}
+    result[_RECORD] = json.dumps({"format": _FORMAT, **record, **known_by, **notes, "digest": digest(result)})
 
 
 def discard_result(armature: bpy.types.Object, result: bpy.types.Action) -> None:
     if active_action(armature) == result:
         play(armature, source_of(result))
-    _retire(armature, result)
+    retire(armature, result)
 
 
-def _retire(armature: bpy.types.Object, result: bpy.types.Action) -> None:
-    record = _record(result)
-    if result.name != record["named"] or result.asset_data or _digest(armature, result) != record["digest"]:
+def retire(armature: bpy.types.Object, result: bpy.types.Action) -> None:
+    """Delete a result that has stopped playing, unless there is any doubt that it is as it was made."""
+    record = record_of(result)
+    now = digest(result) if record["format"] > 1 else first_digest(armature, result)
+    if now is None:
+        warn(f"You may have changed '{result.name}' since it was made, so it stays in the file.")
+    elif result.name != record["named"] or result.asset_data or now != record["digest"]:
         warn(f"You have changed '{result.name}' since it was made, so it stays in the file.")
     elif result.users > result.use_fake_user:
         warn(f"'{result.name}' is in use elsewhere, so it stays in the file.")
     else:
+        held = result.get(HELD_POSE)
+        for track in lent_tracks(armature, result):
+            if len(track.strips) == 1 and track.strips[0].action in (held, source_of(result)):
+                armature.animation_data.nla_tracks.remove(track)
+        if (source := source_of(result)) and source.is_editable and source.users < 2:
+            source.use_fake_user = True
         bpy.data.actions.remove(result)
+        if held and not held.users:
+            bpy.data.actions.remove(held)
         return
     _disown(result)
     result.use_fake_user = True
 
 
 def _disown(action: bpy.types.Action) -> None:
-    for key in (_RECORD, _SOURCE):
-        action.pop(key, None)
+    action.pop(_RECORD, None)
+    forget_slots(action)
 
 
 def _free_name(name: str, result: bpy.types.Action) -> str:
     """Some versions of Blender would take a name from the action that has it."""
     return name if bpy.data.actions.get(name) in (None, result) else result.name
-
-
-def _digest(armature: bpy.types.Object, action: bpy.types.Action) -> int:
-    layout = [
-        max(1, len(getattr(action, "slots", ()))),  # An action from before Blender 4.4 gains a slot when it is opened.
-        len(action.pose_markers),
-        action.use_frame_range,
-        action.frame_range[:],
-    ]
-    digest = zlib.crc32(repr(layout).encode())
-    for curve in curves_of(armature, action).values():
-        digest = zlib.crc32(repr((curve.mute, curve.extrapolation, len(curve.modifiers))).encode(), digest)
-        points = read_points(curve)
-        # With a key on every frame, handles and easing change nothing, and reading them would double a bake's time.
-        dense = len(points) > _FEW_KEYS and (points[1:, 0] - points[:-1, 0]).max() <= 1
-        for values in [points] if dense else read_keys(curve).values():
-            digest = zlib.crc32(values.data, digest)
-    return digest

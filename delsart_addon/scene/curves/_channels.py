@@ -1,6 +1,6 @@
 """Values for pose bones' channels over T frames."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ...geometry import Array
 
@@ -24,4 +24,5 @@ class Channels:
 
     def changed(self) -> "Channels":
         """Without the channels that equal the underlying ones."""
-        return Channels({key: v for key, v in self.values.items() if key not in self.unchanged}, reach=self.reach)
+        values = {key: each for key, each in self.values.items() if key not in self.unchanged}
+        return replace(self, values=values, unchanged=frozenset())

@@ -1,5 +1,6 @@
 """Finding, making and reading an action's curves. The one place that knows how Blender's versions store them."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -9,8 +10,12 @@ import numpy as np
 from ...geometry import Array
 from ._channels import Channel
 
-CONSTANT, LINEAR = range(2)
+CONSTANT, LINEAR, BEZIER = range(3)
 SAME_FRAME = 1e-3
+SOURCE = "delsart_source"
+"""The custom property by which a result points to its source."""
+_SLOTS = "delsart_slots"
+_BONE_PATH = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]\.(\w+)')
 _SLOTTED = bpy.app.version >= (4, 4, 0)
 
 Curves = dict[tuple[str, int], bpy.types.FCurve]
@@ -19,6 +24,12 @@ Curves = dict[tuple[str, int], bpy.types.FCurve]
 
 def data_path(channel: Channel) -> str:
     return f'pose.bones["{bpy.utils.escape_identifier(channel[0])}"].{channel[1]}'
+
+
+def channel_of(path: str) -> Channel | None:
+    """The reverse of `data_path`."""
+    found = _BONE_PATH.fullmatch(path)
+    return (bpy.utils.unescape_identifier(found[1]), found[2]) if found else None
 
 
 def active_action(owner: bpy.types.Object) -> bpy.types.Action | None:
@@ -50,6 +61,9 @@ def _slot_for(owner: bpy.types.Object, action: bpy.types.Action) -> Any:
     """Of an action that may animate several things, the slot meant for this one."""
     if active_action(owner) == action and active_slot(owner):
         return active_slot(owner)
+    for handle in _known_handles(owner, action):
+        if slot := slot_with(action, handle):
+            return slot
     if active_slot(owner) and (twin := action.slots.get(active_slot(owner).identifier)):
         return twin
     slots = [slot for slot in action.slots if slot.target_id_type in ("OBJECT", "UNSPECIFIED")]
@@ -64,6 +78,40 @@ def _slot_for(owner: bpy.types.Object, action: bpy.types.Action) -> Any:
     return max(slots, key=fit)
 
 
+def _known_handles(owner: bpy.types.Object, action: bpy.types.Action) -> Iterator[int]:
+    """Names change, and two characters' slots may be alike in all else."""
+    if (playing := active_action(owner)) and playing.get(SOURCE) == action and playing.get(_SLOTS):
+        yield playing[_SLOTS][1]
+    tracks = owner.animation_data.nla_tracks if owner.animation_data else ()
+    yield from (strip.action_slot_handle for track in tracks for strip in track.strips if strip.action == action)
+    if action.get(_SLOTS):
+        yield action[_SLOTS][0]
+
+
+def slot_with(action: bpy.types.Action | None, handle: int | None) -> Any:
+    return next((slot for slot in getattr(action, "slots", ()) if slot.handle == handle), None)
+
+
+def slot_handle(owner: bpy.types.Object, action: bpy.types.Action | None) -> int | None:
+    """Of the slot with which an action would play on this object."""
+    slot = _slot_for(owner, action) if _SLOTTED and action else None
+    return slot.handle if slot else None
+
+
+def remember_slots(
+    owner: bpy.types.Object, result: bpy.types.Action, source: bpy.types.Action | None, handle: int | None
+) -> None:
+    """Note on a result its own slot, its source, and the handle of the source's slot."""
+    result[_SLOTS] = [slot_handle(owner, result) or 0, handle or 0]
+    if source is not None:
+        result[SOURCE] = source
+
+
+def forget_slots(result: bpy.types.Action) -> None:
+    for key in (SOURCE, _SLOTS):
+        result.pop(key, None)
+
+
 def _bag(action: bpy.types.Action, slot: Any) -> Any:
     strips: list[Any] = [strip for layer in action.layers for strip in layer.strips]
     return strips[0].channelbag(slot) if strips and slot else None
@@ -72,6 +120,11 @@ def _bag(action: bpy.types.Action, slot: Any) -> Any:
 def _stored(action: bpy.types.Action, slot: Any) -> Any:
     holder = _bag(action, slot) if _SLOTTED else action
     return holder.fcurves if holder else ()
+
+
+def all_curves(action: bpy.types.Action) -> list[Any]:
+    """The curves of each slot."""
+    return [_stored(action, slot) for slot in action.slots] if _SLOTTED else [_stored(action, None)]
 
 
 def curves_of(owner: bpy.types.Object, action: bpy.types.Action | None = None) -> Curves:
@@ -85,27 +138,36 @@ def curves_of(owner: bpy.types.Object, action: bpy.types.Action | None = None) -
 
 def holder_for_keys(owner: bpy.types.Object) -> Any:
     """What holds the `fcurves` and `groups` of this object in its active action, made if need be."""
-    action = active_action(owner)
+    holder, slot = holder_in(active_action(owner), active_slot(owner), owner.name)
+    if slot != active_slot(owner):
+        owner.animation_data.action_slot = slot
+    return holder
+
+
+def holder_in(action: Any, slot: Any, name: str) -> tuple[Any, Any]:
+    """The same in any action, with its slot: a new one of that name if none is given."""
     if not _SLOTTED:
-        return action
-    if not active_slot(owner):
-        owner.animation_data.action_slot = action.slots.new("OBJECT", owner.name)
+        return action, None
+    slot = slot or action.slots.new("OBJECT", name)
     layer = action.layers[0] if action.layers else action.layers.new("Layer")
     strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
-    return strip.channelbag(active_slot(owner), ensure=True)
+    return strip.channelbag(slot, ensure=True), slot
 
 
-def playing_strips(owner: bpy.types.Object) -> list[bpy.types.NlaStrip]:
+def _playing_tracks(owner: bpy.types.Object) -> list[bpy.types.NlaTrack]:
     animation = owner.animation_data
     if not animation or not animation.use_nla:
         return []
-    tracks = [t for t in animation.nla_tracks if t.is_solo] or [t for t in animation.nla_tracks if not t.mute]
-    return [strip for track in tracks for strip in track.strips if not strip.mute]
+    return [t for t in animation.nla_tracks if t.is_solo] or [t for t in animation.nla_tracks if not t.mute]
+
+
+def playing_strips(owner: bpy.types.Object) -> list[bpy.types.NlaStrip]:
+    return [strip for track in _playing_tracks(owner) for strip in track.strips if not strip.mute]
 
 
 def is_mixed(owner: bpy.types.Object) -> bool:
-    """Whether what plays is more, or less, than the active action's curves."""
-    return bool(playing_strips(owner)) or bool(owner.animation_data and owner.animation_data.action_influence < 1)
+    """Whether the NLA has a say in what plays. Only then do the active action's blending and influence count."""
+    return any(track.strips or track.is_solo for track in _playing_tracks(owner))
 
 
 def strip_curves(strips: Iterable[bpy.types.NlaStrip]) -> Iterator[bpy.types.FCurve]:
@@ -154,7 +216,7 @@ def evaluate(curve: bpy.types.FCurve, frames: Array) -> Array:
         missing = (abs(times[before] - frames) > 1e-4) & ~(outside & (curve.extrapolation == "CONSTANT"))
         values = keyed[before]
         if missing.any():
-            kinds = column(curve.keyframe_points, "interpolation", kind=np.int32)[:, 0]
+            kinds = column(curve.keyframe_points, "interpolation", kind=np.uint8)[:, 0]
             values = np.where(kinds[before] == LINEAR, np.interp(frames, times, keyed), values)
             missing &= outside | (kinds[before] > LINEAR)
     values[missing] = [curve.evaluate(frame) for frame in frames[missing].tolist()]

@@ -1,22 +1,28 @@
 """Putting many keys on a curve at once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
 
-from ...common import checked_number
+from ...common import DelsartError, checked_number
 from ...geometry import AT_REST, Array, continued
 from ._channels import Channels
-from ._fcurves import CONSTANT, SAME_FRAME, Curves, column, data_path
+from ._fcurves import CONSTANT, LINEAR, Curves, active_action, assign, column, data_path, holder_in
 from ._key_reduction import reduce_keys
 
-_ALIGNED = 3
+Keys = dict[str, Array]
+"""Keyframes' properties by name, each `[K, n]`."""
+
+FREE, _ALIGNED, _AUTO_CLAMPED = 0, 3, 4
+_LARGEST = 1e30  # Single precision overflows a little further on.
+_STILL, _FEW = 2e-6, 8
+_FINEST = 1e-5  # Finer than this is rounding.
 _POINTS = ("co", "handle_left", "handle_right")
 # Handle types come before handles, since setting a type may move its handle.
 _ATTRIBUTES: dict[str, type] = {
-    **dict.fromkeys(("interpolation", "handle_left_type", "handle_right_type", "easing", "type"), np.int32),
+    **dict.fromkeys(("interpolation", "handle_left_type", "handle_right_type", "easing", "type"), np.uint8),
     **dict.fromkeys(("amplitude", "back", "period", *_POINTS), np.float32),
     **dict.fromkeys(("select_control_point", "select_left_handle", "select_right_handle"), bool),
 }
@@ -36,6 +42,8 @@ class CurveKeys(NamedTuple):
     """None for automatic handles."""
 
     stepped: bool = False
+    looks: Keys | None = None
+    """Other properties of the keys, such as their interpolation or type."""
 
 
 def curve_keys_of(
@@ -57,12 +65,25 @@ def curve_keys_of(
     reduced = None
     if allowed and len(frames) > 2:
         scales = [channels.reach if prop == "location" else 1 / _RADIANS.get(prop, 1) for _, prop in channels.values]
-        reduced = reduce_keys(frames, dense, [allowed * scale for scale in scales])
+        reduced = reduce_keys(frames, dense, [max(allowed * scale, _FINEST) for scale in scales])
     for (bone, prop), values in zip(channels.values, dense, strict=True):
         kept, slopes = next(reduced) if reduced else (slice(None), None)
         path, times, values = data_path((bone, prop)), frames[kept], values[kept]
         for index in range(values.shape[1]):
-            yield CurveKeys(path, index, bone, times, values[:, index], None if slopes is None else slopes[:, index])
+            slope = None if slopes is None else slopes[:, index]
+            yield thinned(CurveKeys(path, index, bone, times, values[:, index], slope))
+
+
+def thinned(keyed: CurveKeys) -> CurveKeys:
+    """A constant value is keyed at its ends alone."""
+    values = keyed.values
+    if len(values) < 3 or abs(values[len(values) // 2] - values[0]) > _STILL or not np.ptp(values) <= _STILL:
+        return keyed
+    return keyed._replace(times=keyed.times[[0, -1]], values=values[[0, 0]], slopes=None, looks=None)
+
+
+def present_value(owner: bpy.types.Object, keyed: CurveKeys) -> float:
+    return float(np.array(owner.path_resolve(keyed.path), ndmin=1)[keyed.component])
 
 
 def new_curve(holder: Any, keyed: CurveKeys) -> bpy.types.FCurve:
@@ -73,54 +94,114 @@ def new_curve(holder: Any, keyed: CurveKeys) -> bpy.types.FCurve:
     return curve
 
 
-def splice(curve: bpy.types.FCurve, keyed: CurveKeys) -> None:
-    """Replace the curve's keys from the track's first frame to its last. The others stay as they are."""
+def fill_action(owner: bpy.types.Object, action: bpy.types.Action, keys: Iterable[CurveKeys]) -> Any:
+    """Add curves to an action of our own making, which need not be playing, and return its slot."""
+    holder, slot = holder_in(action, next(iter(getattr(action, "slots", ())), None), owner.name)
+    for keyed in keys:
+        splice(new_curve(holder, keyed), keyed)
+    if active_action(owner) == action:
+        assign(owner, action, slot)
+    return slot
+
+
+def thin_if_constant(curve: bpy.types.FCurve) -> None:
+    """Leave only the end keys of a curve that is keyed densely at one value."""
     points = curve.keyframe_points
-    if len(keyed.times) == 1 and not keyed.stepped:
-        points.insert(keyed.times[0], keyed.values[0])
+    if len(points) <= _FEW or points[-1].co.x - points[0].co.x > 2 * len(points) or curve.extrapolation != "CONSTANT":
         return
-    kept = read_keys(curve) if reaches_beyond(curve, keyed) else None
-    points.clear()
-    points.add(len(keyed.times))
-    for name, values in _attributes(keyed).items():
-        points.foreach_set(name, values.astype(_ATTRIBUTES[name], copy=False).ravel())
-    if kept:
-        added, times = read_keys(curve), kept["co"][:, 0]
-        before, after = times < keyed.times[0] - SAME_FRAME, times > keyed.times[-1] + SAME_FRAME
-        put_keys(curve, {name: np.concatenate([old[before], added[name], old[after]]) for name, old in kept.items()})
-    curve.update()
+    if abs(points[len(points) // 2].co.y - points[0].co.y) <= _STILL:
+        places = np.stack([column(points, name, 2) for name in _POINTS])
+        if np.ptp(places[..., 1]) <= _STILL:
+            put_keys(curve, keys_at(places[0, [0, -1], 0], places[0, [0, 0], 1], LINEAR))
 
 
-def reaches_beyond(curve: bpy.types.FCurve, keyed: CurveKeys) -> bool:
-    """Whether the curve has keys before or after the track's."""
-    points, (first, last) = curve.keyframe_points, keyed.times[[0, -1]]
-    return bool(points and (points[0].co.x < first - SAME_FRAME or points[-1].co.x > last + SAME_FRAME))
+def check_finite(keyed: CurveKeys) -> None:
+    numbers = [keyed.times, keyed.values, *([] if keyed.slopes is None else [keyed.slopes])]
+    if not all((abs(each) < _LARGEST).all() for each in numbers):
+        raise DelsartError(
+            f"A key for {keyed.path} is not a finite number. Check that curve, and that no bone above it has no size."
+        )
 
 
-def _attributes(keyed: CurveKeys) -> dict[str, Array]:
+def insert_key(curve: bpy.types.FCurve, keyed: CurveKeys) -> None:
+    """One key, as Blender inserts it: the curve eases to it from its neighbours."""
+    check_finite(keyed)
+    samples_to_keys(curve)
+    curve.keyframe_points.insert(keyed.times[0], keyed.values[0])
+
+
+def splice(curve: bpy.types.FCurve, keyed: CurveKeys, before: Keys | None = None, after: Keys | None = None) -> None:
+    """Give the curve these keys alone. Those `before` and `after` keep their handles where they are."""
+    check_finite(keyed)
+    put_keys(curve, _attributes(keyed))
+    if not (before or after):
+        curve.update()
+        return
+    keys = chained([each for each in (before, read_keys(curve), after) if each])
+    kept = np.ones(len(keys["co"]), bool)
+    kept[len(before["co"]) if before else 0 :][: len(keyed.times)] = False
+    # An automatic handle follows its neighbours, even distant ones. Those that would move are set free.
+    for last_try in (False, False, True, True):
+        put_keys(curve, keys)
+        curve.update()
+        moved = np.hstack([column(curve.keyframe_points, side, 2) - keys[side] for side in _POINTS[1:]])
+        moved = kept & (abs(moved) > 1e-6 + 2e-7 * abs(np.tile(keys["co"], 2))).any(1)
+        if not moved.any():
+            return
+        keys["handle_left_type"][kept if last_try else moved] = FREE
+        keys["handle_right_type"][kept if last_try else moved] = FREE
+
+
+def samples_to_keys(curve: bpy.types.FCurve) -> None:
+    """A curve made by Keys to Samples takes no keys until it is converted back."""
+    if curve.sampled_points:
+        times, values = column(curve.sampled_points, "co", 2).T
+        curve.convert_to_keyframes(round(float(times[0])), round(float(times[-1])) + 1)
+        put_keys(curve, keys_at(times, values, LINEAR))
+        curve.extrapolation = "CONSTANT"
+
+
+def keys_at(times: Array, values: Array, interpolation: int) -> Keys:
+    keys: Keys = {name: np.zeros((len(times), 2 if name in _POINTS else 1), kind) for name, kind in _ATTRIBUTES.items()}
+    for name, offset in zip(_POINTS, (0, -1 / 3, 1 / 3), strict=True):
+        keys[name][:, 0], keys[name][:, 1] = times + offset, values
+    keys["interpolation"][:] = interpolation
+    keys["handle_left_type"][:] = keys["handle_right_type"][:] = _AUTO_CLAMPED
+    return keys
+
+
+def rows(keys: Keys, which: slice | Array) -> Keys:
+    return {name: values[which].copy() for name, values in keys.items()}
+
+
+def chained(parts: Sequence[Keys]) -> Keys:
+    return {name: np.concatenate([part[name] for part in parts]) for name in _ATTRIBUTES}
+
+
+def _attributes(keyed: CurveKeys) -> Keys:
     """Those that differ from a new key's."""
     co, count = np.empty((len(keyed.times), 2), np.float32), len(keyed.times)
     co[:, 0], co[:, 1] = keyed.times, keyed.values
     if keyed.slopes is None:
-        return {"interpolation": np.full(count, CONSTANT), "co": co} if keyed.stepped else {"co": co}
+        return ({"interpolation": np.full(count, CONSTANT)} if keyed.stepped else {}) | (keyed.looks or {}) | {"co": co}
     thirds, aligned = np.empty(count + 1), np.full(count, _ALIGNED, np.int32)
     thirds[1:-1] = (keyed.times[1:] - keyed.times[:-1]) / 3
     thirds[0], thirds[-1] = thirds[1], thirds[-2]
     left, right = np.empty((2, count, 2), np.float32)
     left[:, 0], left[:, 1] = keyed.times - thirds[:-1], keyed.values - thirds[:-1] * keyed.slopes
     right[:, 0], right[:, 1] = keyed.times + thirds[1:], keyed.values + thirds[1:] * keyed.slopes
-    kinds = {"handle_left_type": aligned, "handle_right_type": aligned}
+    kinds = {"handle_left_type": aligned, "handle_right_type": aligned} | (keyed.looks or {})
     return kinds | {"co": co, "handle_left": left, "handle_right": right}
 
 
-def read_keys(curve: bpy.types.FCurve) -> dict[str, Array]:
+def read_keys(curve: bpy.types.FCurve) -> Keys:
     points = curve.keyframe_points
     return {name: column(points, name, 2 if name in _POINTS else 1, kind) for name, kind in _ATTRIBUTES.items()}
 
 
-def put_keys(curve: bpy.types.FCurve, keys: dict[str, Array]) -> None:
+def put_keys(curve: bpy.types.FCurve, keys: Keys) -> None:
     """The reverse of `read_keys`."""
     curve.keyframe_points.clear()
     curve.keyframe_points.add(len(keys["co"]))
     for name, values in keys.items():
-        curve.keyframe_points.foreach_set(name, values.ravel())
+        curve.keyframe_points.foreach_set(name, values.astype(_ATTRIBUTES[name], copy=False).ravel())

@@ -1,86 +1,155 @@
-"""Keeping the user's curves as they were on either side of a bake.
+"""Writing keys over a range of frames, so that a curve plays as it did on either side."""
 
-New keys would otherwise bend the curve all the way to its next old key, however far outside the range that is.
-"""
-
-from collections.abc import Iterator
-from contextlib import contextmanager
+import math
 from typing import NamedTuple
 
 import bpy
 import numpy as np
 
 from ...geometry import Array
-from ._channels import Channels
-from ._fcurves import SAME_FRAME, curves_of, data_path, read_points
+from ._fcurves import CONSTANT, LINEAR, evaluate
+from ._keyframes import (
+    CurveKeys,
+    Keys,
+    chained,
+    check_finite,
+    keys_at,
+    put_keys,
+    read_keys,
+    samples_to_keys,
+    splice,
+)
+from ._modifiers import Modifier, live, modifiers_of, put_modifiers, stopped, widened
+from ._segments import APART, keys_beyond, tiled, whole_frames_between
+
+_MARGIN, _FURTHEST = 1_000, 20_000
 
 
-class _Key(NamedTuple):
-    points: Array
-    """`[3, 2]`: left handle, key, right handle."""
-    interpolation: str
+class Surroundings(NamedTuple):
+    """The animation that a range is written into."""
+
+    first: float
+    last: float
+    """Its ends. Past them a curve that stood still holds the end of the new keys, as any clip holds its last pose."""
+
+    replaced: bool = False
+    """Whether the range stands for the whole clip, so that the new keys repeat if the old ones did."""
 
 
-@contextmanager
-def fenced(armature: bpy.types.Object, channels: Channels, frames: Array) -> Iterator[None]:
-    """After the block, each curve that has keys beyond `frames` gets one a frame outside, on its old shape."""
-    paths = set(map(data_path, channels.values))
-    fences = {
-        place: _fence(curve, frames[0] - 1, -1) + _fence(curve, frames[-1] + 1, 1)
-        for place, curve in curves_of(armature).items()
-        if place[0] in paths and curve.keyframe_points and not curve.lock
-    }
-    yield
-    curves = curves_of(armature) if fences else {}
-    for place, keys in fences.items():
-        # Inserting a key moves its neighbours' handles, so the old keys are put back last.
-        for key in keys:
-            _put(curves[place], key)
-        if keys:
-            curves[place].update()
+def horizon(first: float, last: float) -> tuple[int, int]:
+    """How far round a range an endless motion is written out as keys: well past the scene's own frames."""
+    scene = bpy.context.scene
+    low, high = max(min(first, scene.frame_start), first - _FURTHEST), min(max(last, scene.frame_end), last + _FURTHEST)
+    return math.floor(low) - _MARGIN, math.ceil(high) + _MARGIN
 
 
-def _fence(curve: bpy.types.FCurve, frame: float, outward: int) -> list[_Key]:
-    """The key at `frame` and its outer neighbour, with the handles that keep the curve between them."""
-    times = read_points(curve)[:, 0]
-    beyond = np.flatnonzero((times - frame) * outward > -1 + SAME_FRAME)
-    if not len(beyond):
-        return []
-    nearest = int(beyond[-1 if outward < 0 else 0])
-    outer = _read(curve, nearest)
-    if (times[nearest] - frame) * outward < SAME_FRAME:
-        return [outer]
-    value = curve.evaluate(frame)
-    new = np.array([(frame - 0.3, value), (frame, value), (frame + 0.3, value)])
-    if not 0 <= nearest - outward < len(times):
-        return [_Key(new, "LINEAR"), outer._replace(interpolation="LINEAR") if outward < 0 else outer]
-    left, right = (outer, _read(curve, nearest + 1)) if outward < 0 else (_read(curve, nearest - 1), outer)
-    if left.interpolation == "BEZIER":
-        left.points[2], new[0], new[2], right.points[0] = _split(np.vstack([left.points[1:], right.points[:2]]), frame)
-        new[1 - outward] = (frame - 0.3 * outward, value)
-    return [_Key(new, left.interpolation), outer]
+def moves_on(curve: bpy.types.FCurve) -> bool:
+    """Whether it may go on changing past its keys."""
+    return curve.extrapolation == "LINEAR" or any(not modifier.mute for modifier in curve.modifiers)
 
 
-def _split(segment: Array, frame: float) -> tuple[Array, Array, Array, Array]:
-    """De Casteljau's four new handles, for a segment's control points `[4, 2]` cut at a frame."""
-    shares = np.linspace(0, 1, 257)[:, None]
-    rest = 1 - shares
-    frames = np.hstack([rest**3, 3 * rest**2 * shares, 3 * rest * shares**2, shares**3]) @ segment[:, 0]
-    share = np.interp(frame, frames, shares[:, 0])
-    first = segment[:-1] + share * np.diff(segment, axis=0)
-    second = first[:-1] + share * np.diff(first, axis=0)
-    return first[0], second[0], second[1], first[2]
+def write_range(curve: bpy.types.FCurve, keyed: CurveKeys, around: Surroundings, unkeyed: float = 0.0) -> None:
+    """Make the curve play these keys from their first frame to their last, and on all other frames what it did.
+
+    `unkeyed` is the value that played if the curve is empty.
+    """
+    check_finite(keyed)
+    first, last = float(keyed.times[0]), float(keyed.times[-1])
+    samples_to_keys(curve)
+    points, modifiers = curve.keyframe_points, modifiers_of(curve)
+    earlier = around.first < first - APART or bool(points and points[0].co.x < first - APART)
+    later = around.last > last + APART or bool(points and points[-1].co.x > last + APART)
+    if not (earlier or later) and (around.replaced or not moves_on(curve)):
+        if modifiers:  # What the others did is in the new keys already.
+            put_modifiers(curve, [each for each in modifiers if each["mute"] or each["type"] == "CYCLES"])
+        splice(curve, keyed)
+        return
+    endless = moves_on(curve)
+    if not points:
+        put_keys(curve, keys_at(np.array([first]), np.array([0.0 if modifiers else unkeyed]), LINEAR))
+    keys, modifiers, cycles = _unrolled(curve, modifiers, first, last)
+    times = keys["co"][:, 0].astype(float)
+    low = max([math.ceil(first - APART) - 1.0, *times[times < first - APART][-1:]])
+    high = min([math.floor(last + APART) + 1.0, *times[times > last + APART][:1]])
+    if (cuts := widened(modifiers, low, high)) is None:
+        keys, modifiers, cuts = _baked(curve, modifiers, first, last), [], (low, high)
+    # Where the modifiers must stop short of the range, keys stand in for them.
+    collars = [whole_frames_between(cuts[0], low)[1:], whole_frames_between(high, cuts[1])[:-1]]
+    lead_in, lead_out = (keys_at(frames, evaluate(curve, frames), CONSTANT) for frames in collars)
+    put_modifiers(curve, [])
+    if endless:
+        put_keys(curve, keys)  # Removing Cycles moves the handles at its seam.
+    before, after = keys_beyond(
+        curve, keys, cuts[0] if earlier or endless else None, cuts[1] if later or endless else None
+    )
+    put_modifiers(curve, [*cycles, *stopped(modifiers, *cuts)])
+    splice(curve, keyed, before and chained([before, lead_in]), after and chained([lead_out, after]))
 
 
-def _read(curve: bpy.types.FCurve, index: int) -> _Key:
-    key = curve.keyframe_points[index]
-    return _Key(np.array([key.handle_left, key.co, key.handle_right]), key.interpolation)
+def _unrolled(
+    curve: bpy.types.FCurve, modifiers: list[Modifier], first: float, last: float
+) -> tuple[Keys, list[Modifier], list[Modifier]]:
+    """The keys, the other modifiers, and a plain Cycles modifier, whose cycle is made long enough to hold the range."""
+    keys, playing = read_keys(curve), live(modifiers)
+    if len(playing) != 1 or not _repeats_forever(playing[0]):
+        return keys, modifiers, []
+    if len(keys["co"]) < 2:
+        return keys, [each for each in modifiers if each["mute"]], []
+    curve.extrapolation = "CONSTANT"
+    (start, end), (low, high) = keys["co"][[0, -1], 0].tolist(), horizon(first, last)
+    # Earlier frames play the end of the long cycle, so only the later ones need keys.
+    needed = start - first + 2, max(high, last + first - low) - end
+    before, after = (max(0, math.ceil(frames / (end - start))) for frames in needed)
+    keys = tiled(keys, before, after, playing[0]["mode_after"] == "REPEAT_OFFSET")
+    return keys, [each for each in modifiers if each["mute"]], playing
 
 
-def _put(curve: bpy.types.FCurve, key: _Key) -> None:
-    left, place, right = key.points.tolist()
-    found = np.flatnonzero(abs(read_points(curve)[:, 0] - place[0]) < SAME_FRAME)
-    point = curve.keyframe_points[found[0]] if len(found) else curve.keyframe_points.insert(*place, options={"FAST"})
-    point.handle_left_type = point.handle_right_type = "FREE"
-    point.handle_left, point.handle_right = left, right
-    point.interpolation = key.interpolation  # type: ignore[assignment]
+def _repeats_forever(modifier: Modifier) -> bool:
+    return (
+        modifier["type"] == "CYCLES"
+        and modifier["mode_before"] == modifier["mode_after"] in ("REPEAT", "REPEAT_OFFSET")
+        and not any(
+            modifier[name] for name in ("cycles_before", "cycles_after", "use_restricted_range", "use_influence")
+        )
+    )
+
+
+def _baked(curve: bpy.types.FCurve, modifiers: list[Modifier], first: float, last: float) -> Keys:
+    """Leave the curve with a key a frame in place of its modifiers."""
+    frames = whole_frames_between(*horizon(first, last))
+    stepped = any(each["type"] == "STEPPED" for each in live(modifiers))
+    keys = keys_at(frames, evaluate(curve, frames), CONSTANT if stepped else LINEAR)
+    put_modifiers(curve, [])
+    put_keys(curve, keys)
+    curve.extrapolation = "CONSTANT"
+    return keys
+
+
+class CurveState:
+    """All that writing changes in a curve, to put back after a failure."""
+
+    def __init__(self, curve: bpy.types.FCurve) -> None:
+        self.curve, self.sampled = curve, bool(curve.sampled_points)
+        self.extrapolation, self.modifiers = curve.extrapolation, modifiers_of(curve)
+        samples_to_keys(curve)
+        self.keys = read_keys(curve)
+
+    def restore(self) -> None:
+        curve, times = self.curve, self.keys["co"][:, 0]
+        put_modifiers(curve, [])
+        put_keys(curve, self.keys)
+        if self.sampled:
+            curve.convert_to_samples(round(float(times[0])), round(float(times[-1])))
+        curve.extrapolation = self.extrapolation
+        put_modifiers(curve, self.modifiers)
+        if not self.sampled:
+            put_keys(curve, self.keys)  # Adding Cycles moves the handles at its seam.
+
+
+def keep_length(action: bpy.types.Action, first: float, last: float, frames: Array) -> None:
+    """The clip runs from `first` to `last` and over `frames`, however far the keys that guard its curves reach."""
+    first, last = min(first, frames[0]), max(last, frames[-1])
+    start, end = action.frame_range[:]
+    if action.use_frame_range or start < first - 1 + APART or end > last + 1 - APART:
+        action.use_frame_range = True
+        action.frame_range = (first, last)

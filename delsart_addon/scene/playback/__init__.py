@@ -1,6 +1,6 @@
 """What an object plays: its active action, clips and preview, the scene's clock, and stepping through frames."""
 
-from ._active_action import auditioning, cover, keep, note_playing, play, playing_range
+from ._active_action import auditioning, cover, keep, lent_tracks, note_playing, play, playing_ends, playing_range
 from ._clips import as_exported, borrowed, change, clip_named, clips_of, playing, whole_frames
 from ._clock import (
     current_frame,
@@ -31,6 +31,8 @@ from ._preview import (
 )
 
 __all__ = [
+    "lent_tracks",
+    "playing_ends",
     "Handlers",
     "PoseSnapshot",
     "Progress",

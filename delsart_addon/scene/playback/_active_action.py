@@ -8,17 +8,21 @@ from typing import Any
 
 import bpy
 
-from ...common import DelsartError, check_format
-from ..curves import Channel, active_action, active_slot, assign, curves_of, playing_strips, plays
+from ...common import DelsartError, check_format, warn
+from ...geometry import AT_REST
+from ..curves import Channel, active_action, active_slot, assign, channel_of, curves_of, playing_strips, plays
 from ._pose_snapshot import PoseSnapshot
 from ._preview import keys_changed, lifted
+from ._values import read_values, write_values
 
-_NOTE, _FORMAT = "delsart_under", 1
+_NOTE, _FORMAT = "delsart_under", 2
 _ALONE = ("REPLACE", 1.0, "HOLD", "")
+_WITHIN_ITS_KEYS = ("REPLACE", 1.0, "NOTHING", "")
+_TRANSFORMS = tuple(f'"].{prop}' for prop in AT_REST)  # A pose snapshot has these.
 
 
-def playing_range(armature: bpy.types.Object, action: bpy.types.Action | None = None) -> tuple[int, int] | None:
-    """The first and last whole frame of an action, or else of the active one and the NLA. None if nothing moves."""
+def playing_ends(armature: bpy.types.Object, action: bpy.types.Action | None = None) -> tuple[float, float] | None:
+    """The first and last frame of an action, or else of the active one and the NLA. None if nothing moves."""
     ends = [] if action else [end for strip in playing_strips(armature) for end in (strip.frame_start, strip.frame_end)]
     curves = [curve for curve in curves_of(armature, action).values() if plays(curve)]
     action = action or active_action(armature)
@@ -28,15 +32,42 @@ def playing_range(armature: bpy.types.Object, action: bpy.types.Action | None = 
         for curve in curves:
             points = curve.keyframe_points or curve.sampled_points
             ends += [points[0].co.x, points[-1].co.x] if points else []
-    return (math.floor(min(ends) + 0.01), math.ceil(max(ends) - 0.01)) if ends else None
+    return (min(ends), max(ends)) if ends else None
 
 
-def play(armature: bpy.types.Object, action: bpy.types.Action | None) -> None:
-    """Make an action, or none, the active one. The one that it replaces is still saved with the file."""
-    keep(active_action(armature))
+def playing_range(armature: bpy.types.Object, action: bpy.types.Action | None = None) -> tuple[int, int] | None:
+    """The same, in whole frames."""
+    ends = playing_ends(armature, action)
+    return ends and (math.floor(ends[0] + 0.01), math.ceil(ends[1] - 0.01))
+
+
+def play(armature: bpy.types.Object, action: bpy.types.Action | None, undo: ExitStack | None = None) -> None:
+    """Make an action, or none, the active one. The one that it replaces is still saved with the file.
+
+    With `undo`, only until that closes.
+    """
+    leaving = active_action(armature)
+    if undo is not None:
+        note_playing(undo, armature)
+        if leaving and leaving.is_editable:
+            undo.callback(setattr, leaving, "use_fake_user", leaving.use_fake_user)
+    keep(leaving)
+    known = _missing_bones(armature) if leaving != action and (_note(leaving) or _note(action)) else None
     with lifted(armature):
-        _switch(armature, action)
+        switch(armature, action, undo=undo)
     keys_changed(armature)
+    if action and known is not None and (lost := sorted(_missing_bones(armature) - known)):
+        listed = ", ".join(map(repr, lost[:3])) + (f" and {len(lost) - 3} more" if lost[3:] else "")
+        warn(f"'{armature.name}' has no bones named {listed}, so those curves of '{action.name}' do not play.")
+
+
+def _missing_bones(armature: bpy.types.Object) -> set[str]:
+    """Renaming a bone mends only the actions that are in use."""
+    return {bone for bone, _ in _keyed_channels(armature)}.difference(armature.pose.bones.keys())
+
+
+def _keyed_channels(armature: bpy.types.Object) -> set[Channel]:
+    return set(filter(None, map(channel_of, {path for (path, _), c in curves_of(armature).items() if plays(c)})))
 
 
 def keep(action: bpy.types.Action | None) -> None:
@@ -52,7 +83,7 @@ def auditioning(armature: bpy.types.Object, action: bpy.types.Action | None) -> 
         return
     with ExitStack() as undo:
         note_playing(undo, armature)
-        _switch(armature, action)
+        switch(armature, action, undo=undo)
         yield
 
 
@@ -63,32 +94,95 @@ def note_playing(undo: ExitStack, armature: bpy.types.Object) -> None:
         undo.callback(armature.animation_data_clear)
         return
     undo.callback(bpy.context.view_layer.update)  # Or Blender would play the action later, over the unkeyed edits.
-    undo.callback(_set_mixing, armature, _mixing(armature))
+    undo.callback(_set_mutes, armature, [(track.name, track.mute) for track in armature.animation_data.nla_tracks])
+    undo.callback(set_mixing, armature, mixing_of(armature))
     undo.callback(assign, armature, active_action(armature), active_slot(armature))
 
 
-def cover(armature: bpy.types.Object, action: bpy.types.Action, added: Iterable[Channel]) -> None:
+def cover(
+    armature: bpy.types.Object,
+    action: bpy.types.Action,
+    added: Iterable[Channel],
+    lent: Iterable[bpy.types.NlaTrack] | None = None,
+) -> None:
     """Let a whole action play alone, noting on it what `play` must give back when it stops.
 
     `added` are the channels that it keys and its source does not, which Blender would leave at their last values.
+    With `lent` it plays only within its keys, and the NLA elsewhere; those tracks are muted while it does not play.
     """
-    values = {(bone, prop): list(getattr(armature.pose.bones[bone], prop)) for bone, prop in added}
-    values |= {(bone, prop): value for bone, prop, value in _note(action).get("values", ())}
-    rows = [[*channel, value] for channel, value in values.items()]
-    action[_NOTE] = json.dumps({"format": _FORMAT, "mixing": _mixing(armature), "values": rows})
-    _set_mixing(armature, _ALONE)
+    values = {(row[0], row[1]): row for row in (*noted_values(armature, added), *_note(action).get("values", ()))}
+    note = {"format": _FORMAT, "mixing": mixing_of(armature), "values": list(values.values())}
+    if lent is not None:
+        tracks, solo = armature.animation_data.nla_tracks, mixing_of(armature)[3]
+        # A solo would silence the action, so muting the other tracks stands in for it.
+        mutes = [(track.name, track.name != solo) for track in tracks if solo and track.mute == (track.name == solo)]
+        note["mutes"] = mutes + [(track.name, False) for track in lent]
+    action[_NOTE] = json.dumps(note)
+    _enter(armature, note)
 
 
-def _switch(armature: bpy.types.Object, action: bpy.types.Action | None) -> None:
-    if action == active_action(armature):
+def lent_tracks(armature: bpy.types.Object, action: bpy.types.Action) -> list[bpy.types.NlaTrack]:
+    """Those that play only while the action does."""
+    names = {name for name, mute in _note(action).get("mutes", ()) if not mute}
+    return [track for track in armature.animation_data.nla_tracks if track.name in names] if names else []
+
+
+def noted_values(armature: bpy.types.Object, channels: Iterable[Channel]) -> list[Any]:
+    """For `give_back`. A bone's place finds it again if it is renamed."""
+    bones = armature.pose.bones
+    return [[bone, prop, list(getattr(bones[bone], prop)), bones.find(bone)] for bone, prop in channels]
+
+
+def give_back(armature: bpy.types.Object, rows: list[Any], released: Iterable[Channel]) -> None:
+    """Set the values that were noted. Any other channel that is no longer animated goes to rest."""
+    bones, names = armature.pose.bones, {row[0] for row in rows}
+    values: dict[Channel, Any] = {channel: AT_REST[channel[1]] for channel in released if channel[1] in AT_REST}
+    for bone, prop, value, *place in rows:
+        if bone not in bones and place and place[0] < len(bones) and bones[place[0]].name not in names:
+            bone = bones[place[0]].name if (bones[place[0]].name, prop) in values else bone
+        values[bone, prop] = value
+    for (bone, prop), value in values.items():
+        if bone in bones:
+            setattr(bones[bone], prop, value)
+
+
+def switch(owner: Any, action: bpy.types.Action | None, slot: Any = None, undo: ExitStack | None = None) -> None:
+    """Change the active action of an object or of shape keys. Every such change goes through here.
+
+    `undo` changes it back, with the values that the action will have set. For an armature, see `note_playing`.
+    """
+    if action == active_action(owner) and slot in (None, active_slot(owner)):
         return
-    leaving, entering = _note(active_action(armature)), _note(action)
-    assign(armature, action)
-    for bone, prop, value in leaving.get("values", ()):
-        if bone in armature.pose.bones:
-            setattr(armature.pose.bones[bone], prop, value)
-    if entering or leaving:
-        _set_mixing(armature, _ALONE if entering else leaving["mixing"])
+    posed = getattr(owner, "pose", None) is not None
+    leaving, entering = (_note(each if posed else None) for each in (active_action(owner), action))
+    released = _keyed_channels(owner) if leaving else set()
+    if undo is not None:
+        undo.callback(assign, owner, active_action(owner), active_slot(owner))
+    assign(owner, action, slot)
+    if undo is not None:
+        paths = {path for path, _ in curves_of(owner)}
+        undo.callback(write_values, owner, read_values(owner, [p for p in paths if not p.endswith(_TRANSFORMS)]))
+    if leaving:
+        give_back(owner, leaving.get("values", []), released - _keyed_channels(owner))
+        _set_mutes(owner, [(name, not mute) for name, mute in leaving.get("mutes", ())])
+        set_mixing(owner, leaving["mixing"])
+    if entering:
+        _enter(owner, entering)
+
+
+def _enter(armature: bpy.types.Object, note: dict[str, Any]) -> None:
+    set_mixing(armature, _WITHIN_ITS_KEYS if "mutes" in note else _ALONE)
+    _set_mutes(armature, note.get("mutes", ()))
+
+
+def _set_mutes(armature: bpy.types.Object, mutes: Iterable[tuple[str, bool]]) -> None:
+    """Blender allows tracks of one name, so each is matched in its turn."""
+    waiting = list(armature.animation_data.nla_tracks)
+    for name, mute in mutes:
+        if track := next((each for each in waiting if each.name == name), None):
+            waiting.remove(track)
+            if track.mute != mute:
+                track.mute = mute
 
 
 def _note(action: bpy.types.Action | None) -> dict[str, Any]:
@@ -104,14 +198,14 @@ def _note(action: bpy.types.Action | None) -> dict[str, Any]:
     return note
 
 
-def _mixing(armature: bpy.types.Object) -> tuple[str, float, str, str]:
+def mixing_of(armature: bpy.types.Object) -> tuple[str, float, str, str]:
     animation = armature.animation_data
     solo = next((track.name for track in animation.nla_tracks if track.is_solo), "")
     return animation.action_blend_type, animation.action_influence, animation.action_extrapolation, solo
 
 
-def _set_mixing(armature: bpy.types.Object, mixing: tuple[Any, float, Any, str]) -> None:
-    if tuple(mixing) == _mixing(armature):
+def set_mixing(armature: bpy.types.Object, mixing: tuple[Any, float, Any, str]) -> None:
+    if tuple(mixing) == mixing_of(armature):
         return
     animation = armature.animation_data
     animation.action_blend_type, animation.action_influence, animation.action_extrapolation, solo = mixing

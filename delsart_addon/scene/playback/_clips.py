@@ -1,19 +1,17 @@
 """A character's clips: finding them, and playing one for a while."""
 
 import math
-import re
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 
 import bpy
 
 from ...common import DelsartError
 from ...geometry import AT_REST, rotation_property
-from ..curves import active_action, active_slot, animated_paths, assign, curves_of, data_path, playing_strips
-from ._active_action import note_playing
-
-_CUSTOM_PROPERTY = re.compile(r'(.*)\["((?:[^"\\]|\\.)*)"\]')
+from ..curves import active_action, animated_paths, curves_of, data_path, is_mixed
+from ._active_action import note_playing, switch
+from ._values import read_values, write_values
 
 
 def whole_frames(action: bpy.types.Action) -> range:
@@ -58,28 +56,6 @@ def _rest_pose(armature: bpy.types.Object) -> dict[str, tuple[float, ...]]:
     }
 
 
-def _read_values(owner: bpy.types.ID, paths: Iterable[str]) -> dict[str, Any]:
-    """The present value at each data path that leads somewhere."""
-    values = {}
-    for path in paths:
-        with suppress(ValueError):
-            value: Any = owner.path_resolve(path)
-            values[path] = tuple(value) if hasattr(value, "__len__") and not isinstance(value, str) else value
-    return values
-
-
-def _write_values(owner: Any, values: dict[str, Any]) -> None:
-    for path, present in _read_values(owner, values).items():
-        if present != values[path]:
-            custom = _CUSTOM_PROPERTY.fullmatch(path)
-            above, name = custom.groups() if custom else path.rpartition(".")[::2]
-            holder = owner.path_resolve(above) if above else owner
-            if custom:
-                holder[bpy.utils.unescape_identifier(name)] = values[path]
-            else:
-                setattr(holder, name, values[path])
-
-
 def change(undo: ExitStack, owner: object, name: str, value: object) -> None:
     """Set an attribute until `undo` closes."""
     if getattr(owner, name) != value:
@@ -97,7 +73,7 @@ def borrowed(armature: bpy.types.Object, paths: Iterable[str] = ()) -> Iterator[
     others = {*own, *animated_paths(armature), *paths} - _rest_pose(armature).keys()
     with ExitStack() as undo:
         undo.callback(bpy.context.view_layer.update)
-        undo.callback(_write_values, armature, _read_values(armature, others))
+        undo.callback(write_values, armature, read_values(armature, others))
         note_playing(undo, armature)
         undo.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
         yield undo
@@ -109,13 +85,13 @@ def playing(armature: bpy.types.Object, clip: bpy.types.Action | None) -> Iterat
     with borrowed(armature) as undo:
         rest, animation = _rest_pose(armature), armature.animation_data_create()
         stilled = {path: rest[path] for path in animated_paths(armature) & rest.keys()}
-        if playing_strips(armature):
-            change(undo, animation, "use_nla", False)
-        animation.action_influence, animation.action_blend_type = 1, "REPLACE"
         if clip is not None:
             _start_companions(undo, armature, clip)
-        _switch(undo, armature, clip)
-        _write_values(armature, stilled)
+        switch(armature, clip, undo=undo)
+        if is_mixed(armature):
+            change(undo, animation, "use_nla", False)
+        animation.action_influence, animation.action_blend_type = 1, "REPLACE"
+        write_values(armature, stilled)
         bpy.context.view_layer.update()
         yield
 
@@ -129,10 +105,4 @@ def _start_companions(undo: ExitStack, armature: bpy.types.Object, clip: bpy.typ
     """What a glTF clip does to shape keys and props arrives in their own NLA, on tracks with the clip's name."""
     for owner in (*armature.children_recursive, *bpy.data.shape_keys):
         for strip in (track.strips[0] for track in _tracks(owner) if track.name == clip.name and track.strips):
-            _switch(undo, owner, strip.action, getattr(strip, "action_slot", None))
-
-
-def _switch(undo: ExitStack, owner: Any, action: bpy.types.Action | None, slot: Any = None) -> None:
-    undo.callback(assign, owner, active_action(owner), active_slot(owner))
-    assign(owner, action, slot)
-    undo.callback(_write_values, owner, _read_values(owner, {path for path, _ in curves_of(owner)}))
+            switch(owner, strip.action, getattr(strip, "action_slot", None), undo)

@@ -85,14 +85,14 @@ def test_a_failure_midway_changes_nothing(blender, mannequin, monkeypatch, anima
     if animated:
         key(mannequin, swaying(read_rig(mannequin), 3), [1, 2, 3], joints=["hips", "head"])
     before = keys_of(mannequin), channel_values(mannequin), blender.data.actions.keys()
-    splice, calls = _keying.splice, iter(range(30))
+    splice, calls = _keying.write_range, iter(range(30))
 
-    def failing(curve, track):
-        splice(curve, track)
+    def failing(curve, *rest):
+        splice(curve, *rest)
         if next(calls, None) is None:
             raise MemoryError
 
-    monkeypatch.setattr(_keying, "splice", failing)
+    monkeypatch.setattr(_keying, "write_range", failing)
     with pytest.raises(MemoryError):
         key(mannequin, swaying(read_rig(mannequin), 2, seed=9), [2, 5])
     assert (keys_of(mannequin), channel_values(mannequin), blender.data.actions.keys()) == before
