@@ -7,16 +7,18 @@ import bpy
 import numpy as np
 
 from ..baking import pose_asset
-from ..body.plan import Underlay, plan_still
+from ..body.plan import Feeling, Underlay, plan_still, still_attitude
 from ..body.solve import solve
-from ..body.style import CellBlend, Posture, Style, load_style, style_path
+from ..body.style import CellBlend, load_style, style_path
 from ..common import (
     LAST_FRAME,
     MAX_SEED,
+    DelsartError,
     FilePath,
     checked_blend,
     checked_emotion,
     checked_number,
+    checked_strength,
     checked_whole,
     read_text,
     write_text,
@@ -33,6 +35,7 @@ from ..skeleton import checked_parts
 __all__ = ["CellBlend", "copy_style", "delsarte_map", "end_preview", "key_pose", "preview_pose", "save_pose_asset"]
 
 _OWNER = "pose"
+_OPTIONS = ("target", "influence", "parts", "style", "mirror", "seed", "blend", "cells", "gesture")
 
 
 def delsarte_map(
@@ -61,18 +64,19 @@ def key_pose(
     seed: int | None = None,
     blend: tuple[str, float] | None = None,
     cells: Mapping[str, str] | None = None,
+    gesture: str | None = None,
 ) -> bpy.types.Action:
     """Key a pose in the active action, or in a new one, and return that action. `frame` defaults to the current one.
 
     `influence` fades from the pose underneath. `blend` is a second emotion and its share, from 0 to 1. `cells`
-    replaces a region's cell, as in `{"head": "con-ex"}`.
+    replaces a region's cell, as in `{"head": "con-ex"}`. `gesture` names one for the arms; a stroke is shown at its
+    height. `seed` picks among the gestures that suit, and varies the pose a little.
     """
     now = bpy.context.scene.frame_current_final
     frame = now if frame is None else checked_number("The frame", frame, -LAST_FRAME, LAST_FRAME)
     with posable(armature):
-        loaded = load_style(style)
-        posture = _posture(loaded, emotion, strength, target is not None, mirror, seed, blend, cells)
-        return write_keys(armature, _channels(armature, loaded, posture, target, frame, influence, parts), [frame])
+        options = target, influence, parts, style, mirror, seed, blend, cells, gesture
+        return write_keys(armature, _channels(armature, emotion, strength, frame, *options), [frame])
 
 
 def preview_pose(armature: bpy.types.Object, emotion: str, strength: float, **options: Any) -> None:
@@ -101,49 +105,35 @@ def copy_style(style: FilePath, path: FilePath) -> None:
     write_text(path, read_text(style_path(style)))
 
 
-def _channels_now(
-    armature: bpy.types.Object,
-    emotion: str,
-    strength: float,
-    *,
-    target: Target | None = None,
-    influence: float = 1.0,
-    parts: Iterable[str] | None = None,
-    style: FilePath = "delsarte",
-    **options: Any,
-) -> Channels:
-    loaded = load_style(style)
-    posture = _posture(loaded, emotion, strength, target is not None, **options)
-    return _channels(armature, loaded, posture, target, bpy.context.scene.frame_current_final, influence, parts)
-
-
-def _posture(
-    style: Style,
-    emotion: str,
-    strength: float,
-    has_target: bool,
-    mirror: bool = False,
-    seed: int | None = None,
-    blend: tuple[str, float] | None = None,
-    cells: Mapping[str, str] | None = None,
-) -> Posture:
-    seed = None if seed is None else checked_whole("The seed", seed, 0, MAX_SEED)
-    posture = style.posture(emotion, strength, has_target, cells, seed)
-    if blend is not None:
-        second, share = checked_blend(blend)
-        posture.values += (style.posture(second, strength, has_target, cells, seed).values - posture.values) * share
-    return posture.mirrored() if mirror else posture
+def _channels_now(armature: bpy.types.Object, emotion: str, strength: float, **options: Any) -> Channels:
+    for name in options.keys() - _OPTIONS:
+        raise DelsartError(f"Unknown option {name!r}. The options are: {', '.join(_OPTIONS)}.")
+    return _channels(armature, emotion, strength, bpy.context.scene.frame_current_final, **options)
 
 
 def _channels(
     armature: bpy.types.Object,
-    style: Style,
-    posture: Posture,
-    target: Target | None,
+    emotion: str,
+    strength: float,
     frame: float,
-    influence: float,
-    parts: Iterable[str] | None,
+    target: Target | None = None,
+    influence: float = 1.0,
+    parts: Iterable[str] | None = None,
+    style: FilePath = "delsarte",
+    mirror: bool = False,
+    seed: int | None = None,
+    blend: tuple[str, float] | None = None,
+    cells: Mapping[str, str] | None = None,
+    gesture: str | None = None,
 ) -> Channels:
+    loaded, seed = load_style(style), None if seed is None else checked_whole("The seed", seed, 0, MAX_SEED)
+    feeling = Feeling(
+        emotion=checked_emotion(emotion),
+        strength=checked_strength(strength),
+        blend=None if blend is None else checked_blend(blend),
+        gesture=gesture,
+        mirror=bool(mirror),
+    )
     influence, chosen = checked_number("Influence", influence, 0, 1), checked_parts(parts)
     rig = read_rig(armature)
     check_pose_position(armature)
@@ -154,5 +144,6 @@ def _channels(
     if target is not None:
         point = transform(np.linalg.inv(under.to_world @ under.root_path), target_points(target, frames, armature))
     figure, underlay = figure_of(rig), Underlay(under.pose.moved(np.linalg.inv(under.root_path)), influence)
-    pose = solve(figure, plan_still(figure, posture, style.acting, underlay, point, chosen))
+    posture = still_attitude(figure, loaded, feeling, target is not None, cells, seed)
+    pose = solve(figure, plan_still(figure, posture, loaded.acting, underlay, point, chosen))
     return drive(rig, pose.moved(under.root_path), under, rig.skeleton.joints_of(chosen), reset=influence)

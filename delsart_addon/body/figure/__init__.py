@@ -20,9 +20,10 @@ from ._arm_ik import (
 from ._collision import Obstacles
 from ._figure import MIRROR, MIRROR_TURN, OUTWARD, Figure, both, midway, own_side_rotation, put_both
 from ._girth import Skin, measure_girth
-from ._self_contact import SelfContact, touches_in
+from ._self_contact import SelfContact, find_touch, touches_in
 
 __all__ = [
+    "find_touch",
     "COLLISION_REACH",
     "CUSHION",
     "HAND_PROBES",

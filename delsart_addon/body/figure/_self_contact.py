@@ -6,12 +6,15 @@ from functools import lru_cache
 import numpy as np
 
 from ...geometry import DEGREE, Array, X, Y, Z, across, frame, length, unit
-from ..style import TOUCHES
+from ..style import HOLDS, NEAREST, TOUCHES
+from ._arm_fit import shoulders_at
 from ._arm_ik import reach, swivelled_hinge
 from ._crossed_arms import folded_arms
 from ._figure import Figure
+from ._holds import SHAPES, fitted_hold
 
 _PALM_CENTRE = 0.6  # In hand lengths from the wrist.
+_IN_TOUCH = 0.03
 
 
 @dataclass(frozen=True)
@@ -19,16 +22,21 @@ class SelfContact:
     """A right hand at rest on the body, fixed to a joint. The left hand's is its mirror image."""
 
     joint: str
+    """Or "shoulders" or "gravity", for a wrist that is measured from between the shoulders; see `Hold`."""
     wrist: Array
     hand: Array  # Axes, as `Figure.hand_axes`.
-    fingers: Array  # Degrees at the knuckle, middle and end joints that wrap the fingers round what they lie on.
+    fingers: Array | None  # Degrees at the knuckle, middle and end joints that wrap them round what they lie on.
     swivel: float | None = None  # Where the elbow has no choice.
     thumb: float = 12  # Degrees away from the fingers.
+    fits: bool = True  # Whether this figure's arms can do it.
 
 
-def _laid_on(figure: Figure, joint: str, point: Array, normal: Array, along: Array, fingers: Array) -> SelfContact:
+def _laid_on(
+    figure: Figure, joint: str, point: Array, normal: Array, along: Array, fingers: Array, at: float = _PALM_CENTRE
+) -> SelfContact:
+    """With the point `at` hand lengths from the wrist."""
     along = unit(across(along, normal))
-    wrist = point + normal * figure.girth.palm - along * _PALM_CENTRE * figure.hand_length
+    wrist = point + normal * figure.girth.palm - along * at * figure.hand_length
     if not figure.has_wrist.any():  # A hand that cannot bend touches with its tip.
         wrist = point + unit(normal - along) * 1.6 * figure.hand_length + normal * figure.girth.wrist
     return SelfContact(joint, wrist, frame(along, normal), fingers)
@@ -70,15 +78,82 @@ def _face(figure: Figure) -> SelfContact:
     return _with_easy_elbow(figure, touch, 0.5 * X - Z)
 
 
-@lru_cache(maxsize=40)
+def _on_head(figure: Figure, way: Array) -> Array:
+    return figure.girth.head_centre + figure.girth.head_radii * unit(way)
+
+
+def _brow(figure: Figure) -> SelfContact:
+    point = _on_head(figure, Y + 0.25 * X + 0.3 * Z)
+    touch = _laid_on(figure, "head", point, unit(Y + 0.5 * X), Z - 0.75 * X + 0.3 * Y, np.array([22, 20, 10]), 1.05)
+    return _with_easy_elbow(figure, touch, 0.6 * X - Z)
+
+
+def _mouth(figure: Figure) -> SelfContact:
+    point = _on_head(figure, Y + 0.1 * X - 0.62 * Z)
+    touch = _laid_on(figure, "head", point, unit(Y + 0.35 * X - 0.2 * Z), Z - 0.9 * X, np.array([20, 20, 10]), 1.05)
+    return _with_easy_elbow(figure, touch, 0.4 * X - Z)
+
+
+def _chin(figure: Figure) -> SelfContact:
+    """The chin rests on the crook of the index finger."""
+    point = _on_head(figure, 0.8 * Y - Z) - 0.15 * figure.hand_length * Z
+    normal = unit(Y + 0.8 * X)
+    touch = _laid_on(figure, "head", point, normal, Z - 0.3 * X + 0.1 * Y, np.array([52, 70, 36]), 1.05)
+    return _with_easy_elbow(figure, touch, 0.2 * X + 0.3 * Y - Z)
+
+
+def _throat(figure: Figure) -> SelfContact:
+    low, high = float(figure.hip[1, 2]), float(figure.shoulder[1, 2])
+    point, normal = figure.girth.surface(low + 0.98 * (high - low), 0)
+    touch = _laid_on(figure, figure.chest, point, unit(normal + Y), Z - 0.8 * X, np.array([14, 26, 16]), 0.95)
+    return _with_easy_elbow(figure, replace(touch, thumb=30), 0.3 * X + 0.8 * Y - Z)
+
+
+def _nape(figure: Figure) -> SelfContact:
+    rest, girth = figure.skeleton.positions, figure.girth
+    normal = unit(X - 0.75 * Y + 0.15 * Z)
+    point = 0.3 * rest[figure.neck[0]] + 0.7 * rest["head"] + normal * 0.72 * girth.head_radii[0]
+    touch = _laid_on(figure, figure.neck[0], point, normal, -Y - 0.7 * X + 0.1 * Z, np.array([28, 26, 12]), 0.85)
+    return _with_easy_elbow(figure, touch, Y + 0.8 * X)
+
+
+def _in_a_hold(figure: Figure, name: str) -> SelfContact:
+    (over, under), degrees = next(each for each in HOLDS.items() if name in each[0])
+    arm, forward = int(name == under), degrees * DEGREE
+    if over not in SHAPES:
+        arms, swivels, miss = folded_arms(figure, forward)
+        fingers = np.array([32, 34, 16])
+        return SelfContact(
+            figure.chest, arms.wrist[0, arm], arms.hand[0, arm], fingers, swivels[arm], -8, miss < 2 * _IN_TOUCH
+        )
+    hold, (arms, swivels, miss) = SHAPES[over], fitted_hold(figure, over, forward)
+    origin = 0 if hold.carried_by == "hips" else shoulders_at(figure, forward).mean(0) * (0, 1, 1)
+    curl = (hold.over, hold.under)[arm].fingers
+    wrist, hand = arms.wrist[0, arm] - origin, arms.hand[0, arm]
+    return SelfContact(hold.carried_by, wrist, hand, curl and np.array(curl), swivels[arm], 0, miss < _IN_TOUCH)
+
+
+_PLACES = {
+    "hip": _hip,
+    "chest": _chest,
+    "throat": _throat,
+    "nape": _nape,
+    "face": _face,
+    "brow": _brow,
+    "mouth": _mouth,
+    "chin": _chin,
+}
+
+
+@lru_cache(maxsize=8 * len(TOUCHES))
 def find_touch(figure: Figure, name: str) -> SelfContact:
-    if name in ("over", "under"):
-        wrist, hand, swivel = (each[int(name == "under")] for each in folded_arms(figure))
-        return SelfContact(figure.chest, wrist, hand, np.array([32, 34, 16]), float(swivel), thumb=-8)
-    return {"hip": _hip, "chest": _chest, "face": _face}[name](figure)
+    if name not in _PLACES:
+        return _in_a_hold(figure, name)
+    touch = _PLACES[name](figure)
+    return replace(touch, fits=bool(length(touch.wrist - figure.shoulder[1]) < 0.95 * figure.arm.length[1]))
 
 
 def touches_in(figure: Figure, weights: Array) -> list[tuple[str, SelfContact, Array]]:
     """The name, place and weight `[T, 2]` of each touch that `weights` uses at all."""
-    used = weights.max((0, 1)) > 0
-    return [(name, find_touch(figure, name), weights[..., i]) for i, name in enumerate(TOUCHES) if used[i]]
+    used = [(TOUCHES[i], weights[..., i]) for i in np.flatnonzero(weights.max((0, 1)) > 0)]
+    return [(name, find_touch(figure, name), weight) for name, weight in used if name != NEAREST]

@@ -1,5 +1,6 @@
 """Beats over time: transitions, steps, gaze and life, worked out before any frame is solved."""
 
+from ._attitude import Feeling, still_attitude
 from ._direction import Direction
 from ._on_the_spot import plan_on_the_spot
 from ._over_motion import plan_over_motion
@@ -10,6 +11,8 @@ from ._target_path import TargetPath, watched_frames
 from ._transitions import Cue
 
 __all__ = [
+    "Feeling",
+    "still_attitude",
     "Cue",
     "Direction",
     "Footing",

@@ -75,7 +75,7 @@ def _posed_arms(direction: Direction, times: Array) -> PosedArms:
     # The arms let go of their own motion early, so that the posture's path round the body is the one they take.
     share = smoothstep(1.6 * follow(times, cues, [np.full((1, 1), cue.feeling) for cue in cues])[:, 0])
     posture = follow_postures(times, cues, direction.postures(), direction.style.acting)
-    return PosedArms(posture, direction.posed_fingers(times), share)
+    return PosedArms(posture, direction.posed_fingers(times), np.stack([share, share], 1))
 
 
 def _standing(pose: Pose) -> Array:

@@ -42,7 +42,9 @@ class PosedArms(_PerFrame):
     fingers: Array | None = None
     """`[T, 2, 21]` in place of the posture's own."""
     share: Array | None = None
-    """`[T]`: how far they have taken over from moving arms."""
+    """`[T, 2]`: how far each has taken over from a moving arm."""
+    aim: Array | None = None
+    """`[T, 3]`: what a pointing arm points at."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,8 +20,9 @@ def plan_standing(
     parts: Collection[str] = tuple(PARTS),
     underlay: Underlay | None = None,
     fingers: Array | None = None,
+    aim: Array | None = None,
 ) -> Plan:
-    """`fingers` `[T, 2, 21]` replaces the posture's own."""
+    """`fingers` `[T, 2, 21]` replaces the posture's own. `aim` `[T, 3]` is what an arm may point at."""
     posture = Posture(posture.values.copy())
     # The hip that bears no weight drops, and the shoulders answer it.
     roll = -acting.hip_drop * DEGREE * posture["weight"]
@@ -37,7 +38,7 @@ def plan_standing(
         clavicle_angles(posture),
         parts,
         footing,
-        posed_arms=PosedArms(posture, fingers),
+        posed_arms=PosedArms(posture, fingers, aim=aim),
         underlay=underlay if shows_through else None,
     )
 

@@ -26,4 +26,4 @@ def plan_still(
         if stands:
             facing = bearing_of(target)
         look(posture, within_reach(wrapped(bearing_of(way) - facing)) * (not stands), rise_of(way), acting)
-    return plan_standing(figure, posture, stance(figure, posture, facing), acting, parts, underlay)
+    return plan_standing(figure, posture, stance(figure, posture, facing), acting, parts, underlay, aim=target)

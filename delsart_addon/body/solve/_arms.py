@@ -6,9 +6,6 @@ from ...common import warn
 from ...geometry import (
     IDENTITY,
     Array,
-    Z,
-    across,
-    cross,
     inverse,
     length,
     rotate,
@@ -19,6 +16,7 @@ from ...geometry import (
 )
 from ...skeleton import SIDES, Pose
 from ..figure import (
+    CUSHION,
     HAND_PROBES,
     MIRROR,
     WRIST_HIGH,
@@ -27,7 +25,6 @@ from ..figure import (
     Figure,
     Obstacles,
     Probes,
-    SelfContact,
     both,
     keep_clear,
     midway,
@@ -39,27 +36,21 @@ from ..figure import (
     wrist_turn,
 )
 from ..plan import Plan
-from ..style import FOLDS, NOMINAL_SHOULDER, Posture, clavicle_angles, free_reach, from_round, to_round
+from ..style import IN_A_HOLD, NEAREST, NOMINAL_SHOULDER, ON_THE_BODY, TOUCHES, Posture, clavicle_angles, free_reach
 from ._blending import mix
 from ._fingers import add_fingers, curl_of, resting_fingers
+from ._landings import Upright, detour, landing
 from ._trunk import shrug
 
 _BESIDE_HIP = 0.025
-_PRESSES, _PRESSING_PROBES = np.where(FOLDS, 0.012, 0.035), np.where(HAND_PROBES, 1, 0.25)
-# Halfway, in bearing, radius and height: a hand comes from outside, and folding forearms pass one above the other.
-_FROM_OUTSIDE, _DETOURS = (0, 0.05, 0), {"over": (0, 0.05, 0.05), "under": (0, 0.05, -0.05)}
+_PRESSES, _PRESSING_PROBES = np.where(IN_A_HOLD, 0.012, 0.035), np.where(HAND_PROBES, 1, 0.25)
 _MISSED = 0.06
-_PLACES = {
-    "hip": "the hip",
-    "chest": "the chest",
-    "face": "the face",
-    "over": "the other arm",
-    "under": "the other arm",
-}
+_AIMS_BETWEEN = np.radians([-45, 100])
+_FURTHEST_SETTLE = 0.15
 
 
 def pose_arms(figure: Figure, plan: Plan, pose: Pose) -> Pose:
-    if (posed := plan.posed_arms) is None:
+    if (posed := plan.posed_arms) is None or not (posed.share is None or posed.share.any()):
         return pose
     full = pose
     if posed.share is not None:  # They start afresh from the chest.
@@ -67,28 +58,14 @@ def pose_arms(figure: Figure, plan: Plan, pose: Pose) -> Pose:
         full.hang(figure.skeleton, dict.fromkeys(figure.shoulder_joints, IDENTITY))
         shrug(figure, full, full.copy(), clavicle_angles(posed.posture))
     fingers = resting_fingers(figure, posed.posture, posed.fingers)
-    solve_arms(figure, full, posed.posture, curl_of(fingers)).put(figure, full)
+    solve_arms(figure, full, posed.posture, curl_of(fingers), posed.aim).put(figure, full)
     add_fingers(figure, full, fingers)
     if posed.share is None:
         return full
-    limbs = figure.skeleton.joints_of(part for part in plan.parts if part.startswith(SIDES))
-    return mix(figure.skeleton, pose, full, limbs, posed.share)
-
-
-class Upright:
-    """Own-side axes between the shoulders that turn with the chest but stay nearly upright: arms hang by gravity."""
-
-    def __init__(self, chest: Array, shoulder: Array) -> None:
-        up = unit(chest[..., 2] + 4 * Z)
-        out = unit(across(chest[..., 0], up))
-        self.axes = np.stack([out, cross(up, out), up], -1)
-        self.origin = (shoulder + shoulder[:, ::-1] * MIRROR[0]) / 2
-
-    def round_of(self, point: Array) -> Array:
-        return to_round(unrotate(self.axes, point - self.origin))
-
-    def point_of(self, place: Array) -> Array:
-        return self.origin + rotate(self.axes, from_round(place))
+    for side, share in zip(SIDES, posed.share.T, strict=True):
+        limb = figure.skeleton.joints_of(part for part in plan.parts if part.startswith(side))
+        pose = mix(figure.skeleton, pose, full, limb, share)
+    return pose
 
 
 def _outside_hips(figure: Figure, pose: Pose, upright: Upright, place: Array) -> Array:
@@ -101,13 +78,25 @@ def _outside_hips(figure: Figure, pose: Pose, upright: Upright, place: Array) ->
     return place[..., 1] - low * soft_minimum(place[..., 1] - least, np.zeros(()), 0.06)
 
 
-def _landing(figure: Figure, pose: Pose, touch: SelfContact) -> tuple[Array, Array]:
-    """The wrist and the hand's axes, on the body as it is posed."""
-    turn, offset = own_side_rotation(pose, touch.joint), touch.wrist - figure.skeleton.positions[touch.joint] * MIRROR
-    return pose.positions[touch.joint][:, None] * MIRROR + rotate(turn, offset), turn @ touch.hand
+def _aimed(upright: Upright, shoulder: Array, offset: Array, target: Array) -> Array:
+    """The place of a wrist that points at a target, as far round as an arm goes."""
+    way = unrotate(upright.axes, target[:, None] * MIRROR - shoulder)
+    bearing = np.clip(np.arctan2(way[..., 0], way[..., 1]), *_AIMS_BETWEEN)
+    way = np.stack([np.sin(bearing), np.cos(bearing), way[..., 2] / np.maximum(length(way[..., :2]), 1e-6)], -1)
+    return upright.round_of(shoulder + rotate(upright.axes, unit(way) * length(offset)[..., None]))
 
 
-def solve_arms(figure: Figure, pose: Pose, posture: Posture, curl: Array) -> Arms:
+def _to_the_body(probes: Probes, obstacles: Obstacles, arms: Arms) -> Array:
+    """The move `[T, 2, 3]` that lays each hand on whatever is nearest to it."""
+    overlap, ways_out = probes.overlap(obstacles, arms)
+    overlap = overlap[..., HAND_PROBES]
+    nearness = np.exp((overlap - overlap.max((0, 3), keepdims=True)) / 0.01)
+    way_out = unit(np.einsum("otsp,otspi->tsi", nearness, ways_out()[..., HAND_PROBES, :]))
+    return way_out * np.clip(overlap.max((0, 3)) - CUSHION, -_FURTHEST_SETTLE, 0)[..., None]
+
+
+def solve_arms(figure: Figure, pose: Pose, posture: Posture, curl: Array, target: Array | None = None) -> Arms:
+    """An arm that aims points at `target` `[T, 3]`."""
     shoulder, chest = both(pose.positions, "UpperArm") * MIRROR, own_side_rotation(pose, figure.chest)
     upright = Upright(chest, shoulder)
     offset = free_reach(posture) * figure.arm.length[:, None]
@@ -116,6 +105,8 @@ def solve_arms(figure: Figure, pose: Pose, posture: Posture, curl: Array) -> Arm
     offset[..., 0] *= np.where(offset[..., 0] < 0, inward, 1)
     free = upright.round_of(shoulder + rotate(upright.axes, offset))
     free[..., 1] = _outside_hips(figure, pose, upright, free)
+    if target is not None and posture["aim"].any():
+        free += (_aimed(upright, shoulder, offset, target) - free) * posture["aim"][..., None] ** 2
     weights = posture["touch"]
 
     def reach_for(goal: Array, swivel: Array) -> tuple[Array, Array, Array, Array]:
@@ -126,9 +117,10 @@ def solve_arms(figure: Figure, pose: Pose, posture: Posture, curl: Array) -> Arm
     angles = np.stack([posture["roll"], posture["wrist_bend"], posture["wrist_side"]], -1)
     if touches := touches_in(figure, weights):  # Arrays from here run over the touches first.
         weight = np.array([each for _, _, each in touches])[..., None]
-        spots, hands = map(np.array, zip(*(_landing(figure, pose, touch) for _, touch, _ in touches), strict=True))
+        landings = [landing(figure, pose, upright, name, touch) for name, touch, _ in touches]
+        spots, hands = map(np.array, zip(*landings, strict=True))
         swivels = np.array([swivel if t.swivel is None else np.full_like(swivel, t.swivel) for _, t, _ in touches])
-        detours = np.array([_DETOURS.get(name, _FROM_OUTSIDE) for name, _, _ in touches])[:, None, None]
+        detours = np.array([detour(name) for name, _, _ in touches])[:, None, None]
         # Judged from the forearm as it will lie, the wrist's angles stay steady while the hand is still far away.
         forearms = reach_for(spots, swivels)[3] @ figure.forearm_axes
         landed = np.clip(wrist_angles(inverse(forearms) @ hands), WRIST_LOW, WRIST_HIGH)
@@ -145,9 +137,14 @@ def solve_arms(figure: Figure, pose: Pose, posture: Posture, curl: Array) -> Arm
     # A resting hand presses on the body, which the round probes would take for an overlap.
     pressing = (weights**2 @ _PRESSES)[..., None] * _PRESSING_PROBES
     probes, obstacles = Probes(figure, curl), Obstacles(figure, pose)
-    arms = keep_clear(arms_for, upright.point_of(place), probes, obstacles, pressing, rounds=3)
+    goal = upright.point_of(place)
+    if (settles := weights[..., TOUCHES.index(NEAREST), None]).any():
+        goal = goal + settles**2 * _to_the_body(probes, obstacles, arms_for(goal, np.zeros(goal.shape[:2])))
+    arms = keep_clear(arms_for, goal, probes, obstacles, pressing, rounds=3)
     if touches:
-        for touch, side in np.argwhere((length(arms.wrist - spots) * (weight[..., 0] > 0.99)).max(1) > _MISSED):
-            where = _PLACES[touches[touch][0]]
+        unfit = np.array([not touch.fits and name not in ON_THE_BODY for name, touch, _ in touches])[:, None, None]
+        missed = (unfit | (length(arms.wrist - spots) > _MISSED)) & (weight[..., 0] > 0.99)
+        for touch, side in np.argwhere(missed.any(1)):
+            where = ON_THE_BODY.get(touches[touch][0], "the other arm")
             warn(f"The {SIDES[side]} hand cannot reach {where} on this figure; it goes as near as it can.")
     return arms

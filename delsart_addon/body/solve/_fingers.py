@@ -31,11 +31,14 @@ def _fitted_fists(figure: Figure, angles: Array) -> Array:
 def resting_fingers(figure: Figure, posture: Posture, free: Array | None = None) -> Array:
     """`[T, 2, 21]`. Fingers that rest on the body lie along it; the others are as `free`, or as the hand's cell."""
     angles = _fitted_fists(figure, cell_fingers(posture) if free is None else free)
+    free = angles.copy()
     for _, touch, weight in touches_in(figure, posture["touch"]):
+        if touch.fingers is None:
+            continue
         resting = np.zeros(len(ANGLES))
         resting[:5], resting[SPREAD[1:]] = np.radians([touch.thumb, 2, 0, 6, 4]), np.radians([4, 0, -3, -8])
         resting[FLEX[1:]] = np.radians(touch.fingers) * np.array([[0.8], [1], [1.1], [1.15]])
-        angles += (resting - angles) * (weight**2)[..., None]
+        angles += (resting - free) * (weight**2)[..., None]
     return angles
 
 

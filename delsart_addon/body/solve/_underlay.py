@@ -31,6 +31,6 @@ def blend_with_underlay(figure: Figure, plan: Plan, whole: Pose) -> Pose:
     if arms and plan.posed_arms is not None:
         reaching, posed = pose.copy(), plan.posed_arms
         curl = curl_of(resting_fingers(figure, posed.posture, posed.fingers))
-        solve_arms(figure, pose, posed.posture, curl).put(figure, reaching)
+        solve_arms(figure, pose, posed.posture, curl, posed.aim).put(figure, reaching)
         pose = mix(skeleton, pose, reaching, arms, influence**4)
     return pose

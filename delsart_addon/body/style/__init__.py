@@ -1,22 +1,37 @@
 """What the emotions look like: postures, styles and their files."""
 
 from ._acting import Acting
-from ._joint_goals import FOLDED_SHOULDERS, FOLDS, cell_fingers, clavicle_angles, free_reach, head_rotation
+from ._gesture import ARM_COLUMNS, ARM_FIELDS, Gesture
+from ._joint_goals import cell_fingers, clavicle_angles, free_reach, head_rotation
+from ._life import Life
 from ._movement import MOVEMENT_RANGES, Movement, MovementCurves
-from ._posture import FIELDS, NOMINAL_SHOULDER, TOUCHES, Posture, from_round, per_column, to_round
-from ._reader import BUNDLED, load_style, style_path
-from ._style import CELLS, CellBlend, Style
-from ._writer import style_as_toml
+from ._posture import FIELDS, NOMINAL_SHOULDER, Posture, from_round, per_column, to_round
+from ._reader import BUNDLED, load_style, parse_style, style_path
+from ._style import CELLS, UNFELT, CellBlend, Style
+from ._touches import HOLDS, IN_A_HOLD, NEAREST, ON_THE_BODY, TOUCHES
+from ._values import Values, columns_of
+from ._writer import gesture_as_toml, style_as_toml
 
 __all__ = [
+    "UNFELT",
+    "parse_style",
+    "gesture_as_toml",
+    "Values",
+    "columns_of",
+    "Life",
+    "ARM_COLUMNS",
+    "ARM_FIELDS",
+    "Gesture",
+    "HOLDS",
+    "IN_A_HOLD",
+    "NEAREST",
+    "ON_THE_BODY",
+    "TOUCHES",
     "BUNDLED",
     "CELLS",
     "FIELDS",
-    "FOLDED_SHOULDERS",
-    "FOLDS",
     "MOVEMENT_RANGES",
     "NOMINAL_SHOULDER",
-    "TOUCHES",
     "Acting",
     "CellBlend",
     "Movement",

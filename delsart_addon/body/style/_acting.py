@@ -1,28 +1,33 @@
 """How a style moves, whatever the emotion. docs/styles.md says what each number means."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 
-def _number(default: float, low: float, high: float) -> Any:
+def ranged(default: float, low: float, high: float) -> Any:
     return field(default=default, metadata={"range": (low, high)})
+
+
+def ranges_of(settings: Any) -> dict[str, tuple[float, float]]:
+    """The lowest and highest value of each of a dataclass's numbers."""
+    return {each.name: each.metadata["range"] for each in fields(settings) if "range" in each.metadata}
 
 
 @dataclass(frozen=True)
 class Acting:
     """Angles are degrees and times are seconds. The defaults serve a style file that has no `[acting]`."""
 
-    hip_drop: float = _number(9, 0, 20)
-    counter_tilt: float = _number(1.7, 0, 3)
-    counter_twist: float = _number(0.6, 0, 1.5)
-    recoil: float = _number(0.2, 0, 0.6)
-    opposition: float = _number(6, 0, 20)
-    hand_trail: float = _number(0.07, 0, 0.3)
-    hand_arc: float = _number(0.12, 0, 0.3)
-    wrist_drag: float = _number(18, 0, 45)
-    step_lift: float = _number(0.04, 0.01, 0.15)
-    step_knee: float = _number(14, 0, 40)
-    reaction: float = _number(0.1, 0, 0.5)
-    trunk_follow: float = _number(0.3, 0, 0.6)
-    breath_depth: float = _number(1, 0, 4)
-    drift: float = _number(0.4, 0, 2)
+    hip_drop: float = ranged(9, 0, 20)
+    counter_tilt: float = ranged(1.7, 0, 3)
+    counter_twist: float = ranged(0.6, 0, 1.5)
+    recoil: float = ranged(0.2, 0, 0.6)
+    opposition: float = ranged(6, 0, 20)
+    hand_trail: float = ranged(0.07, 0, 0.3)
+    hand_arc: float = ranged(0.12, 0, 0.3)
+    wrist_drag: float = ranged(18, 0, 45)
+    step_lift: float = ranged(0.04, 0.01, 0.15)
+    step_knee: float = ranged(14, 0, 40)
+    reaction: float = ranged(0.1, 0, 0.5)
+    trunk_follow: float = ranged(0.3, 0, 0.6)
+    breath_depth: float = ranged(1, 0, 4)
+    drift: float = ranged(0.4, 0, 2)

@@ -4,11 +4,8 @@ import numpy as np
 
 from ...geometry import DEGREE, Array, X, Y, Z, about, smoothstep
 from ...skeleton import ANGLES, FLEX, SPREAD
-from ._posture import NOMINAL_SHOULDER, TOUCHES, Posture, from_round
-
-FOLDED_SHOULDERS = 14 * DEGREE  # How far forward the clavicles come.
-FOLDS = np.array([name in ("over", "under") for name in TOUCHES])
-
+from ._posture import NOMINAL_SHOULDER, Posture, from_round
+from ._touches import HELD_SHOULDERS, IN_A_HOLD
 
 _SHOULDER = np.array([NOMINAL_SHOULDER, 0, 0])
 
@@ -23,8 +20,8 @@ def clavicle_angles(posture: Posture) -> Array:
     out, forward, up = free_reach(posture).transpose(2, 0, 1)
     lift = posture["shoulder_lift"] + 30 * DEGREE * smoothstep((up + 0.6) / 1.6) - 2 * DEGREE
     ahead = posture["shoulder_forward"] + 12 * DEGREE * (forward - np.minimum(out, 0))
-    folded = posture["touch"][..., FOLDS].sum(-1)
-    return np.stack([lift, ahead + (FOLDED_SHOULDERS - ahead) * folded], -1)
+    touch = posture["touch"]
+    return np.stack([lift, ahead * (1 - touch @ IN_A_HOLD) + touch @ HELD_SHOULDERS], -1)
 
 
 def head_rotation(posture: Posture) -> Array:

@@ -7,8 +7,8 @@ from typing import overload
 import numpy as np
 
 from ...geometry import DEGREE, Array
+from ._touches import TOUCHES
 
-TOUCHES = ("hip", "chest", "face", "over", "under")
 # Wrist goals are written for a shoulder this many arm lengths from the midline, and fitted to the real one.
 NOMINAL_SHOULDER = 0.33
 
@@ -59,6 +59,7 @@ FIELDS = {
         Field("wrist_bend", "arms", -70, 80, sided=True, variation=6),
         Field("wrist_side", "arms", -30, 20, sided=True, variation=3),
         Field("touch", "arms", 0, 1, size=len(TOUCHES), unit=1, sided=True),
+        Field("aim", "arms", 0, 1, unit=1, sided=True),
         Field("thumb", "hands", -40, 90, size=5, sided=True, variation=2),
         Field("spread", "hands", -35, 35, size=4, sided=True, variation=1),
         Field("knuckle", "hands", -45, 90, size=4, sided=True, variation=4),

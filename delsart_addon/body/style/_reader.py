@@ -1,27 +1,28 @@
-"""Reading a style's TOML and checking it. Every refusal names the file and the key."""
+"""Reading a style's TOML."""
 
-import difflib
 import tomllib
-from collections.abc import Collection, Mapping
-from dataclasses import fields, replace
-from functools import lru_cache
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache, lru_cache
+from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
-from ...common import ASSETS, EMOTIONS, DelsartError, FilePath, check_format, read_text
+from ...common import ASSETS, EMOTIONS, FULL_STRENGTH, DelsartError, FilePath, check_format, read_text
 from ...skeleton import SIDES
-from ._acting import Acting
-from ._movement import MOVEMENT_RANGES, Movement
-from ._posture import FIELDS, TOUCHES
-from ._style import CARRIED, CELLS, Cell, EmotionStyle, RegionStyle, Style, Values
+from ._gesture import Gesture
+from ._life import Life
+from ._posture import FIELDS
+from ._style import CARRIED, CELLS, Cell, EmotionStyle, RegionStyle, Style
+from ._table_reader import Table, TableReader
 
-FORMAT = 2  # Format 1 has no [acting] and no movement.
+FORMAT = 2  # Format 1 has no [acting], movement, gestures or life.
 BUNDLED = ("delsarte", "natural")
-TIMING = {"arrival": (0.1, 10.0), "breath": (0.5, 20.0)}
+NUMBERS = {"arrival": (0.1, 10.0), "breath": (0.5, 20.0), "gestures_below": (0.0, FULL_STRENGTH)}
+STROKE_LISTS = ("strokes", "listening")
 
 _MISSING = 'missing; add it, or start the file with extends = "delsarte"'
-
-Table = dict[str, Any]
+# The feet are the steps' to move.
+_GESTURED = [name for name, each in FIELDS.items() if each.region != "carriage" and name not in ("foot", "toes_out")]
 
 
 def style_path(style: FilePath) -> Path:
@@ -53,72 +54,38 @@ def parse_style(text: str, name: str) -> Style:
     except tomllib.TOMLDecodeError as error:
         raise DelsartError(f"{name} is not valid TOML: {error}.") from error
     check_format(tables.get("format", FORMAT), FORMAT, name)
-    read, base = _Reader(name), Style()
-    read.keys(tables, "", ("format", "extends", "acting", "emotions", *CELLS))
+    read, base = _Reader(name), _vocabulary()
+    read.keys(tables, "", ("format", "extends", "acting", "emotions", "gestures", *CELLS))
     if "extends" in tables:
         read.choice(tables["extends"], "extends", BUNDLED)
         base = load_style(tables["extends"])
-    cells = {region: read.cells(tables, region, base.cells.get(region, {})) for region in CELLS}
-    style = Style(cells, read.emotions(tables, base.emotions), read.acting(tables, base.acting))
+    style = read.style(tables, base)
     read.check_complete(style)
     return style
 
 
-class _Reader:
-    def __init__(self, name: str) -> None:
-        self.name = name
+@cache
+def _vocabulary() -> Style:
+    """What every style starts with, so that one written without them also has gestures and life."""
+    style = Style(emotions=dict.fromkeys(EMOTIONS, EmotionStyle()))
+    for name in ("gestures.toml", "life.toml"):
+        style = _Reader(name).style(tomllib.loads(read_text(ASSETS / name)), style)
+    return style
 
-    def refuse(self, place: str, fault: str) -> DelsartError:
-        return DelsartError(f"{self.name}, at {place.strip('.')}: {fault}.")
 
-    def keys(self, table: object, place: str, known: Collection[str]) -> Table:
-        if not isinstance(table, dict):
-            raise self.refuse(place, f"expected a table, not {table!r}")
-        for key in table:
-            if key not in known:
-                close = difflib.get_close_matches(key, list(known), 1)
-                remedy = f"the nearest is {close[0]!r}" if close else "the keys here are " + ", ".join(known)
-                raise self.refuse(f"{place}.{key}", f"unknown key; {remedy}")
-        return table
-
-    def choice(self, value: object, place: str, choices: tuple[str, ...]) -> None:
-        if value not in choices:
-            raise self.refuse(place, f"{value!r} is not one of {', '.join(choices)}")
-
-    def number(self, value: object, place: str, low: float, high: float) -> float:
-        if isinstance(value, bool) or not isinstance(value, int | float) or not low <= value <= high:
-            raise self.refuse(place, f"expected a number from {low:g} to {high:g}, not {value!r}")
-        return float(value)
-
-    def value(self, name: str, value: object, place: str) -> tuple[float, ...]:
-        field = FIELDS[name]
-        if name == "touch":
-            self.choice(value, place, ("none", *TOUCHES))
-            return tuple(float(value == touch) for touch in TOUCHES)
-        numbers = [value] if field.size == 1 else value
-        if not isinstance(numbers, list) or len(numbers) != field.size:
-            raise self.refuse(place, f"expected a list of {field.size} numbers, not {value!r}")
-        return tuple(self.number(number, place, field.low, field.high) for number in numbers)
-
-    def values(self, table: object, place: str, region: str, others: tuple[str, ...] = ()) -> Values:
-        names = [n for n, f in FIELDS.items() if f.region == region or (region == "carriage" and n in CARRIED)]
-        sided = [name for name in names if FIELDS[name].sided]
-        table = self.keys(table, place, (*others, *names, *(SIDES if sided else ())))
-        found: Values = {}
-        for name in names:
-            if name in table:
-                value = self.value(name, table[name], f"{place}.{name}")
-                found |= {(name, side): value for side in range(1 + FIELDS[name].sided)}
-        for side, word in enumerate(SIDES):
-            for name, value in self.keys(table.get(word, {}), f"{place}.{word}", sided).items():
-                found[name, side] = self.value(name, value, f"{place}.{word}.{name}")
-        return found
+class _Reader(TableReader):
+    def style(self, tables: Table, base: Style) -> Style:
+        return Style(
+            {region: self.cells(tables, region, base.cells.get(region, {})) for region in CELLS},
+            self.emotions(tables, base.emotions),
+            self.settings(tables.get("acting", {}), "acting", base.acting),
+            self.gestures(tables, base.gestures),
+        )
 
     def cell(self, table: Table, place: str, region: str, base: Cell, others: tuple[str, ...] = ()) -> Cell:
-        values = self.values(table, place, region, (*others, "meaning"))
-        if not isinstance(table.get("meaning", ""), str):
-            raise self.refuse(f"{place}.meaning", "expected text in quotes")
-        return Cell(base.values | values, table.get("meaning", base.meaning))
+        values = self.values(table, place, _fields_of(region), (*others, "meaning"))
+        meaning = self.text(table["meaning"], f"{place}.meaning") if "meaning" in table else base.meaning
+        return Cell(base.values | values, meaning)
 
     def cells(self, tables: Table, region: str, base: Mapping[str, Cell]) -> dict[str, Cell]:
         own = self.keys(tables.get(region, {}), region, CELLS[region])
@@ -127,29 +94,60 @@ class _Reader:
             **{name: self.cell(own[name], f"{region}.{name}", region, base.get(name, Cell())) for name in own},
         }
 
-    def acting(self, tables: Table, base: Acting) -> Acting:
-        ranges = {field.name: field.metadata["range"] for field in fields(Acting)}
-        own = self.keys(tables.get("acting", {}), "acting", ranges)
-        return replace(base, **{name: self.number(own[name], f"acting.{name}", *ranges[name]) for name in own})
+    def gestures(self, tables: Table, base: Mapping[str, Gesture]) -> dict[str, Gesture]:
+        own = self.table(tables.get("gestures", {}), "gestures")
+        return {**base, **{n: self.gesture(own[n], f"gestures.{n}", base.get(n, Gesture())) for n in own}}
+
+    def gesture(self, table: Table, place: str, base: Gesture) -> Gesture:
+        values = base.values | self.values(table, place, _GESTURED, ("meaning", "timing"))
+        for side, word in enumerate(SIDES):
+            if any(values.get(("touch", side), ())) and ("wrist", side) not in values:
+                raise self.refuse(f"{place}.{word}.wrist", "missing; a hand that touches needs it for the way there")
+        timing = self.timing(table["timing"], f"{place}.timing") if "timing" in table else base.timing
+        return Gesture(values, self.text(table.get("meaning", base.meaning), f"{place}.meaning"), timing)
+
+    def timing(self, keys: object, place: str) -> tuple[tuple[float, float], ...]:
+        found = [self.pair(key, place, (0, 20), (-2, 2)) for key in (keys if isinstance(keys, list) else [keys])]
+        rising = all(one[0] < other[0] for one, other in pairwise(found))
+        if len(found) < 3 or not rising or found[0] != (0, 0) or found[-1][1]:
+            raise self.refuse(place, "expected keys in order of time, from [0, 0] to one whose amount is 0")
+        return tuple(found)
 
     def emotions(self, tables: Table, base: Mapping[str, EmotionStyle]) -> dict[str, EmotionStyle]:
         own = self.keys(tables.get("emotions", {}), "emotions", EMOTIONS)
         return {
-            name: self.emotion(own.get(name, {}), f"emotions.{name}", base.get(name, EmotionStyle()))
+            name: self.emotion(own.get(name, {}), f"emotions.{name}", base[name], tables.get("arms", {}))
             for name in EMOTIONS
         }
 
-    def emotion(self, table: Table, place: str, base: EmotionStyle) -> EmotionStyle:
-        self.keys(table, place, (*CELLS, "carriage", "movement", *TIMING))
-        base = replace(base, movement=self.movement(table.get("movement", {}), f"{place}.movement", base.movement))
-        timing = {key: self.number(table[key], f"{place}.{key}", *TIMING[key]) for key in TIMING if key in table}
-        carriage = self.values(table.get("carriage", {}), f"{place}.carriage", "carriage")
+    def emotion(self, table: Table, place: str, base: EmotionStyle, own_arm_cells: Table) -> EmotionStyle:
+        self.keys(table, place, (*CELLS, "carriage", "movement", "life", "gestures", "by_way_of", *NUMBERS))
         regions = {r: self.region(table[r], f"{place}.{r}", r, base.regions.get(r)) for r in CELLS if r in table}
-        return replace(base, regions={**base.regions, **regions}, carriage=base.carriage | carriage, **timing)  # type: ignore[arg-type]
+        arms = base.regions.get("arms")
+        if "arms" in table or (arms and own_arm_cells.keys() & arms.cells):  # Whoever sets the arms keeps them.
+            base = replace(base, gestures_below=0.0, by_way_of="")
+        if "gestures" in table:
+            suits = self.table(table["gestures"], f"{place}.gestures").items()
+            strengths = {name: self.pair(both, f"{place}.gestures.{name}", (0, FULL_STRENGTH)) for name, both in suits}
+            base = replace(base, gestures=strengths)
+        carriage = self.values(table.get("carriage", {}), f"{place}.carriage", _fields_of("carriage"))
+        return replace(
+            base,
+            regions={**base.regions, **regions},
+            carriage=base.carriage | carriage,
+            movement=self.settings(table.get("movement", {}), f"{place}.movement", base.movement),
+            life=self.life(table.get("life", {}), f"{place}.life", base.life),
+            by_way_of=self.text(table.get("by_way_of", base.by_way_of), f"{place}.by_way_of"),
+            **{key: self.number(table[key], f"{place}.{key}", *NUMBERS[key]) for key in NUMBERS if key in table},  # type: ignore[arg-type]
+        )
 
-    def movement(self, table: object, place: str, base: Movement) -> Movement:
-        own = self.keys(table, place, MOVEMENT_RANGES)
-        return replace(base, **{key: self.number(own[key], f"{place}.{key}", *MOVEMENT_RANGES[key]) for key in own})
+    def life(self, table: Table, place: str, base: Life) -> Life:
+        life = self.settings(table, place, base, STROKE_LISTS)
+        for key in STROKE_LISTS:
+            if key in table:
+                own = self.table(table[key], f"{place}.{key}")
+                life = replace(life, **{key: {n: self.number(own[n], f"{place}.{key}.{n}", 1, 3600) for n in own}})  # type: ignore[arg-type]
+        return life
 
     def region(self, table: Table, place: str, region: str, base: RegionStyle | None) -> RegionStyle:
         # Shading that was made for other cells no longer applies.
@@ -173,3 +171,14 @@ class _Reader:
             for name, emotion in style.emotions.items():
                 if region not in emotion.regions:
                     raise self.refuse(f"emotions.{name}.{region}.cells", _MISSING)
+        held = [name for name, gesture in style.gestures.items() if not gesture.timing]
+        strokes = [name for name, gesture in style.gestures.items() if gesture.timing]
+        for name, emotion in style.emotions.items():
+            self.keys(dict(emotion.gestures), f"emotions.{name}.gestures", held)
+            self.choice(emotion.by_way_of, f"emotions.{name}.by_way_of", ("", *held))
+            for key in STROKE_LISTS:
+                self.keys(dict(getattr(emotion.life, key)), f"emotions.{name}.life.{key}", strokes)
+
+
+def _fields_of(region: str) -> list[str]:
+    return [n for n, each in FIELDS.items() if each.region == region or (region == "carriage" and n in CARRIED)]

@@ -1,5 +1,6 @@
 """A style: Delsarte's cells as partial postures, and the map from emotions to cells."""
 
+import difflib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -9,8 +10,11 @@ import numpy as np
 from ...common import FULL_STRENGTH, DelsartError, checked_emotion, checked_strength
 from ...geometry import Array, smoothstep
 from ._acting import Acting
+from ._gesture import ARM_COLUMNS, Gesture
+from ._life import Life
 from ._movement import Movement
-from ._posture import COLUMNS, FIELDS, NOMINAL_SHOULDER, Posture, per_column, to_round
+from ._posture import FIELDS, Posture, per_column
+from ._values import Values, compiled, filled, jitter
 
 _DIVISIONS = ("ex", "nor", "con")
 _NINE_CELLS = tuple(f"{first}-{second}" for first in _DIVISIONS for second in _DIVISIONS)
@@ -18,15 +22,12 @@ CELLS = {"head": _NINE_CELLS, "torso": _DIVISIONS, "arms": _NINE_CELLS, "hands":
 # What layering changes besides its own fields.
 CARRIED = (*(name for name, each in FIELDS.items() if each.region in ("head", "torso")), "lean")
 
-_DEFAULTS = per_column([each.default for each in FIELDS.values()]).astype(float)
-_UNITS = per_column([each.unit for each in FIELDS.values()])
-_VARIATION = per_column([each.variation for each in FIELDS.values()])
 # A hand that hovers just off its place looks wrong, so it lands early in the scale of strength and lifts off late.
 _LANDED, _LIFTED = 0.62, 0.85
 _CARRIED = per_column([name in CARRIED or each.region == "carriage" for name, each in FIELDS.items()])
-
-Values = dict[tuple[str, int], tuple[float, ...]]
-"""Some of a posture's fields, by name and side, in the units of a style file."""
+# The strengths over which arms reach the gesture that they go by way of, and those over which they go on.
+_ARRIVING, _LEAVING = (0.0, 1.7), (2.4, FULL_STRENGTH)
+UNFELT = 0.5  # A lower strength gestures as neutral does.
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,13 @@ class EmotionStyle:
     breath: float = 4.0
     """Seconds from one breath to the next."""
     movement: Movement = field(default_factory=Movement)
+    gestures: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    """Those that suit it, each with its lowest and highest strength, the most telling first."""
+    gestures_below: float = 0.0
+    """Below this strength the arms take one of those. From there up they take their second cell whole. 0 blends."""
+    by_way_of: str = ""
+    """The gesture that blended arms pass through."""
+    life: Life = field(default_factory=Life)
 
 
 @dataclass(frozen=True)
@@ -73,6 +81,8 @@ class Style:
     """By region and name."""
     emotions: Mapping[str, EmotionStyle] = field(default_factory=dict)
     acting: Acting = field(default_factory=Acting)
+    gestures: Mapping[str, Gesture] = field(default_factory=dict)
+    """Strokes too."""
 
     def __hash__(self) -> int:
         return id(self)
@@ -82,6 +92,25 @@ class Style:
 
     def breath(self, emotion: str) -> float:
         return self.emotions[emotion].breath
+
+    def gesture(self, name: str) -> Gesture:
+        """By a name as people type it."""
+        return self.gestures[self.gesture_name(name)]
+
+    def gesture_name(self, name: object) -> str:
+        if isinstance(name, str) and name in self.gestures:
+            return name
+        known = {_plain(each): each for each in self.gestures}
+        if _plain(str(name)) in known:
+            return known[_plain(str(name))]
+        close = difflib.get_close_matches(str(name), self.gestures, 1)
+        remedy = f"The nearest is {close[0]!r}." if close else f"Choose one of: {', '.join(self.gestures)}."
+        raise DelsartError(f"Unknown gesture {name!r}. {remedy}")
+
+    def suiting(self, emotion: str, strength: float) -> list[str]:
+        """The gestures for a feeling, the most telling first."""
+        ranges = self.emotions["neutral" if strength < UNFELT else emotion].gestures
+        return [name for name, (low, high) in ranges.items() if low <= strength <= high]
 
     def meaning(self, region: str, cell: str) -> str:
         meaning = self.cells[region][cell].meaning
@@ -113,13 +142,29 @@ class Style:
         cells: Mapping[str, str] | None = None,
         seed: int | None = None,
     ) -> Posture:
+        """With the arms as their cells have them."""
         chosen = frozenset(checked_cells(cells).items())
-        start, end = _ends(self, checked_emotion(emotion), has_target, chosen, seed)
-        posture = Posture(start + (end - start) * checked_strength(strength) / FULL_STRENGTH)
+        emotion, strength = checked_emotion(emotion), checked_strength(strength)
+        start, end = _ends(self, emotion, has_target, chosen, seed)
+        posture = Posture(start + (end - start) * strength / FULL_STRENGTH)
         arriving = Posture(end - start)["touch"] > 0
         posture["touch"] = smoothstep(posture["touch"] / np.where(arriving, _LANDED, _LIFTED))
         posture["touch"] /= np.maximum(posture["touch"].sum(-1, keepdims=True), 1)
+        own = self.emotions[emotion]
+        if "arms" in dict(chosen):
+            return posture
+        if 0 < own.gestures_below <= strength:
+            posture.values[:, ARM_COLUMNS] = end[ARM_COLUMNS]
+        elif own.by_way_of and not own.gestures_below:
+            between = self.with_gesture(Posture(start), self.gestures[own.by_way_of], seed).values[0]
+            arms = start + (between - start) * smoothstep(strength, *_ARRIVING)
+            posture.values[:, ARM_COLUMNS] = (arms + (end - arms) * smoothstep(strength, *_LEAVING))[ARM_COLUMNS]
         return posture
+
+    def with_gesture(self, posture: Posture, gesture: Gesture, seed: int | None = None) -> Posture:
+        """An arm that the gesture does not place hangs."""
+        hanging = np.where(ARM_COLUMNS, _ends(self, "neutral", False, frozenset(), seed)[0], posture.values)
+        return Posture(gesture.applied(hanging, seed=seed))
 
     def carriage(self, emotion: str, strength: float, has_target: bool) -> Posture:
         """How an emotion changes the way that a moving body is carried: all zero for neutral and at strength 0."""
@@ -135,7 +180,7 @@ class Style:
         own, values = self.emotions[emotion], Values()
         for region, blend in self.map(emotion, FULL_STRENGTH, has_target).items():
             values |= self.cells[region][blend.end].values | own.regions[region].shading.values
-        return _compiled(_filled(values | own.carriage))
+        return compiled(filled(values | own.carriage))
 
 
 @lru_cache(maxsize=128)
@@ -148,23 +193,11 @@ def _ends(
         shading = {} if region in cells else style.emotions[emotion].regions[region].shading.values
         starts |= style.cells[region][blend.start].values
         ends |= style.cells[region][blend.end].values | shading
-    jitter = 0 if seed is None else np.random.default_rng(seed).uniform(-1, 1, len(_UNITS)) * _VARIATION
-    return _compiled(_filled(starts) + jitter), _compiled(_filled(ends) + jitter)
+    return compiled(filled(starts) + jitter(seed)), compiled(filled(ends) + jitter(seed))
 
 
-def _filled(values: Values) -> Array:
-    row = _DEFAULTS.copy()
-    for (name, side), numbers in values.items():
-        first = COLUMNS[name].start + side * len(numbers)
-        row[first : first + len(numbers)] = numbers
-    return row
-
-
-def _compiled(written: Array) -> Array:
-    """From the units of a style file to those that blend well."""
-    posture = Posture(written * _UNITS)
-    posture["wrist"] = to_round(posture["wrist"] + (NOMINAL_SHOULDER, 0, 0))
-    return posture.values[0]
+def _plain(name: str) -> str:
+    return "-".join(name.casefold().replace("_", " ").split())
 
 
 def checked_cells(cells: Mapping[str, str] | None) -> Mapping[str, str]:

@@ -1,13 +1,17 @@
 """Writing a style as TOML that reads back the same."""
 
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 
 from ...skeleton import SIDES
-from ._posture import FIELDS, TOUCHES
-from ._reader import FORMAT, load_style
-from ._style import Cell, Style, Values
+from ._gesture import Gesture
+from ._posture import FIELDS
+from ._reader import FORMAT, NUMBERS, load_style
+from ._style import Cell, Style
+from ._touches import TOUCHES
+from ._values import Values
 
 
 def style_as_toml(style: Style, extends: str | None = None) -> str:
@@ -21,16 +25,44 @@ def style_as_toml(style: Style, extends: str | None = None) -> str:
 
 
 def _tables(style: Style) -> dict[str, list[str]]:
-    tables = {"acting": [f"{name} = {_number(value)}" for name, value in asdict(style.acting).items()]}
+    tables = {"acting": _settings(asdict(style.acting))}
     for region, cells in style.cells.items():
         tables |= {f"{region}.{name}": list(_cell(cell)) for name, cell in cells.items()}
     for name, emotion in style.emotions.items():
-        tables[f"emotions.{name}"] = [f"arrival = {_number(emotion.arrival)}", f"breath = {_number(emotion.breath)}"]
+        tables[f"emotions.{name}"] = _settings(
+            {key: getattr(emotion, key) for key in (*NUMBERS, "gestures", "by_way_of")}
+        )
         for region, entry in emotion.regions.items():
             tables[f"emotions.{name}.{region}"] = [f"cells = {json.dumps(entry.cells)}", *_cell(entry.shading)]
         tables[f"emotions.{name}.carriage"] = list(_values(emotion.carriage))
-        tables[f"emotions.{name}.movement"] = [f"{k} = {_number(v)}" for k, v in asdict(emotion.movement).items()]
-    return tables
+        tables[f"emotions.{name}.movement"] = _settings(asdict(emotion.movement))
+        tables[f"emotions.{name}.life"] = _settings(asdict(emotion.life))
+    return tables | {f"gestures.{_key(name)}": _gesture(gesture) for name, gesture in style.gestures.items()}
+
+
+def gesture_as_toml(name: str, gesture: Gesture) -> str:
+    return "\n".join([f"[gestures.{_key(name)}]", *_gesture(gesture)]) + "\n"
+
+
+def _gesture(gesture: Gesture) -> list[str]:
+    timing = {"timing": gesture.timing} if gesture.timing else {}
+    return [*_settings({"meaning": gesture.meaning, **timing}), *_values(gesture.values)]
+
+
+def _settings(settings: Mapping[str, object]) -> list[str]:
+    return [f"{_key(key)} = {_setting(value)}" for key, value in settings.items()]
+
+
+def _setting(value: object) -> str:
+    if isinstance(value, Mapping):
+        return "{ " + ", ".join(_settings(value)) + " }"
+    if isinstance(value, tuple):
+        return "[" + ", ".join(map(_setting, value)) + "]"
+    return _number(value) if isinstance(value, int | float) else _text(str(value))
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _text(name)
 
 
 def _cell(cell: Cell) -> Iterator[str]:

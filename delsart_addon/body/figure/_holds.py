@@ -1,0 +1,153 @@
+"""Fitting a hold of both arms to one figure: each hand in its place, and the forearms clear of the body and each other.
+
+Proportions decide so much here that a small least-squares fit does better than any rule. It runs once a figure.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from ...geometry import Array, across, length, unit
+from ._arm_fit import ACROSS, ArmFit, from_segment, least_squares
+from ._arm_ik import HAND_PROBES, WRIST_HIGH, WRIST_LOW, Arms
+from ._figure import Figure
+
+_PALM_CENTRE = 0.7  # In hand lengths from the wrist.
+_SLACK = 0.955  # Of an arm's length: a straighter one could not follow a shoulder that lifts.
+
+Vector = tuple[float, float, float]
+
+
+@dataclass(frozen=True)
+class Grasp:
+    """One hand's part in a hold. Directions are out, forward and up for its own side."""
+
+    back: Vector
+    """Out of the back of the hand."""
+    along: Vector
+    fingers: Vector | None
+    """Degrees at the knuckle, middle and end joints, or None to leave them to the emotion."""
+    arm: tuple[float, float, float, float]
+    """Where the fit starts: the elbow's swivel, the forearm's roll and the wrist's two bends, in degrees."""
+    height: float
+    """Of the palm, as a share of the way from the hip joints to the shoulders."""
+    out: float = 0.0
+    """Of the palm from the midline, in half widths of the shoulders."""
+    on_upper_arm: float | None = None
+    """How far down the other arm it takes hold."""
+    on_hand: float | None = None
+    """How far along the other hand, in hand lengths."""
+
+
+@dataclass(frozen=True)
+class Hold:
+    over: Grasp
+    under: Grasp
+    carried_by: str
+    """The hips; the shoulders, with which it turns; or gravity, by which it hangs from them."""
+    behind: bool = False
+
+
+SHAPES = {
+    "hug-over": Hold(
+        Grasp((-0.6, 0.8, 0), (-0.75, -0.5, 0.4), (34, 34, 16), (20, 0, 35, 0), 0.8, -0.8, on_upper_arm=0.34),
+        Grasp((-0.5, 0.85, 0), (-0.85, -0.45, 0.1), (34, 34, 16), (35, 0, 35, 0), 0.6, -0.8, on_upper_arm=0.88),
+        "shoulders",
+    ),
+    "elbow-over": Hold(
+        Grasp((-0.3, 0.95, 0), (-0.95, -0.25, 0), (40, 42, 20), (40, 0, 25, 0), 0.5, -0.7, on_upper_arm=0.9),
+        Grasp((0.75, 0.65, 0), (-0.1, 0.1, -1), None, (20, -25, 5, 0), -0.3, 0.62),
+        "gravity",
+    ),
+    "clasp-over": Hold(
+        Grasp((0.1, 1, 0.1), (-0.75, 0.05, -0.65), (26, 34, 18), (35, -20, 15, 0), 0.05, on_hand=0.45),
+        Grasp((0.1, 1, 0.1), (-0.6, 0.05, -0.8), (30, 42, 22), (35, -20, 10, 0), 0.0),
+        "gravity",
+    ),
+    "wring-over": Hold(
+        Grasp((0.35, 0.85, 0.35), (-0.9, 0.25, 0.35), (44, 46, 24), (25, -10, 5, 0), 0.6, on_hand=0.85),
+        Grasp((0.3, 0.9, -0.1), (-0.85, 0.3, 0.4), (66, 80, 40), (25, 10, 5, 0), 0.56),
+        "shoulders",
+    ),
+    "palms-over": Hold(
+        Grasp((1, 0, 0), (-0.1, 0.62, 0.78), (14, 10, 6), (10, 0, -40, 0), 0.84, on_hand=_PALM_CENTRE),
+        Grasp((1, 0, 0), (-0.1, 0.72, 0.68), (14, 10, 6), (10, 0, -40, 0), 0.84, 0.08),
+        "shoulders",
+    ),
+    "back-over": Hold(
+        Grasp((0, 1, 0), (-0.8, -0.05, -0.6), (34, 44, 22), (70, -30, 10, 0), 0.12, on_hand=0.35),
+        Grasp((0, 1, 0), (-0.65, -0.1, -0.75), (38, 50, 26), (70, -30, 10, 0), 0.06),
+        "hips",
+        behind=True,
+    ),
+}
+
+
+@lru_cache(maxsize=32)
+def fitted_hold(figure: Figure, name: str, shoulders_forward: float) -> tuple[Arms, Array, float]:
+    """The arms at rest, over and then under; their swivels; and how far a hand is from what it should hold."""
+    fit = _Fit(figure, SHAPES[name], shoulders_forward)
+    best = least_squares(fit.faults, fit.guess)
+    arms = fit.arms(best[None])
+    return arms, best[:, 3], float(length(fit.misses(arms))[0, fit.holding].max())
+
+
+class _Fit(ArmFit):
+    def __init__(self, figure: Figure, hold: Hold, shoulders_forward: float) -> None:
+        super().__init__(figure, shoulders_forward)
+        girth, self.grasps = figure.girth, (hold.over, hold.under)
+        self.backs, self.alongs = (
+            unit(np.array([getattr(each, axis) for each in self.grasps], float)) for axis in ("back", "along")
+        )
+        self.holding = np.array([each.on_hand is not None or each.on_upper_arm is not None for each in self.grasps])
+        low, high = figure.hip[:, 2].mean(), figure.shoulder[:, 2].mean()
+        heights = low + (high - low) * np.array([each.height for each in self.grasps])
+        depth = girth.radius(heights, np.full(2, np.pi * hold.behind)) + girth.palm
+        out = np.array([each.out for each in self.grasps]) * self.shoulder[:, 0]
+        self.places = np.stack([out, girth.axis + depth * (-1 if hold.behind else 1), heights], -1)
+        wrists = self.places - self.alongs * _PALM_CENTRE * figure.hand_length
+        wrists[:, 1] += (-1 if hold.behind else 1) * girth.forearm * np.array([1.6, 0.6])
+        self.guess = np.concatenate([wrists, np.radians([each.arm for each in self.grasps])], -1)
+
+    def misses(self, arms: Arms) -> Array:
+        """`[N, 2, 3]`: from where each palm should be to where it is."""
+        figure, girth = self.figure, self.figure.girth
+        palms = arms.wrist + arms.hand[..., 0] * _PALM_CENTRE * figure.hand_length
+        goals = np.tile(self.places, (len(palms), 1, 1))
+        for side, grasp in enumerate(self.grasps):
+            shoulder, elbow, wrist = (at[:, 1 - side] * ACROSS for at in (arms.shoulder, arms.elbow, arms.wrist))
+            if grasp.on_upper_arm is not None:
+                outward = unit(across(self.backs[side], unit(elbow - shoulder)))
+                held = shoulder + (elbow - shoulder) * grasp.on_upper_arm
+                goals[:, side] = held + outward * (0.9 * girth.upper_arm + girth.palm)
+            elif grasp.on_hand is not None:
+                along, back = (arms.hand[:, 1 - side, :, axis] * ACROSS for axis in (0, 1))
+                facing = np.sign(self.backs[side] @ (self.backs[1 - side] * ACROSS))  # Its back, or its palm.
+                held = wrist + along * grasp.on_hand * figure.hand_length
+                goals[:, side] = held + facing * back * 1.9 * girth.palm
+        return palms - goals
+
+    def faults(self, unknowns: Array) -> Array:
+        figure, girth, arms = self.figure, self.figure.girth, self.arms(unknowns)
+        other_shoulder, other_elbow, other_wrist = (
+            at[:, ::-1] * ACROSS for at in (arms.shoulder, arms.elbow, arms.wrist)
+        )
+        points, radii = self.probes.points(arms), self.probes.radii
+        in_forearm, along_other = from_segment(points, other_elbow, other_wrist)
+        in_upper_arm = from_segment(points, other_shoulder, other_elbow)[0]
+        terms = [
+            np.where(self.holding[:, None], 4, (1.5, 0.5, 0.5)) * self.misses(arms),
+            0.14 * (arms.hand[..., 1] - self.backs),
+            0.08 * (arms.hand[..., 0] - self.alongs),
+            5 * np.maximum(self.obstacles.depth(points)[0].max(0) + radii + 0.006 * HAND_PROBES, 0),
+            5 * np.maximum(self.forearm_overlap(arms)[0], 0),
+            3 * np.maximum(0.8 * radii + self.forearm_radius(along_other) - length(in_forearm), 0)[..., 3:6],
+            3 * np.maximum(0.8 * radii + girth.upper_arm - length(in_upper_arm), 0)[..., :6],
+            2 * (arms.wrist - unknowns[..., :3]),
+            3 * np.maximum(length(arms.wrist - arms.shoulder) - _SLACK * figure.arm.length, 0),
+            0.25 * (arms.elbow[..., 2] - self.shoulder[:, 2] + length(figure.arm.upper)),  # Elbows hang.
+            np.maximum(unknowns[..., 4:] - 0.85 * WRIST_HIGH, 0) + np.minimum(unknowns[..., 4:] - 0.85 * WRIST_LOW, 0),
+            (unknowns - self.guess) * (0.05, 0.05, 0.05, 0.03, 0.02, 0.03, 0.05),
+        ]
+        return np.concatenate([term.reshape(len(unknowns), -1) for term in terms], 1)
