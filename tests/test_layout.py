@@ -15,6 +15,8 @@ skeleton
 skeleton/detect motion
 hands body/beats body/style
 hands/readers body/figure
+body/cues
+body/life
 body/plan
 body/solve
 scene/curves

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...geometry import Array
+from ..cues import Cue, emotion_weights
 from ..style import Posture, Style, cell_fingers
-from ._transitions import Cue, emotion_weights
 
 Transfer = Callable[[Array, Array], Array]
 """A hand model at work: it puts emotions `[T, 9]` on finger angles `[T, 21]`."""

@@ -8,17 +8,15 @@ from ...common import DelsartError
 from ...geometry import DEGREE, Array
 from ...motion import Motion
 from ...skeleton import PARTS
+from ..cues import facing_of, follow, follow_postures, gaze, look
 from ..figure import Figure
 from ..style import Acting, Posture, free_reach
 from ._direction import Direction
-from ._gaze import gaze
 from ._life import add_life
-from ._line_of_sight import facing_of, look
 from ._plan import Plan, Underlay
 from ._stance import stance
 from ._standing import plan_standing
 from ._steps import Steps
-from ._transitions import follow, follow_postures
 
 _BRISK_SWEEP = 0.14  # Radians round the body in the time that a hand trails its arm.
 _SETTLING = 0.3  # Seconds from the last footfall until the weight is at rest.

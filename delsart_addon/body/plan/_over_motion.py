@@ -5,13 +5,11 @@ import numpy as np
 from ...geometry import Array, X, Z, about, cross, smoothstep, unit, unrotate
 from ...motion import Motion
 from ...skeleton import ANGLES, SIDES, Pose, finger_angles
+from ..cues import emotion_weights, facing_of, follow, follow_postures, gaze, trunk_share, wrapped
 from ..figure import Figure, arm_as_posed, arms_of, both, own_side_rotation
 from ..style import head_rotation
 from ._direction import Direction
-from ._gaze import gaze
-from ._line_of_sight import facing_of, trunk_share, wrapped
 from ._plan import MovingArms, Plan, PosedArms
-from ._transitions import emotion_weights, follow, follow_postures
 
 _A_STRIDE = 0.4  # Seconds over which to average, to see a motion without its rhythm.
 _TRUNK = ("bend", "side", "twist", "swell", "lean")

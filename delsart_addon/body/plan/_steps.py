@@ -7,11 +7,10 @@ from math import ceil
 import numpy as np
 
 from ...geometry import DEGREE, Array, length, smoothstep
+from ..cues import Cue, bearing_of, hump, wrapped
 from ..figure import OUTWARD, Figure
 from ..style import Acting, Posture
-from ._line_of_sight import bearing_of, wrapped
 from ._stance import Footing, stance
-from ._transitions import Cue, hump
 
 _QUICKEST, _SLOWEST = 0.36, 0.46  # Seconds for one step.
 _UNLOADING = 0.14  # Seconds for the weight to leave a foot.

@@ -5,9 +5,9 @@ from collections.abc import Collection
 import numpy as np
 
 from ...geometry import Array
+from ..cues import bearing_of, facing_of, look, rise_of, within_reach, wrapped
 from ..figure import Figure
 from ..style import Acting, Posture
-from ._line_of_sight import bearing_of, facing_of, look, rise_of, within_reach, wrapped
 from ._plan import Plan, Underlay
 from ._stance import stance
 from ._standing import plan_standing

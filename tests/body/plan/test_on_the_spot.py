@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from figures import elevation, figure, heading, roughness, standing
 
+from delsart_addon.body.cues._transitions import follow, follow_postures
 from delsart_addon.body.figure import both
 from delsart_addon.body.plan import Cue, Direction, plan_on_the_spot
-from delsart_addon.body.plan._transitions import follow, follow_postures
 from delsart_addon.body.solve import solve
 from delsart_addon.body.style import Posture, load_style
 from delsart_addon.common import EMOTIONS, DelsartError
