@@ -85,12 +85,12 @@ class Rigging:
         """The bones that carry one, nearest first: its parents, and whatever stands in for a parent."""
         chain = [bone]
         while True:
-            carriers = [
+            leaders = [
                 constraint.targets[0]
                 for constraint in self.setups[bone].constraints
                 if constraint.kind in CARRIES and constraint.targets
             ]
-            bone = self.tree.index[carriers[0]] if carriers else int(self.tree.parents[bone])
+            bone = self.tree.index[leaders[0]] if leaders else int(self.tree.parents[bone])
             if bone < 0 or bone in chain:
                 return chain[1:]
             chain.append(bone)

@@ -77,8 +77,8 @@ class Outline:
 
     def fork(self, *bones: int) -> int:
         """The last bone that carries all of these, or -1."""
-        carriers = np.flatnonzero(self.ends[: min(bones) + 1] > max(bones))
-        return int(carriers[-1]) if len(carriers) else -1
+        ancestors = np.flatnonzero(self.ends[: min(bones) + 1] > max(bones))
+        return int(ancestors[-1]) if len(ancestors) else -1
 
     def lead(self, bone: int, other: int) -> list[int]:
         """The ancestors of `bone` that do not carry `other`, from the top down."""

@@ -172,12 +172,12 @@ class _Stander:
 
     def stand(self, up: Array, front: Array, averaged: bool) -> Array:
         hips, right = self.number["hips"], cross(front, up)
-        carriers = self._carriers(hips)
-        self.bases[carriers] = np.eye(4)
+        ancestors = self._ancestors(hips)
+        self.bases[ancestors] = np.eye(4)
         self.axes = frame(up, right)
         if averaged:
             self._forget_the_acting()
-        top = next(bone for bone in (hips, *carriers) if not self.tree.connected[bone])
+        top = next(bone for bone in (hips, *ancestors) if not self.tree.connected[bone])
         self._turn(top, self._facing_front(hips, slice(None)) @ inverse(self._placed()[hips, :3, :3]))
         if averaged or self.up is None:
             self._turn(top, between(self._now().trunk[0], up))
@@ -191,9 +191,9 @@ class _Stander:
         self._move(top, affine(IDENTITY, height * up - self._now().both("Foot")[0].mean(0)))
         return self.bases
 
-    def _carriers(self, bone: int) -> list[int]:
+    def _ancestors(self, bone: int) -> list[int]:
         parent = int(self.tree.parents[bone])
-        return [] if parent < 0 else [parent, *self._carriers(parent)]
+        return [] if parent < 0 else [parent, *self._ancestors(parent)]
 
     def _forget_the_acting(self) -> None:
         """A bowed head or a curled finger belongs to the clip. Where the rest pose is near, it is the better guide."""
