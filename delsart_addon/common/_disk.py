@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import secrets
 import time
 from collections.abc import Iterator
@@ -19,9 +20,14 @@ FilePath = str | os.PathLike[str]
 _PACKAGE = Path(__file__).resolve().parents[1]
 # Inside the package in the extension and the wheel, beside it in a checkout.
 ASSETS = _PACKAGE / "assets" if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent / "assets"
-# With "ascii" listed, sound UTF-8 is taken at once. Latin-1 decodes any bytes, so no file is turned away here.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp932", "latin_1"]
-_CODE_PAGES = {"cp1252": "Western", "cp932": "Japanese"}  # A word or two can be sound in both.
+# In order of preference, each with what its text must hold. The library's own ranking turns on a word or two, and
+# differs between Blender's versions. What is none of these is Western text.
+_ENCODINGS = {
+    **dict.fromkeys(("ascii", "utf_8"), r"\A(?!.?\0)"),
+    **dict.fromkeys(("utf_32", "utf_16", "utf_16_le", "utf_16_be"), r"\A(?![\s\S]{0,99}\0).{0,99}[ -~]{2}"),
+    "cp932": r"(?<![A-Za-z])[ぁ-ヿ一-鿿]++(?![A-Za-z])|[ぁ-ヿ]|[一-鿿]{3}|[ｦ-ﾟ]{3}",
+}
+_CODE_PAGES = {"cp1252": "Western", "cp932": "Japanese"}
 _PAUSES = (0.01, 0.03, 0.1, 0.3, 0.6, 1.0)
 
 
@@ -32,11 +38,12 @@ def read_text(path: FilePath) -> str:
     except OSError as error:
         raise DelsartError(f"Cannot read {path}: {error.strerror}.") from error
     # Columns of numbers look like noise to the library, so no limit is put on that.
-    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    best, possible = readings.best(), {name for reading in readings for name in reading.could_be_from_charset}
-    if best.encoding in _CODE_PAGES and possible >= _CODE_PAGES.keys():
-        warn(f"{Path(path).name} was read as {_CODE_PAGES[best.encoding]} text. If a name is wrong, save it as UTF-8.")
-    return str(best).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    found = from_bytes(data, cp_isolation=list(_ENCODINGS), threshold=math.inf, preemptive_behaviour=False)
+    texts = {name: str(reading) for reading in found for name in reading.could_be_from_charset}
+    best = next((name for name, sign in _ENCODINGS.items() if name in texts and re.search(sign, texts[name])), "cp1252")
+    if best in _CODE_PAGES and "cp932" in texts:  # A word or two can be sound in both.
+        warn(f"{Path(path).name} was read as {_CODE_PAGES[best]} text. If a name is wrong, save it as UTF-8.")
+    return data.decode(best, "replace").removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 @contextmanager

@@ -13,9 +13,9 @@ NUMBERS = "Take {}\nt;x;y\n" + "0,1234;-0,5678;1;;\n" * 400
     ("encoding", "name"),
     [
         *((each, "Tür 扉 Łódź") for each in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")),
-        *(("utf-8", name) for name in ("Door", "ドア", "キャラクター", "باب", "l’été", "🚪")),
-        *(("cp1252", name) for name in ("Tür", "Café", "l’été")),
-        *(("cp932", name) for name in ("主人公", "キャラクター", "右人指１")),
+        *(("utf-8", name) for name in ("Door", "ドア", "キャラクター", "باب", "カメラ", "€5", "l’été", "🚪")),
+        *(("cp1252", name) for name in ("Tür", "Café", "l’été", "élève", "Señor", "Größe", "São João", "90°", "it’s")),
+        *(("cp932", name) for name in ("主人公", "キャラクター", "右人指１", "扉", "ドア", "ﾄﾞｱ", "敵Aの目")),
     ],
 )
 def test_text_reads_as_it_was_typed(tmp_path, text, encoding, name):
@@ -29,9 +29,9 @@ def test_text_reads_as_it_was_typed(tmp_path, text, encoding, name):
 def test_a_lone_word_that_is_sound_in_two_code_pages_is_pointed_out(tmp_path, encoding, name):
     (tmp_path / "a").write_bytes(BEATS.format(name).encode(encoding))
     with collect_warnings() as warnings:
-        right = name in read_text(tmp_path / "a")
+        assert name in read_text(tmp_path / "a")
     (warning,) = warnings
-    assert ("Western" in warning) == (right == (encoding == "cp1252")) and "save it as UTF-8" in warning
+    assert ("Western" in warning) == (encoding == "cp1252") and "save it as UTF-8" in warning
 
 
 @pytest.mark.parametrize("note", ["Дверь Ѓ".encode("cp1251"), "门口".encode("gbk"), b"\x81 \x8d \xff", b"\x1a"])
