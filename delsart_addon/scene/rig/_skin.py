@@ -22,7 +22,7 @@ def _body_meshes(armature: bpy.types.Object) -> list[bpy.types.Object]:
         for each in bpy.context.scene.objects
         if each.type == "MESH"
         and not each.hide_render
-        and (_is_skinned(each, armature) or _parent_bone(each, armature))
+        and (_is_skinned(each, armature) or _rigid_on(each, armature))
     ]
 
 
@@ -55,7 +55,7 @@ def _is_skinned(mesh: bpy.types.Object, armature: bpy.types.Object) -> bool:
     return bool(mesh.vertex_groups) and mesh.find_armature() == armature
 
 
-def _parent_bone(mesh: bpy.types.Object, armature: bpy.types.Object) -> str:
+def _rigid_on(mesh: bpy.types.Object, armature: bpy.types.Object) -> str:
     """The bone that a rigid mesh hangs from, or ""."""
     while mesh.parent is not None and mesh.parent != armature:
         mesh = mesh.parent
@@ -81,7 +81,7 @@ def _read_mesh(rig: Rig, mesh: bpy.types.Object, joint_of: dict[str, int]) -> tu
         groups = [joint_of.get(group.name, -1) for group in mesh.vertex_groups]
         owners = np.array([_heaviest(vertex, groups) for vertex in vertices[:][::stride]])
     else:
-        bone = rig.armature.pose.bones.get(_parent_bone(mesh, rig.armature))
+        bone = rig.armature.pose.bones.get(_rigid_on(mesh, rig.armature))
         if bone is not None:
             to_armature = np.array(bone.bone.matrix_local @ bone.matrix.inverted_safe()) @ to_armature
         owners = np.full(len(range(0, len(vertices), stride)), joint_of[bone.name] if bone else -1)
