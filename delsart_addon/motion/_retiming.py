@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ..geometry import Array
 
@@ -34,9 +33,9 @@ class Retiming:
         """The whole frames of the result."""
         return np.arange(round(self.after[0]), round(self.after[-1]) + 1 - self.open_loop, dtype=float)
 
-    def __call__(self, frames: ArrayLike) -> Array:
+    def __call__(self, frames: Array) -> Array:
         """When the source's frames play."""
-        return frames + np.interp(frames, self.before, self.after - self.before)  # type: ignore[arg-type,no-any-return]
+        return frames + np.interp(frames, self.before, self.after - self.before)
 
     def back(self, frames: Array) -> Array:
         """The source's frames that play at these."""
@@ -45,4 +44,4 @@ class Retiming:
     def is_even(self, first: float, last: float) -> bool:
         """Whether the pace is the same all through these frames of the source."""
         inside = np.array([first, *self.before[(self.before > first) & (self.before < last)], last])
-        return bool(abs(np.interp(inside, [first, last], self([first, last])) - self(inside)).max() < 1e-4)
+        return bool(abs(np.interp(inside, [first, last], self(inside[[0, -1]])) - self(inside)).max() < 1e-4)

@@ -7,7 +7,8 @@ from ...motion import Motion
 from ...skeleton import ANGLES, SIDES, Pose, finger_angles
 from ..cues import emotion_weights, facing_of, follow, follow_postures, gaze, trunk_share, wrapped
 from ..figure import Figure, arm_as_posed, arms_of, both, own_side_rotation
-from ..style import head_rotation
+from ..gait import Gait, Stride, arm_accents, gait_of, hanging, movement_over, sway, talking, walking
+from ..style import MovementCurves, head_rotation
 from ._direction import Direction
 from ._plan import MovingArms, Plan, PosedArms
 
@@ -15,44 +16,63 @@ _A_STRIDE = 0.4  # Seconds over which to average, to see a motion without its rh
 _TRUNK = ("bend", "side", "twist", "swell", "lean")
 
 
-def plan_over_motion(figure: Figure, direction: Direction, source: Motion) -> Plan:
+def plan_over_motion(
+    figure: Figure, direction: Direction, source: Motion, gait: Gait | None = None, stride: Stride | None = None
+) -> Plan:
+    """`gait` is the source's, if the caller has it. A `stride`'s travel is left for the caller to add."""
     times, cues, style, parts = source.clock.times, direction.cues, direction.style, direction.parts
     carriages = [style.carriage(cue.emotion, cue.strength, cue.target is not None) for cue in cues]
     carriage = follow_postures(times, cues, carriages, style.acting)
     carriage["sink"] *= source.averaged(_standing(source.pose), _A_STRIDE) * ("legs" in parts)
-    turn, rise = _aim(figure, direction, source)
+    turn, rise = _aim(figure, direction, source, stride.travel if stride else 0.0)
     carriage["twist"] -= trunk_share(turn, style.acting)
+    movement, walk = movement_over(times, cues, style), None
+    if movement.changes.any():
+        gait = gait or gait_of(figure, source)
+        side, twist = sway(gait, movement)
+        carriage["side"] += side
+        carriage["twist"] += twist
+        walk = walking(figure, source, gait, movement, carriage["sink"], stride) if "legs" in parts else None
     for name in () if "torso" in parts else _TRUNK:
         carriage[name] = 0
     head = about(Z, turn) @ source.pose.rotations["head"] @ about(X, rise) @ head_rotation(carriage)
     arms = np.array([f"{side}_arm" in parts for side in SIDES])
+    swing, accents = _swing_of(figure, source, gait, movement)
     return Plan(
         source.pose,
         carriage,
         head if "head" in parts else None,
         np.stack([carriage["shoulder_lift"] * arms, carriage["shoulder_forward"] * arms], -1),
         parts,
-        moving_arms=MovingArms(_swing_of(figure, source), *_fingers(figure, direction, source), source.stand_ins),
+        moving_arms=MovingArms(swing, *_fingers(figure, direction, source), source.stand_ins, accents),
         posed_arms=_posed_arms(direction, times) if direction.full_arms else None,
+        walking=walk,
     )
 
 
-def _aim(figure: Figure, direction: Direction, source: Motion) -> tuple[Array, Array]:
+def _aim(figure: Figure, direction: Direction, source: Motion, travel: Array | float) -> tuple[Array, Array]:
     """The turn and rise `[T]` that aim the head's average direction, so that its own nods survive."""
     pose, cues = source.pose, direction.cues
     if all(cue.target is None for cue in cues):
         return np.zeros(len(source.clock)), np.zeros(len(source.clock))
     body, head = (facing_of(source.averaged(pose.rotations[j], _A_STRIDE / 2)) for j in (figure.chest, "head"))
     attention = [cue.feeling for cue in cues]
-    bearing, rise, attends = gaze(source, cues, attention, pose.positions["head"], body, direction.style.acting)
+    bearing, rise, attends = gaze(
+        source, cues, attention, pose.positions["head"] + travel, body, direction.style.acting
+    )
     return bearing - wrapped(head - body) * attends, rise
 
 
-def _swing_of(figure: Figure, source: Motion) -> Array:
+def _swing_of(figure: Figure, source: Motion, gait: Gait | None, movement: MovementCurves) -> tuple[Array, Array]:
+    """The swing and the accents of `MovingArms`."""
     limb = arm_as_posed(figure, arms_of(figure, source.pose))
     way = unrotate(own_side_rotation(source.pose, figure.chest), unit(limb.upper))
     usual_way, usual_bend = (source.averaged(each, _A_STRIDE) for each in (way, limb.bend))
-    return np.dstack([cross(unit(usual_way), way), limb.bend - usual_bend])
+    swing = np.dstack([cross(unit(usual_way), way), limb.bend - usual_bend])
+    if gait is None or not movement.changes.any():
+        return swing, np.zeros_like(swing)
+    swings = 1 - talking(gait, usual_bend)
+    return swing * swings[..., None], arm_accents(source, swing, 1 - swings * hanging(usual_way), movement)
 
 
 def _fingers(figure: Figure, direction: Direction, source: Motion) -> tuple[Array, Array]:

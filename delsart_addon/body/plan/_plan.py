@@ -8,6 +8,7 @@ import numpy as np
 
 from ...geometry import Array
 from ...skeleton import Pose
+from ..gait import Walking
 from ..style import Posture
 from ._stance import Footing
 
@@ -17,7 +18,7 @@ class _PerFrame:
 
     def __getitem__(self, frames: slice) -> Self:
         values = {field.name: getattr(self, field.name) for field in fields(self)}  # type: ignore[arg-type]
-        timed = np.ndarray | Pose | Posture | Footing | _PerFrame
+        timed = np.ndarray | Pose | Posture | Footing | Walking | _PerFrame
         return replace(self, **{name: each[frames] for name, each in values.items() if isinstance(each, timed)})  # type: ignore[type-var]
 
 
@@ -30,8 +31,10 @@ class MovingArms(_PerFrame):
     fingers_before: Array
     fingers: Array
     """`[T, 2, 21]`: the angles as they were, and with the emotion."""
-    stand_ins: Array | None = None
+    stand_ins: Array | None
     """As `Motion.stand_ins`."""
+    accents: Array
+    """`[T, 2, 4]` like `swing`: what the size and the attack of gestures add."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +73,8 @@ class Plan(_PerFrame):
     moving_arms: MovingArms | None = None
     posed_arms: PosedArms | None = None
     underlay: Underlay | None = None
+    walking: Walking | None = None
+    """With None, the pelvis only sinks."""
 
     def __len__(self) -> int:
         return len(self.posture)

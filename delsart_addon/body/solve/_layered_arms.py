@@ -51,14 +51,14 @@ def layer_arms(figure: Figure, plan: Plan, pose: Pose) -> Pose:
     if (moving := plan.moving_arms) is None:
         return pose
     moves = np.array([f"{side}_arm" in plan.parts for side in SIDES])
-    curl = curl_of(moving.fingers)
+    curl, strokes = curl_of(moving.fingers), np.stack([moving.swing, moving.accents], 1)
     if moving.stand_ins is None or not moving.stand_ins.any():
-        arms = _carried_arms(figure, pose, plan.base, plan.posture, moving.swing, curl, moves)
+        arms = _carried_arms(figure, pose, plan.base, plan.posture, strokes, curl, moves)
     else:  # Pushes are smoothed over time, so a stray frame takes no part in them.
 
         def at(frames: Any, rounds: int) -> Arms:
-            carriage, swing = Posture(plan.posture.values[frames]), moving.swing[frames]
-            return _carried_arms(figure, pose[frames], plan.base[frames], carriage, swing, curl[frames], moves, rounds)
+            carriage, own = Posture(plan.posture.values[frames]), strokes[frames]
+            return _carried_arms(figure, pose[frames], plan.base[frames], carriage, own, curl[frames], moves, rounds)
 
         strays = np.flatnonzero(moving.stand_ins)
         arms, alone = at(np.clip(np.arange(len(plan)) + moving.stand_ins, 0, len(plan) - 1), 2), at(strays, 0)
@@ -74,10 +74,17 @@ def layer_arms(figure: Figure, plan: Plan, pose: Pose) -> Pose:
 
 
 def _carried_arms(
-    figure: Figure, pose: Pose, base: Pose, carriage: Posture, swing: Array, curl: Array, moves: Array, rounds: int = 2
+    figure: Figure,
+    pose: Pose,
+    base: Pose,
+    carriage: Posture,
+    strokes: Array,
+    curl: Array,
+    moves: Array,
+    rounds: int = 2,
 ) -> Arms:
     """The arms of `base` on the trunk of `pose`. Those for which `moves` `[2]` is false only ride on the chest."""
-    were = arms_of(figure, base)
+    were, swing, accents = arms_of(figure, base), strokes[:, 0], strokes[:, 1] * moves[:, None]
     limb, shoulder = arm_as_posed(figure, were), both(pose.positions, "UpperArm") * MIRROR
     chest, chest_was = own_side_rotation(pose, figure.chest), own_side_rotation(base, figure.chest)
     # A hanging arm answers to gravity and to the emotion; a raised one is busy, and goes with the chest.
@@ -85,7 +92,7 @@ def _carried_arms(
     hangs = smoothstep((0.1 - along[..., 2]) / 0.7) * moves
     loose = hangs * (1 - 0.6 * smoothstep((limb.bend - 50 * DEGREE) / (50 * DEGREE)))
     gain = carriage["swing"][:, None] * hangs
-    flex = carriage["elbow_bend"] * loose + np.minimum(gain, 0.5 * gain) * swing[..., 3]
+    flex = carriage["elbow_bend"] * loose + np.minimum(gain, 0.5 * gain) * swing[..., 3] + accents[..., 3]
     room = np.maximum(np.where(flex < 0, limb.bend - _EASY_ELBOW, MOST_ELBOW - limb.bend), 1e-6)
     flex = room * np.tanh(flex / room)
     # The upper arm goes back as the elbow bends, and rolls inward as it leaves the side, so the hand stays near.
@@ -97,7 +104,7 @@ def _carried_arms(
     swung = gain[..., None] * swing[..., :3]
     # A run already swings as far as arms go, so what is added levels off.
     swung /= np.hypot(1, length(swung) * (gain > 0) / _MOST_ADDED_SWING)[..., None]
-    change = swung + forward[..., None] * X - out[..., None] * (0.7 * along + Y)
+    change = swung + accents[..., :3] + forward[..., None] * X - out[..., None] * (0.7 * along + Y)
     whole = from_vector(tipped) @ chest @ from_vector(change) @ inverse(chest_was)
     hinge, bend = rotate(whole, limb.hinge), limb.bend + flex
     offset = rotate(whole, limb.upper + rotate(about(limb.hinge, flex), limb.lower))

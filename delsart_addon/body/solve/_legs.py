@@ -25,12 +25,26 @@ def place_legs(figure: Figure, plan: Plan, pose: Pose) -> Pose:
         _stand(
             figure, pose, plan.posture, plan.footing, _centre_of_upper_body(figure, pose, plan.posture, plan.footing)
         )
+    elif (walking := plan.walking) is not None:
+        reach_with_legs(figure, pose, base, walking.ankles)
+        if walking.rolls is not None:
+            _roll_feet(pose, walking.rolls)
     elif plan.posture["sink"].any():
         reach_with_legs(figure, pose, base, both(base.positions, "Foot"))
     else:
         for joint in figure.skeleton.joints_of(["legs"])[1:]:
             pose.positions[joint], pose.rotations[joint] = base.positions[joint], base.rotations[joint]
     return pose
+
+
+def _roll_feet(pose: Pose, rolls: Array) -> None:
+    for i, side in enumerate(SIDES):
+        foot, toes = side + "Foot", side + "Toes"
+        pose.rotations[foot] = rolls[:, i, 0] @ pose.rotations[foot]
+        if toes in pose.positions:
+            ankle = pose.positions[foot]
+            pose.positions[toes] = ankle + rotate(rolls[:, i, 0], pose.positions[toes] - ankle)
+            pose.rotations[toes] = rolls[:, i, 1] @ pose.rotations[toes]
 
 
 def _centre_of_upper_body(figure: Figure, pose: Pose, posture: Posture, footing: Footing) -> Array:

@@ -34,6 +34,8 @@ def _spine_shares(figure: Figure) -> Array:
 
 def place_pelvis(figure: Figure, plan: Plan, pose: Pose) -> Pose:
     hips = plan.base.positions["hips"] - plan.posture["sink"][:, None] * Z
+    if plan.walking is not None:
+        hips += plan.walking.pelvis
     return Pose({"hips": hips}, {"hips": plan.base.rotations["hips"]})
 
 

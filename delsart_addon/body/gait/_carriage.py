@@ -1,0 +1,104 @@
+"""The pelvis and the feet of a walk with an emotion: bounce, sway and heels, within the reach of the legs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...geometry import DEGREE, Array, X, Y, Z, about, dot, length, rotate, smoothstep, unit
+from ...motion import Motion, envelope
+from ...skeleton import Pose
+from ..figure import Figure, both, midway
+from ..style import MovementCurves
+from ._gait import A_STEP, LEVEL, Gait, soles
+from ._stride import Stride
+
+_MOST_BOUNCE = 0.075  # Either way. A run that has more keeps what it has.
+_PELVIS_PER_SWAY = 0.3
+_STRAIGHTEST_KNEE = 12 * DEGREE  # Any straighter, and a hair's change in reach makes a knee snap.
+_TIPTOE_PER_RISE, _MOST_TIPTOE, _STEEPEST_FOOT = 3, 0.06, 65 * DEGREE
+
+
+@dataclass(frozen=True, eq=False)
+class Walking:
+    pelvis: Array
+    """`[T, 3]`: its move."""
+    ankles: Array
+    """`[T, 2, 3]`: where they go."""
+    rolls: Array | None
+    """`[T, 2, 2, 3, 3]`: the turn that each foot, and its toes, gain."""
+
+    def __getitem__(self, frames: slice) -> "Walking":
+        return Walking(self.pelvis[frames], self.ankles[frames], None if self.rolls is None else self.rolls[frames])
+
+
+def sway(gait: Gait, movement: MovementCurves) -> tuple[Array, Array]:
+    """What the spine's side bend and its twist `[T]` gain with each step."""
+    return movement["sway"] * gait.cut(gait.support), movement["swagger"] * gait.cut(gait.lead)
+
+
+def walking(
+    figure: Figure, source: Motion, gait: Gait, movement: MovementCurves, sink: Array, stride: Stride | None
+) -> Walking:
+    """Without a `stride` the feet keep their paths. `sink` `[T]` is a drop that the pelvis gets besides."""
+    pose = source.pose
+    aside = gait.in_pose(gait.right) * (_PELVIS_PER_SWAY * abs(movement["sway"]) * gait.cut(gait.support))[:, None]
+    pelvis = aside + _bounce(gait, movement)[:, None] * Z
+    hips = both(pose.positions, "UpperLeg") + (pelvis - sink[:, None] * Z)[:, None]
+    ankles, rolls, reach = both(pose.positions, "Foot"), None, _reach(pose)
+    if stride is not None:
+        tiptoe = np.minimum(_TIPTOE_PER_RISE * movement["rise"] * stride.amount, _MOST_TIPTOE) * gait.cut(gait.stepping)
+        ankles, rolls = _rolled_feet(figure, source, gait, stride, hips, reach, tiptoe)
+    # The pelvis comes down for a whole step at a time, which keeps the shape of its bounce.
+    felt = length(movement.changes) + 1e-12
+    lowered = felt * envelope(_shortfall(hips, ankles, reach).max(1) / felt, 0.4 * A_STEP * gait.rate, source.period)
+    return Walking(pelvis - lowered[:, None] * Z, ankles, rolls)
+
+
+def _bounce(gait: Gait, movement: MovementCurves) -> Array:
+    height = midway(gait.hips)[:, 2]
+    rhythm = height - gait.averaged(height)
+    size = gait.cut(np.sqrt(2 * gait.averaged(rhythm**2) + 1e-9))
+    gain = np.minimum(movement["bounce"], np.maximum(_MOST_BOUNCE / size, 1)) - 1
+    # A flatter walk keeps the top of its bounce, or it would crouch.
+    return (gain * gait.cut(rhythm) - np.minimum(gain, 0) * size + movement["rise"]) * gait.cut(gait.stepping)
+
+
+def _reach(pose: Pose) -> Array:
+    """`[T, 2]`: how far each ankle may be from its hip: as in the source, and most of the way on to straight."""
+    hip, knee, ankle = (both(pose.positions, part) for part in ("UpperLeg", "LowerLeg", "Foot"))
+    thigh, shin, span = length(knee - hip), length(ankle - knee), length(ankle - hip)
+    straightest = np.sqrt(thigh**2 + shin**2 + 2 * thigh * shin * np.cos(_STRAIGHTEST_KNEE))
+    return span + 0.85 * np.maximum(straightest - span, 0)
+
+
+def _shortfall(hips: Array, ankles: Array, reach: Array) -> Array:
+    """`[T, 2]`: how far each hip must come down for its leg to reach."""
+    apart = hips - ankles
+    highest = np.sqrt(np.maximum(reach**2 - length(apart * LEVEL) ** 2, 0))
+    return np.maximum(apart[..., 2] - highest, 0)
+
+
+def _rolled_feet(
+    figure: Figure, source: Motion, gait: Gait, stride: Stride, hips: Array, reach: Array, tiptoe: Array
+) -> tuple[Array, Array]:
+    """Each foot turns about the end that is down, so that end stays."""
+    pose, ahead = source.pose, unit(figure.ball * LEVEL + 1e-6 * Y)
+    heel, ankle, ball = np.moveaxis(soles(figure, pose) + stride.feet[:, :, None], 2, 0)
+    has_toes = "leftToes" in pose.rotations and "rightToes" in pose.rotations
+    turns = np.stack([both(pose.rotations, part) for part in ("Foot", "Toes" if has_toes else "Foot")], 2)
+    axis = rotate(turns[:, :, 0], ahead[:, [1, 0, 2]] * (Y - X))
+    pitch = np.arctan2(-rotate(turns, ahead[:, None])[..., 2], turns[..., 2, 2])
+    for side, down in enumerate(gait.planted[gait.own].T):  # A rest pose's feet need not be flat.
+        pitch[:, side] -= np.median(pitch[down, side], 0).clip(-0.3, 0.3) if down.any() else 0
+    added = (stride.roll - 1)[:, None, None] * np.sin(pitch)
+    pivot = np.where(pitch[..., :1] > 0, ball, heel)
+    turn = about(axis, added[..., 0])
+    ankle, ball = (pivot + rotate(turn, point - pivot) for point in (ankle, ball))
+    # Up on its toes, a foot under the body or behind it lets the pelvis go higher.
+    under = smoothstep(dot(ankle - hips, unit((ball - heel) * LEVEL)), 0.35, 0.05)
+    wanted = source.averaged(_shortfall(hips, ankle, reach - 0.01), 0.03)
+    lift = tiptoe[:, None] * np.tanh(1.5 * wanted / (tiptoe[:, None] + 1e-9)) * under
+    lever = np.maximum(length(figure.ball * LEVEL), 0.08)
+    heels = lift / lever * smoothstep(pitch[..., 0] + added[..., 0], _STEEPEST_FOOT, _STEEPEST_FOOT / 3)
+    added[..., 0] += heels
+    return ball + rotate(about(axis, heels), ankle - ball), about(axis[:, :, None], added)

@@ -1,0 +1,206 @@
+"""Reading steps from a motion, whether it travels or plays on the spot as on a treadmill."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...geometry import Array, X, Y, Z, about, cross, dot, invert_axes, length, rotate, smoothstep, transform, unit
+from ...motion import Motion, box_blurred
+from ...skeleton import Pose
+from ..figure import Figure, both, midway
+
+LEVEL = X + Y  # Times a vector, its level part.
+A_STEP = 0.35  # Seconds over which to average, to see a walk without its steps.
+_MARGIN = 2.5  # Seconds added at each end, so that the first and last steps are seen whole.
+_HEEL_BEHIND = 0.05
+
+
+def sole_at_rest(figure: Figure) -> Array:
+    """`[2, 3, 3]`: each foot's heel, ankle and ball, from its ankle. A foot rolls over the first and the last."""
+    heel = -figure.ankle * Z - _HEEL_BEHIND * unit(figure.ball * LEVEL)
+    return np.stack([heel, np.zeros((2, 3)), figure.ball], 1)
+
+
+def soles(figure: Figure, pose: Pose) -> Array:
+    """`[T, 2, 3, 3]`: `sole_at_rest` as it is posed."""
+    turned = both(pose.rotations, "Foot") @ sole_at_rest(figure).swapaxes(1, 2)
+    points = both(pose.positions, "Foot")[:, :, None] + turned.swapaxes(2, 3)
+    if "leftToes" in pose.positions and "rightToes" in pose.positions:
+        points[:, :, 2] = both(pose.positions, "Toes")
+    return points
+
+
+@dataclass(frozen=True, eq=False)
+class Gait:
+    """Its arrays run over the motion's frames and a margin either side: a loop's other cycles, or else a reflection."""
+
+    times: Array
+    rate: float
+    own: slice
+    """The motion's own frames."""
+    period: int
+    hips: Array
+    """`[T, 2, 3]`: the hip joints."""
+    soles: Array
+    heights: Array
+    """`[T, 2, 3]`: of the soles' points, above where they are at rest."""
+    placement: Array | None
+    """`[T, 4, 4]`, for its own frames alone: from the pose to the still frame in which all else is given."""
+
+    def averaged(self, values: Array, seconds: float = A_STEP) -> Array:
+        return box_blurred(values, seconds * self.rate)
+
+    def widened(self, values: Array) -> Array:
+        """Values for the motion's own frames, held through the margins."""
+        return np.pad(values, (self.own.start, len(self.times) - self.own.stop), "edge")
+
+    def cut(self, values: Array) -> Array:
+        """Numbers for the motion's own frames. A loop's last is exactly its first."""
+        return values[self.own.start + np.arange(self.own.stop - self.own.start) % (self.period or len(values))]
+
+    def in_pose(self, vectors: Array) -> Array:
+        """Vectors `[T, ..., 3]` for the motion's own frames, in the frame of its pose."""
+        if self.placement is None:
+            return vectors[self.own]
+        return np.einsum("tij,t...j->t...i", invert_axes(self.placement[:, :3, :3]), vectors[self.own])
+
+    def speed_of(self, path: Array) -> Array:
+        """Its rate of change from each frame to the next."""
+        rates = np.diff(path, axis=0) / np.diff(self.times).reshape(-1, *[1] * (path.ndim - 1))
+        return np.concatenate([rates, rates[-1:]])
+
+    def path_of(self, velocity: Array) -> Array:
+        """The reverse of `speed_of`, starting from nothing at the motion's first frame."""
+        steps = velocity[:-1] * np.diff(self.times).reshape(-1, *[1] * (velocity.ndim - 1))
+        path = np.concatenate([np.zeros_like(steps[:1]), steps.cumsum(0)])
+        return path - path[self.own.start]
+
+    @cached_property
+    def _velocities(self) -> Array:
+        return self.speed_of(self.soles)
+
+    @cached_property
+    def treadmill(self) -> Array:
+        """`[T, 3]`: the velocity of the ground under the feet, which is none for a motion that travels."""
+        velocities, heights = self._velocities[:, :, ::2].reshape(-1, 4, 3), self.heights[:, :, ::2].reshape(-1, 4)
+        lowest = heights.min(1)
+        # The lowest points count most, unless they are going up or down, or the whole body is in the air.
+        aloft = np.maximum(lowest - self.averaged(lowest), 0)[:, None]
+        low = np.exp(-(heights - lowest[:, None] + aloft) / 0.02) / (1 + (velocities[..., 2] / 0.15) ** 2) + 1e-6
+        velocities, weights = velocities * LEVEL, low
+        for _ in range(3):  # A shuffling foot is low as it swings, but moves unlike the rest.
+            total = self.averaged(np.einsum("tp,tpi->ti", weights, velocities))
+            ground = total / np.maximum(self.averaged(weights.sum(1)), 1e-9)[:, None]
+            weights = (
+                low / (1 + (length(velocities - ground[:, None]) / (0.2 + 0.2 * length(ground))[:, None]) ** 2) ** 2
+            )
+        return ground * smoothstep(length(ground), 0.04, 0.12)[:, None]
+
+    @cached_property
+    def foot_velocity(self) -> Array:
+        """`[T, 2, 3]`: over the ground, of each sole's slowest point. It is none while the foot rolls."""
+        velocities = self._velocities - self.treadmill[:, None, None]
+        weights = 1 / (dot(velocities, velocities) + 1e-4) ** 2
+        return np.einsum("tsp,tspi->tsi", weights / weights.sum(2, keepdims=True), velocities)
+
+    @cached_property
+    def feet(self) -> Array:
+        """`[T, 2, 3]`: the middle of each, on the level."""
+        return (self.soles[:, :, 1] + self.soles[:, :, 2]) / 2 * LEVEL
+
+    @cached_property
+    def travel(self) -> Array:
+        """`[T, 3]`: the velocity at which the feet carry the body through the scene. A bow or a lunge has none."""
+        return self.averaged(self.speed_of(midway(self.feet)))
+
+    @cached_property
+    def velocity(self) -> Array:
+        """`[T, 3]`: over the ground."""
+        return self.travel - self.treadmill
+
+    @cached_property
+    def planted(self) -> Array:
+        """`[T, 2]`: whether each foot stays on the ground from this frame to the next."""
+        return length(self.foot_velocity) < 0.12 + 0.25 * length(self.velocity)[:, None]
+
+    @cached_property
+    def on_its_feet(self) -> Array:
+        """`[T]`: 1 standing or crouching, 0 lying, swimming or sitting on the floor."""
+        return self.averaged(smoothstep((self.hips - self.soles[:, :, 1])[..., 2].max(1), 0.25, 0.4), A_STEP / 2)
+
+    @cached_property
+    def _unequal(self) -> Array:
+        return -np.diff(length(self.foot_velocity), axis=1)[:, 0]
+
+    @cached_property
+    def stepping(self) -> Array:
+        """`[T]`: 1 while the feet move by turns."""
+        return smoothstep(self.averaged(abs(self._unequal)), 0.15, 0.5) * self.on_its_feet
+
+    @cached_property
+    def right(self) -> Array:
+        """`[T, 3]`: the level direction from the left hip to the right one."""
+        return unit(self.averaged((self.hips[:, 1] - self.hips[:, 0]) * LEVEL, A_STEP / 2))
+
+    @cached_property
+    def support(self) -> Array:
+        """`[T]`: a wave from -1, standing on the left foot while the right one swings, to 1."""
+        return self._wave(self.averaged(self._unequal, 0.07), 0.3)
+
+    @cached_property
+    def lead(self) -> Array:
+        """`[T]`: a wave from -1, with the left foot ahead, to 1. Sidesteps have little of it."""
+        return self._wave(dot(self.feet[:, 1] - self.feet[:, 0], cross(Z, self.right)), 0.15)
+
+    def _wave(self, signal: Array, faint: float) -> Array:
+        signal = signal - self.averaged(signal, 2 * A_STEP)
+        return signal / np.sqrt(2 * self.averaged(signal**2) + faint**2) * self.stepping
+
+    @property
+    def ground_speed(self) -> float:
+        """The average, in leg lengths a second."""
+        speed = (length(self.velocity) * self.on_its_feet)[self.own]
+        return float((speed[1:] + speed[:-1]).mean() / 2) if len(speed) > 1 else 0.0
+
+
+def gait_of(figure: Figure, motion: Motion, placement: Array | None = None) -> Gait:
+    """`placement` `[T, 4, 4]` takes the pose to a frame that stands still, for an object that travels."""
+    points = np.concatenate([soles(figure, motion.pose), both(motion.pose.positions, "UpperLeg")[:, :, None]], 2)
+    if placement is not None:
+        points = transform(placement[:, None, None], points)
+    clock, count = motion.clock, len(points)
+    margin = max(round(_MARGIN * clock.rate), 2)
+    times, points = (_repeated if motion.loops else _reflected)(motion, points, margin)
+    heights = points[:, :, :3, 2] - (sole_at_rest(figure) + figure.ankle[:, None])[..., 2]
+    own = slice(margin, margin + count)
+    return Gait(times, clock.rate, own, motion.period, points[:, :, 3], points[:, :, :3], heights, placement)
+
+
+def _reflected(motion: Motion, points: Array, margin: int) -> tuple[Array, Array]:
+    """Going on the way that it was going, at the heights that it had."""
+    widths, times = [(margin, margin), (0, 0), (0, 0), (0, 0)], motion.clock.times
+    wide = np.pad(points, widths, "reflect", reflect_type="odd")
+    wide[..., 2] = np.pad(points[..., 2], widths[:3], "reflect")
+    if len(times) == 1:
+        return times + np.arange(-margin, margin + 1) / motion.clock.rate, wide
+    return np.pad(times, margin, "reflect", reflect_type="odd"), wide
+
+
+def _repeated(motion: Motion, points: Array, margin: int) -> tuple[Array, Array]:
+    """Each cycle sets off from where the one before has moved and turned to."""
+    period, times, hips = motion.period, motion.clock.times, points[:, :, 3]
+    closed = period < len(points)
+    first, last = hips[0], hips[-1] if closed else 2 * hips[-1] - hips[-2]
+    seconds = times[-1] - times[0] + (0 if closed else 1 / motion.clock.rate)
+    was, now = (complex(*(each[1] - each[0])[:2]) for each in (first, last))
+    turn = about(Z, np.angle(now * was.conjugate()))
+    shift = last.mean(0) - rotate(turn, first.mean(0))
+    cycles = margin // period + 1
+    before, after = [points[:period]], [points[:period]]
+    for _ in range(cycles + 1):
+        before.append((before[-1][-margin:] - shift) @ turn)
+        after.append(after[-1][: margin + 1] @ turn.T + shift)
+    earlier, later = np.concatenate(before[:0:-1])[-margin:], np.concatenate(after[1:])[closed : margin + closed]
+    cycle, frame = np.divmod(np.arange(-margin, len(points) + margin), period)
+    return times[frame] + cycle * seconds, np.concatenate([earlier, points, later])

@@ -1,0 +1,78 @@
+"""Stride warping: longer or shorter steps, and the travel that keeps a planted foot where it is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...geometry import Array, Z, dot, length, smoothstep, unit
+from ..figure import midway
+from ..style import MovementCurves
+from ._gait import LEVEL, Gait
+
+_HIGH_STEP = 0.3  # Higher than this, a foot is kicking or tucked up for a jump, and is lifted no differently.
+
+
+@dataclass(frozen=True, eq=False)
+class Stride:
+    factor: Array
+    """`[T]`: of step length and travel alike. It is 1 where there are no steps."""
+    travel: Array
+    """`[T, 3]`: the move of the whole body, in the frame of the pose."""
+    feet: Array
+    """`[T, 2, 3]`: the move of each foot on top of that."""
+    roll: Array
+    """`[T]`: the factor of the feet's roll from heel to toe."""
+    amount: float
+    """How much of the emotion's stride was asked for."""
+
+
+def warp_stride(gait: Gait, movement: MovementCurves, amount: float) -> Stride:
+    speed, way = length(gait.velocity), unit(gait.velocity)[:, None]
+    climb = abs(gait.averaged(gait.speed_of(gait.averaged(_floors(gait).mean(1)))))
+    # Stairs and ladders set the length of their own steps.
+    going = smoothstep(speed, 0.06, 0.22) * gait.on_its_feet * smoothstep(climb / (speed + 0.1), 0.35, 0.2)
+    longer, higher = (gait.widened(movement[name] ** amount - 1) * going for name in ("stride", "foot_lift"))
+
+    def stretched(vectors: Array) -> Array:
+        return way * (dot(vectors, way) * longer[:, None])[..., None]
+
+    # Each foot swings about a point under its own hip, so that short sidesteps do not bring the feet together.
+    centre = gait.path_of(gait.travel)
+    centre += gait.averaged(midway(gait.feet) - centre)
+    beside = gait.averaged((gait.hips - midway(gait.hips)[:, None]) * LEVEL)
+    feet = stretched(gait.feet - centre[:, None] - beside)
+    # Turns and changes of stride would drag a planted foot. Only the source's own slip may remain.
+    body = gait.path_of(gait.velocity * longer[:, None])
+    feet += _pinning(gait, feet + body[:, None] - gait.path_of(stretched(gait.foot_velocity)))
+    clearance = np.maximum(gait.heights.min(2) - _floors(gait), 0)
+    feet += (higher[:, None] * _HIGH_STEP * np.tanh(clearance / _HIGH_STEP))[..., None] * Z
+    travel = gait.in_pose(gait.path_of(gait.travel * longer[:, None]))
+    return Stride(1 + gait.cut(longer), travel, gait.in_pose(feet), 1 + gait.cut(higher), amount)
+
+
+def _down(gait: Gait) -> Array:
+    """`[T, 2]`: the frames at either end of a moment in which a foot stays."""
+    return gait.planted | np.roll(gait.planted, 1, 0)
+
+
+def _between(values: Array, known: Array) -> Array:
+    """`[T]`, in straight lines across the frames that are not `known`."""
+    frames = np.arange(len(values))
+    return np.interp(frames, frames[known], values[known]) if known.any() else np.zeros(len(values))
+
+
+def _floors(gait: Gait) -> Array:
+    """`[T, 2]`: the height of the ground under each foot, from one footfall to the next."""
+    lowest, down = gait.heights.min(2), _down(gait)
+    return np.stack([_between(lowest[:, side], down[:, side]) for side in range(2)], 1)
+
+
+def _pinning(gait: Gait, drift: Array) -> Array:
+    """`[T, 2, 3]`: what holds each foot at its average drift for as long as it is down."""
+    pins = np.zeros_like(drift)
+    for side, down in enumerate(_down(gait).T):
+        footfall = np.cumsum(~np.roll(gait.planted[:, side], 1))
+        counts = np.maximum(np.bincount(footfall, down), 1)
+        for axis, each in enumerate(drift[:, side, :2].T):
+            pins[:, side, axis] = _between((np.bincount(footfall, each * down) / counts)[footfall] - each, down)
+    return pins
