@@ -28,7 +28,7 @@ from ..scene.actions import write_keys
 from ..scene.curves import Channels
 from ..scene.drive import drive
 from ..scene.playback import check_editable, check_pose_position, end_preview_of, posable, show_preview
-from ..scene.rig import figure_of, read_rig
+from ..scene.rig import figure_of, parts_there, read_rig
 from ..scene.sampling import Target, sample, sample_now, target_points
 from ..skeleton import checked_parts
 
@@ -136,6 +136,7 @@ def _channels(
     )
     influence, chosen = checked_number("Influence", influence, 0, 1), checked_parts(parts)
     rig = read_rig(armature)
+    chosen = parts_there(rig, chosen)
     check_pose_position(armature)
     frames = np.array([frame])
     # The current frame may hold changes that the user has not keyed.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable
 from contextlib import ExitStack
+from dataclasses import replace
 
 import bpy
 
@@ -13,7 +14,7 @@ from ..motion import Clock, Motion
 from ..scene.actions import adopt_result, layered_action
 from ..scene.drive import drive
 from ..scene.playback import Progress, check_editable, check_pose_position, frame_rate, play, posable
-from ..scene.rig import figure_of, read_rig
+from ..scene.rig import figure_of, parts_there, read_rig
 from ..scene.sampling import sample
 from ..skeleton import joined
 from ._direction import direct
@@ -49,6 +50,7 @@ class Performance:
             figure, clock = figure_of(rig), Clock(frames / frame_rate(), frame_rate())
             to_world = under.to_world @ under.root_path if options.on_the_spot else under.to_world
             direction = direct(armature, self.beats, options, frames, to_world)
+            direction = replace(direction, parts=parts_there(rig, direction.parts))
         yield
         if options.on_the_spot:
             period = max(len(frames) - 1, 1) * bool(options.loop)

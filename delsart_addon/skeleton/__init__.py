@@ -20,6 +20,7 @@ from ._hand import (
     measure_hand,
     swing,
 )
+from ._parts import missing_in_words, parts_of
 from ._pose import Pose, joined
 from ._reference import Reference, reference_of
 from ._roles import (
@@ -40,6 +41,8 @@ from ._skeleton import Skeleton
 from ._two_bone_ik import Limb, limb_as_posed
 
 __all__ = [
+    "missing_in_words",
+    "parts_of",
     "Reference",
     "reference_of",
     "ANGLES",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..geometry import Array, compose, inverse, transform
+from ..geometry import IDENTITY, Array, compose, inverse, transform
 from ._skeleton import Skeleton
 
 _UNMOVED = np.eye(4)
@@ -32,6 +32,16 @@ class Pose:
             parent, offset = skeleton.offsets[joint]
             above = self.rotations[parent]
             self.positions[joint], self.rotations[joint] = self.positions[parent] + above @ offset, compose(above, bend)
+
+    def add_stand_ins(self, skeleton: Skeleton, carried: Mapping[str, Array]) -> None:
+        """Complete a partial body. `carried` is the rotation `[T, 3, 3]` of whatever each of its tops hangs from."""
+        for top, turn in carried.items():
+            joint = skeleton.parents[top]
+            while joint is not None and joint not in self.positions:
+                offset = skeleton.positions[joint] - skeleton.positions[top]
+                self.positions[joint] = self.positions[top] + turn @ offset
+                self.rotations[joint], joint = turn, skeleton.parents[joint]
+        self.hang(skeleton, {joint: IDENTITY[None] for joint in skeleton.joints if joint not in self.positions})
 
     def __getitem__(self, frames: slice) -> "Pose":
         return Pose(

@@ -14,10 +14,19 @@ from ._roles import PARENT, PARTS, ROLES, role_of
 @dataclass(frozen=True, eq=False)
 class Skeleton:
     positions: Mapping[str, Array]
-    """Where each joint `[3]` is. Holds at least `REQUIRED`; see `role_of` for the joints' names."""
+    """Where each joint `[3]` is. Holds at least `REQUIRED`, except in `own`; see `role_of` for the joints' names."""
 
     tips: Mapping[str, Array]
     """Where the rig shows that a last joint's segment ends (fingertips, crown, toe tips, a handless forearm)."""
+
+    stand_ins: frozenset[str] = frozenset()
+    """The joints that complete a bust or a lone hand, so that it is solved as a whole body. They have no bones."""
+
+    @cached_property
+    def own(self) -> "Skeleton":
+        """Without the stand-ins."""
+        real = {joint: at for joint, at in self.positions.items() if joint not in self.stand_ins}
+        return Skeleton(real, self.tips) if self.stand_ins else self
 
     @cached_property
     def joints(self) -> tuple[str, ...]:
@@ -36,6 +45,11 @@ class Skeleton:
             parents[joint] = last_of_role[role] if role else None
             last_of_role[role_of(joint)] = joint
         return parents
+
+    @cached_property
+    def tops(self) -> tuple[str, ...]:
+        """The joints that hang from no other: the hips, or the first of each piece of a partial body."""
+        return tuple(joint for joint, parent in self.parents.items() if parent is None)
 
     @cached_property
     def offsets(self) -> dict[str, tuple[str, Array]]:

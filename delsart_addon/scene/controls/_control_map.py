@@ -41,7 +41,7 @@ class ControlMap:
     """The three joints and the goal control of each IK limb."""
 
     hips: int
-    """The control that places the hips."""
+    """The control that places the hips, or else the first bone of a partial body."""
 
     lift: int | None
     """The bone that is moved in its stead, since it is connected."""
@@ -57,8 +57,11 @@ def map_controls(rigging: Rigging) -> ControlMap:
 def _mapped(rigging: Rigging) -> ControlMap:
     claims, tree = Controls(rigging), rigging.tree
     controls = claims.found if rigging.rigify else _with_odd_parents(rigging, claims.found)
-    hips = next((c.bone for c in controls.values() if c.moves and "hips" in c.joints), rigging.joints["hips"])
+    controls = controls | {bone: Control(bone, (joint,), moves=True) for bone, joint in rigging.followers.items()}
+    top = rigging.skeleton.tops[0]
+    hips = next((c.bone for c in controls.values() if c.moves and top in c.joints), rigging.joints[top])
     lift = next(bone for bone in (hips, *rigging.hierarchy.ancestors(hips)) if not tree.connected[bone])
+    lift = lift if top == "hips" else hips
     root = next((bone for bone in rigging.above(hips) if rigging.heads[bone, 2] < _ON_THE_FLOOR), None)
     owners = _owners(rigging, controls, hips)
     copied = {control.keyed for control in controls.values()}
@@ -103,7 +106,8 @@ def _with_odd_parents(rigging: Rigging, controls: dict[int, Control]) -> dict[in
 
 def _owners(rigging: Rigging, controls: dict[int, Control], hips: int) -> dict[int, str]:
     """Each bone belongs to the first joint that depends on it. Whatever carries the hips or an IK goal stays."""
-    fixed = set(rigging.above(hips))
+    others = [rigging.joints[top] for top in rigging.skeleton.tops[1:]]
+    fixed = {bone for top in (hips, *others) for bone in rigging.above(top)}
     owners: dict[int, str] = {}
     joints = set(rigging.joints.values())
     for joint, start in rigging.joints.items():
@@ -130,8 +134,8 @@ def _owners(rigging: Rigging, controls: dict[int, Control], hips: int) -> dict[i
 
 def _twists(rigging: Rigging, side: str, loose: frozenset[int]) -> list[Twist]:
     """The free bones along a forearm, each turning in step with its distance from the elbow."""
-    elbow, hand = rigging.joints[side + "LowerArm"], rigging.joints.get(side + "Hand")
-    if hand is None:
+    elbow, hand = rigging.joints.get(side + "LowerArm"), rigging.joints.get(side + "Hand")
+    if elbow is None or hand is None:
         return []
     tree, forearm = rigging.tree, rigging.tree.heads[hand] - rigging.tree.heads[elbow]
     twists, shares = [], {elbow: 0.0}

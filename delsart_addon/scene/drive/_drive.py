@@ -6,7 +6,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...common import DelsartError, warn
-from ...geometry import Array, compose, encode, inverse, length, rotation_of, rotation_property, transform
+from ...geometry import (
+    Array,
+    compose,
+    encode,
+    inverse,
+    length,
+    rotate,
+    rotation_of,
+    rotation_property,
+    transform,
+    unrotate,
+)
 from ...skeleton import BoneTree, Pose, Skeleton
 from ..controls import Control, ControlMap, map_controls
 from ..curves import Channels
@@ -18,7 +29,7 @@ from ._placement import Placement
 
 _SAME = 2e-5  # What is left of a value after a round trip through single precision.
 _SLACK = 1.04  # Rigify shortens a bent limb by nearly this much.
-_ARM = 0.6  # In leg lengths.
+_ARM, _PHALANX = 0.6, 0.03  # In leg lengths.
 
 
 def undrivable(rig: Rig) -> dict[str, str]:
@@ -33,7 +44,8 @@ def drive(rig: Rig, pose: Pose, under: Sample, joints: Iterable[str], reset: flo
     `under` has as many frames as `pose`, or one.
     """
     control_map, evaluation = under.control_map, under.evaluation
-    plan = _plan(under, _drivable(control_map, frozenset(joints).intersection(pose.rotations)), reset)
+    skeleton = control_map.rigging.skeleton
+    plan = _plan(under, _drivable(control_map, frozenset(joints).intersection(pose.rotations, rig.bones)), reset)
     if not plan.keyable:
         return Channels()
     count, layout, resets = len(pose.rotations[min(plan.joints)]), control_map.rigging.layout, plan.resets * reset
@@ -44,9 +56,9 @@ def drive(rig: Rig, pose: Pose, under: Sample, joints: Iterable[str], reset: flo
         beneath = span if len(evaluation.world) == count else np.zeros(span.stop - span.start, int)
         block = evaluation.during(beneath)
         solved = layout.faded(block.values, resets) if reset else block.values.copy("K")
-        old = motions(rig.skeleton, under.pose, plan.involved, beneath)
-        new = combined(rig.skeleton, motions(rig.skeleton, pose, plan.involved, span), old, plan.joints)
-        overreached |= {limb[2] for limb in plan.pinned if _overreaches(rig.skeleton, limb, new, under.pose, beneath)}
+        old = motions(skeleton, under.pose, plan.involved, beneath)
+        new = combined(skeleton, motions(skeleton, pose, plan.involved, span), old, plan.joints)
+        overreached |= {limb[2] for limb in plan.pinned if _overreaches(skeleton, limb, new, under.pose, beneath)}
         rotations = Placement(plan, block, solved, resets, new, old).solve(under.to_character[beneath])
         layout.put_rotations(solved, rotations | _bends(plan, pose, span, under.pose, beneath), near)
         values[:, span], near = solved[plan.keyable], solved[:, -1]
@@ -112,7 +124,11 @@ def _channels(plan: DrivePlan, values: Array, changes: Array) -> Channels:
             found[channel] = values[row, :, COLUMNS[channel[1]]]
             if not changed[row, kind]:
                 unchanged.add(channel)
-    return Channels(found, frozenset(unchanged), _ARM / size)
+    return Channels(found, frozenset(unchanged), (_PHALANX if _moves_fingers(plan) else _ARM) / size)
+
+
+def _moves_fingers(plan: DrivePlan) -> bool:
+    return any(control.moves and control.joints[0].endswith(("Proximal", "Distal")) for control in plan.placed)
 
 
 def bend_channels(rig: Rig, bends: Mapping[str, Array], frames: ArrayLike | None = None) -> Channels:
@@ -140,11 +156,16 @@ def bend_channels(rig: Rig, bends: Mapping[str, Array], frames: ArrayLike | None
     count = max(len(bend) for bend in bends.values())
     at = {joint: np.broadcast_to(point, (count, 3)) for joint, point in under.pose.positions.items()}
     turn = {joint: np.broadcast_to(axes, (count, 3, 3)) for joint, axes in under.pose.rotations.items()}
-    for joint in free:
-        turn[joint] = turn[rig.skeleton.parents[joint] or joint] @ bends[joint]
+    for joint, (parent, _) in reversed(rig.skeleton.offsets.items()):
+        if joint in free and parent in joints:
+            free.add(parent)
+    for joint in filter(free.__contains__, rig.skeleton.joints):
+        parent, was = rig.skeleton.offsets[joint][0], under.pose
+        offset = unrotate(was.rotations[parent], was.positions[joint] - was.positions[parent])
+        at[joint], turn[joint] = at[parent] + rotate(turn[parent], offset), turn[parent] @ bends[joint]
     driven = drive(rig, Pose(at, turn), under, free, reset=0.0)
     turning = {rigging.tree.names[control.bone] for control in controls}
     kept = {
-        c: v for c, v in driven.values.items() if c[0] in turning and (c[1] != "location" or c not in driven.unchanged)
+        c: v for c, v in driven.values.items() if c[0] in turning and (c not in driven.unchanged or c[1] != "location")
     }
-    return Channels(values | kept)
+    return Channels(values | kept, reach=driven.reach)

@@ -5,11 +5,13 @@ from ._channel_layout import COLUMNS, LOCATION, SCALE
 from ._constraints import AIMS, CARRIES, COPIES_LOCATION, COPIES_ROTATION, Constraint, weights_of
 from ._corrections import register_corrections, store_corrections, unregister_corrections
 from ._figure import figure_of
+from ._parts import parts_there
 from ._reference import chosen_reference
 from ._rigging import Rigging, read_rigging
 from ._skin import attached_meshes
 
 __all__ = [
+    "parts_there",
     "chosen_reference",
     "AIMS",
     "CARRIES",

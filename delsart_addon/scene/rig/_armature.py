@@ -31,6 +31,7 @@ class Rig:
     skeleton: Skeleton  # The same object for as long as the rig and its corrections are unchanged.
     to_character: Array  # [4, 4], from the armature's space.
     cache: RigCache
+    followers: dict[str, str]  # As `Finding.followers`.
 
 
 def read_rig(armature: bpy.types.Object) -> Rig:
@@ -45,7 +46,7 @@ def read_rig(armature: bpy.types.Object) -> Rig:
     for doubt in finding.doubts:
         if doubt.grave:
             warn(f"'{armature.name}': {doubt.text}")
-    return Rig(armature, tree, finding.bones, finding.skeleton, finding.to_character, cache)
+    return Rig(armature, tree, finding.bones, finding.skeleton, finding.to_character, cache, finding.followers)
 
 
 def examine(armature: bpy.types.Object, corrections: Corrections | None = None) -> Finding:

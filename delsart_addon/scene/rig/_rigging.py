@@ -42,11 +42,15 @@ class Rigging:
     hierarchy: Hierarchy
     layout: ChannelLayout
     skeleton: Skeleton
+    """Without stand-ins, so a partial body may have several tops and no hips."""
+
     joints: dict[str, int]
     """Each joint's deforming bone."""
 
     to_character: Array
     cache: RigCache
+    followers: dict[int, str]
+    """Bones such as the fingertips of a hand with no hierarchy, each with the joint that it must be kept beside."""
 
     @property
     def tree(self) -> BoneTree:
@@ -141,6 +145,7 @@ def _carrying(rig: Rig) -> tuple[str, ...]:
     originals = [name.replace("DEF-", "ORG-", 1) for name in bones.values()]
     taken = np.zeros(len(tree.names) + 1, bool)
     taken[[*limbs, *(tree.index[name] for name in (*bones.values(), *originals) if name in tree.index)]] = True
+    taken[[tree.index[name] for name in rig.followers]] = True
     for bone in reversed(range(len(tree.names))):
         taken[tree.parents[bone]] |= taken[bone]
     return tuple(name for name, kept in zip(tree.names, taken, strict=False) if kept)
@@ -160,5 +165,6 @@ def _assemble(rig: Rig, found: tuple[BoneSetup, ...], pose_order: tuple[str, ...
     places = {name: place for place, name in enumerate(pose_order)}
     modes, reference = [setup.mode for setup in each], None if tree.bind is None else tree.bases
     layout = ChannelLayout(names, np.array([places[name] for name in names]), modes, reference)
-    joints = {joint: tree.index[rig.bones[joint]] for joint in rig.skeleton.joints}
-    return Rigging(each, hierarchy, layout, rig.skeleton, joints, rig.to_character, rig.cache)
+    joints = {joint: tree.index[rig.bones[joint]] for joint in rig.skeleton.own.joints}
+    followers = {tree.index[name]: joint for name, joint in rig.followers.items()}
+    return Rigging(each, hierarchy, layout, rig.skeleton.own, joints, rig.to_character, rig.cache, followers)

@@ -45,7 +45,7 @@ def read_skin(rig: Rig) -> Skin | None:
     points, owners = (np.concatenate(arrays) for arrays in zip(*pieces, strict=True))
     points, owners = points[owners >= 0], owners[owners >= 0]
     if (bind := rig.tree.bind) is not None:
-        bones = [rig.tree.index[rig.bones[joint]] for joint in rig.skeleton.joints]
+        bones = [rig.tree.index.get(rig.bones.get(joint, ""), 0) for joint in rig.skeleton.joints]
         to_reference = rig.to_character @ rig.tree.rest[bones] @ invert(rig.to_character @ bind[bones])
         points = transform(to_reference[owners], points)
     return Skin(points, owners)
@@ -64,7 +64,7 @@ def _rigid_on(mesh: bpy.types.Object, armature: bpy.types.Object) -> str:
 
 def _joints_of_bones(rig: Rig) -> dict[str, int]:
     """A bone without a joint of its own goes with the nearest one above it."""
-    own = {rig.bones[joint]: place for place, joint in enumerate(rig.skeleton.joints)}
+    own = {rig.bones[joint]: place for place, joint in enumerate(rig.skeleton.joints) if joint in rig.bones}
     joints: list[int] = []
     for name, parent in zip(rig.tree.names, rig.tree.parents, strict=True):
         joints.append(own.get(name, joints[parent] if parent >= 0 else -1))

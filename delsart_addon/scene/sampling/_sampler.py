@@ -26,7 +26,7 @@ from ...geometry import (
 from ...skeleton import Pose
 from ..controls import ControlMap, map_controls
 from ..playback import Progress, auditioning, checked_frames, covered, lifted, played, world_matrices
-from ..rig import COLUMNS, Rig, read_rigging
+from ..rig import COLUMNS, Rig, Rigging, read_rigging
 from ._evaluation import Evaluation, blocks, observe, record, work_out
 
 _UPRIGHT = np.cos(np.radians(10))
@@ -61,7 +61,7 @@ def sample(
             armature.update_tag()  # A script may have set a switch, which its drivers have yet to pass on.
             bpy.context.view_layer.update()
             rigging = read_rigging(rig)
-        return _sample(map_controls(rigging), record(armature, rigging, frames, progress))
+        return _sample(rig, map_controls(rigging), record(armature, rigging, frames, progress))
 
 
 def sample_now(rig: Rig) -> Sample:
@@ -74,7 +74,7 @@ def sample_now(rig: Rig) -> Sample:
     if (
         hidden
         and known
-        and known.control_map.rigging.skeleton is rig.skeleton
+        and known.control_map.rigging.skeleton is rig.skeleton.own
         and state == _state(armature, known, hidden)
     ):
         return known
@@ -91,10 +91,11 @@ def _sample_as_it_stands(rig: Rig) -> Sample:
     rigging = read_rigging(rig)
     world = None if rigging.constrained else world_matrices(armature, None)
     if world is not None:
-        return _sample(map_controls(rigging), work_out(rigging, rigging.layout.read(armature)[:, None], world))
+        return _sample(rig, map_controls(rigging), work_out(rigging, rigging.layout.read(armature)[:, None], world))
     if armature.visible_get():
-        return _sample(map_controls(rigging), observe([armature.evaluated_get(depsgraph)], rigging, 1))
-    return _sample(map_controls(rigging), record(armature, rigging, np.array([bpy.context.scene.frame_current_final])))
+        return _sample(rig, map_controls(rigging), observe([armature.evaluated_get(depsgraph)], rigging, 1))
+    now = np.array([bpy.context.scene.frame_current_final])
+    return _sample(rig, map_controls(rigging), record(armature, rigging, now))
 
 
 def _state(armature: bpy.types.Object, known: Sample, hidden: dict[tuple[str, str], list[float]]) -> object:
@@ -113,7 +114,7 @@ def _state(armature: bpy.types.Object, known: Sample, hidden: dict[tuple[str, st
     return values.tobytes(), switches, armature.matrix_world.copy(), bpy.context.scene.frame_current_final
 
 
-def _sample(control_map: ControlMap, evaluation: Evaluation) -> Sample:
+def _sample(rig: Rig, control_map: ControlMap, evaluation: Evaluation) -> Sample:
     rigging, count = control_map.rigging, len(evaluation.world)
     carrier = next(iter(rigging.above(control_map.hips)), -1)
     size = volume(evaluation.posed[carrier, :, :3, :3].astype(float))
@@ -127,10 +128,21 @@ def _sample(control_map: ControlMap, evaluation: Evaluation) -> Sample:
         at[:, span] = compose(to_character[span, :3], posed[..., 3:].astype(float))[..., 0]
         turn[:, span] = compose(facing, compose(rotation_of(posed[..., :3, :3].astype(float)), from_rest))
     pose = Pose(dict(zip(rigging.joints, at, strict=True)), dict(zip(rigging.joints, turn, strict=True)))
+    if rig.skeleton.stand_ins:
+        pose.add_stand_ins(rig.skeleton, {top: _carried(rigging, evaluation, top) for top in rigging.skeleton.tops})
     to_world = evaluation.world @ invert(to_character)
     return Sample(
         pose, to_world, _root_path(control_map, evaluation, to_character), to_character, control_map, evaluation
     )
+
+
+def _carried(rigging: Rigging, evaluation: Evaluation, joint: str) -> Array:
+    """How the bone that a joint hangs from is turned from rest."""
+    above, facing = rigging.above(rigging.joints[joint]), rotation_of(rigging.to_character[:3, :3])
+    if not above:
+        return np.repeat(np.eye(3)[None], len(evaluation.world), 0)
+    posed = rotation_of(evaluation.posed[above[0], :, :3, :3].astype(float))
+    return facing @ posed @ inverse(facing @ rigging.tree.rest[above[0], :3, :3])
 
 
 def _root_path(control_map: ControlMap, evaluation: Evaluation, to_character: Array) -> Array:

@@ -30,6 +30,7 @@ class Finding:
     skeleton: Skeleton | None = None
     to_character: Array = field(default_factory=lambda: np.eye(4))
     reference: Reference | None = None  # The pose in which it was found, if not the rest pose.
+    followers: dict[str, str] = field(default_factory=dict)  # Bones with no role and no parent, to the joint of each.
 
 
 def detect(tree: BoneTree, corrections: Corrections | None = None) -> Finding:

@@ -1,0 +1,29 @@
+"""What a partial body has and lacks."""
+
+from collections.abc import Collection
+
+from ._roles import PARTS, SIDES
+from ._skeleton import Skeleton
+
+
+def parts_of(skeleton: Skeleton) -> frozenset[str]:
+    """The parts that there is something to pose in. With no legs to carry them, the hips stay where they are."""
+    if not skeleton.stand_ins:
+        return frozenset(PARTS)
+    own = skeleton.own.positions
+    parts = {part for part in PARTS if part != "legs" and not part.endswith("arm") and skeleton.own.joints_of([part])}
+    for side in SIDES:  # Bare clavicles can still shrug. A wrist cannot be placed without its arm.
+        if side + "UpperArm" in own or (side + "Shoulder" in own and side + "Hand" not in own):
+            parts.add(f"{side}_arm")
+    return frozenset(parts)
+
+
+def missing_in_words(skeleton: Skeleton, chosen: Collection[str] = tuple(PARTS)) -> str:
+    """Those of the chosen parts that it lacks, as in "head, legs or left arm"; or ""."""
+    bare = {f"{side}_arm" for side in SIDES if side + "LowerArm" in skeleton.stand_ins}
+    missing = set(chosen) - (parts_of(skeleton) - bare)
+    words: list[str] = [part for part in ("head", "torso", "legs") if part in missing]
+    for limb, both, one in (("arm", "arms", "{} arm"), ("hand", "fingers", "{} fingers")):
+        sides = [side for side in SIDES if f"{side}_{limb}" in missing]
+        words += [both] if len(sides) > 1 else [one.format(side) for side in sides]
+    return " or ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
