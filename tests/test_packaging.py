@@ -1,6 +1,7 @@
 """The extension's zip and the wheel, each built, installed and run away from the checkout."""
 
 import os
+import re
 import subprocess
 import sys
 import tomllib
@@ -70,3 +71,11 @@ def test_the_scripts_name_a_missing_system_library(tmp_path):
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, (tmp_path, ROOT / "scripts")))}
     result = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True)
     assert result.returncode == 1 and b"system library libXi.so.6" in result.stderr and b"apt-get" in result.stderr
+
+
+def test_the_extension_keeps_the_platform_s_rules():
+    """No threads, no edits of Python's module tables, and a reason for each permission."""
+    forbidden = re.compile(r"(import|from) (_?thread|concurrent|asyncio|multiprocessing)|sys\.(modules|path)\b")
+    sources = (ROOT / "delsart_addon").rglob("*.py")
+    assert [path.name for path in sources if forbidden.search(path.read_text(encoding="utf-8"))] == []
+    assert tomllib.loads((ROOT / "blender_manifest.toml").read_text())["permissions"].keys() == {"files", "network"}

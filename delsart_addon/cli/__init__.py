@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 import sys
 import traceback
 from typing import Any, NoReturn
@@ -26,6 +27,7 @@ def unregister() -> None:
 def _execute(words: list[str]) -> int:
     from ._main import execute
 
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # Blender takes Ctrl+C for itself, to stop a render.
     return execute(words)
 
 

@@ -3,13 +3,17 @@
 import argparse
 import os
 import re
+from collections.abc import Generator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+import bpy
+
+from ..common import DelsartError
 from ..files import remove_leftovers
-from .dispatch import run_locally, run_on_cluster
-from .jobs import Digests, Order, Report, earlier_outcomes, make_schedule
+from .dispatch import Worker, run_locally, run_on_cluster
+from .jobs import Digests, Order, Outcome, Report, Schedule, all_failed, earlier_outcomes, make_schedule
 from .worker import write_sheets
 
 HELP = "Make many clips from a CSV or TOML job file. Run again, it does only what is missing or changed."
@@ -32,24 +36,43 @@ def run(arguments: argparse.Namespace) -> int:
         *arguments.shard or (1, 1)
     )
     part = "-{}-of-{}".format(*arguments.shard) if arguments.shard else ""
-    report = Report(job_file, schedule, None if dry_run else job_file.with_name(f"report{part}.json"))
+    if arguments.scheduler and bpy.app.binary_path and not bpy.app.online_access:
+        raise DelsartError("--scheduler uses the network, which Blender has turned off. Start it with --online-mode.")
+    report = Report(job_file, schedule, None if dry_run else f"report{part}.json")
     picture = arguments.contact_sheet and not dry_run
     orders = [replace(order, dry_run=dry_run, picture=picture) for order in schedule.orders]
-    to_do = orders if dry_run else _not_done(orders, report)
-    results = run_on_cluster(to_do, arguments.scheduler) if arguments.scheduler else run_locally(to_do, arguments.jobs)
     try:
+        to_do = _allowed(orders if dry_run else _not_done(orders, report), schedule, report)
         report.save()
-        with closing(results):
+        with closing(_results(to_do, arguments)) as results:
             for order, outcomes in results:
                 report.add(order, outcomes)
     except KeyboardInterrupt:
         report.finish()
         raise
     for page in write_sheets(
-        job_file.with_name(f"contact-sheet{part}.png"), orders if picture else [], report.succeeded
+        f"contact-sheet{part}", schedule.guard.places, orders if picture else [], report.succeeded
     ):
         print(f"Wrote {page}")
     return report.finish()
+
+
+def _results(orders: list[Order], arguments: argparse.Namespace) -> Generator[tuple[Order, list[Outcome]], None, None]:
+    if arguments.scheduler:
+        return run_on_cluster(orders, arguments.scheduler)
+    return run_locally(orders, arguments.jobs, bpy.app.binary_path)
+
+
+def _allowed(orders: list[Order], schedule: Schedule, report: Report) -> list[Order]:
+    worker = Worker(bpy.app.binary_path)
+    try:
+        faults = schedule.forbidden(orders, worker.files_of)
+    finally:
+        worker.stop()
+    for order in orders:
+        if order.output in faults:
+            report.add(order, all_failed(order, faults[order.output]))
+    return [order for order in orders if order.output not in faults]
 
 
 def _not_done(orders: list[Order], report: Report) -> list[Order]:

@@ -2,6 +2,8 @@
 
 import json
 import os
+import pickle
+import signal
 import socket
 import subprocess
 import sys
@@ -11,6 +13,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from exported import MILLIMETRE, clips_in, furthest, played
+
+from delsart_addon.common import DelsartError
 
 ROOT = Path(__file__).parents[2]
 HEADER = "input,output,emotion,strength,idle,action,target,beats"
@@ -30,7 +34,9 @@ def _statuses():
 
 
 def _contents(folder):
-    return {path.name: path.read_bytes() for path in Path(folder).iterdir() if path.is_file()}
+    return {
+        path.name: path.read_bytes() for path in Path(folder).iterdir() if path.is_file() and path.name != "report.json"
+    }
 
 
 @pytest.fixture
@@ -215,3 +221,73 @@ def test_a_killed_batch_takes_its_worker_along_and_is_resumed(delsart, start):
     assert delsart("batch jobs.csv")[0] == 0
     assert _statuses() == ["skipped", "done", "done"]
     assert _contents("out").keys() == {"a.bvh", "b.bvh", "c.bvh"}
+
+
+@needs_pipes
+def test_ctrl_c_stops_a_batch_whoever_had_the_signal(workspace, start):
+    """Pitfall 36. Blender keeps the signal from Python, as ignoring it does here."""
+    os.mkfifo("held.csv")
+    _write_jobs("a.bvh,,,,Kick,,held.csv")
+    deaf = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_IGN)}
+    batch = start("delsart_addon.cli", "batch", "jobs.csv", **deaf)
+    worker, end = _worker_held_at("held.csv", batch)
+    batch.send_signal(signal.SIGINT)
+    assert batch.wait(60) == 130 and not worker.is_running()
+    os.close(end)
+    assert _statuses() == ["pending"]
+
+
+def test_dask_is_sent_names_and_no_code(_registered):
+    """Pitfall 36. Plain pickle cannot hold bytecode, which would crash a worker on another Python."""
+    pytest.importorskip("distributed")
+    from delsart_addon.cli.dispatch._cluster import _remote
+
+    function, *arguments = pickle.loads(pickle.dumps(_remote("work", "batch", "0.0.0", {})))
+    with pytest.raises(DelsartError, match="not 0.0.0"):
+        function(*arguments)
+
+
+def test_a_library_of_any_input_is_not_written_over(blender, delsart):
+    """Pitfall 17. The door is linked through another library, by an input that only a bad row names."""
+    from delsart_addon import api
+
+    api.open_character("character.blend")
+    blender.data.collections.new("Props").objects.link(blender.data.objects["Door"])
+    blender.data.libraries.write("props.blend", {blender.data.collections["Props"]}, fake_user=True)
+    for name, library in (("set.blend", "props.blend"), ("shot.blend", "set.blend")):
+        blender.ops.wm.read_homefile(use_empty=True)
+        with blender.data.libraries.load(os.path.abspath(library), link=True) as (there, here):
+            here.collections = there.collections
+        blender.context.scene.collection.children.link(own := blender.data.collections.new(name))
+        own.children.link(here.collections[0])
+        blender.ops.wm.save_as_mainfile(filepath=os.path.abspath(name))
+    Path("old.blend").write_text("an earlier output")
+    rows = [f"character.blend,{name}.blend,fear,1" for name in ("props", "set", "old")]
+    Path("jobs.csv").write_text("\n".join([HEADER, *rows, "shot.blend,a.glb,faer,1"]))
+    before = _contents(".")
+    status, _, messages = delsart("batch jobs.csv")
+    assert status == 1 and "props.blend is a library of shot.blend, on line 5" in messages
+    assert _statuses() == ["failed", "failed", "done", "failed"]
+    assert [name for name, content in before.items() if Path(name).read_bytes() != content] == ["old.blend"]
+
+
+def test_the_report_lies_beside_the_outputs_and_never_stops_the_work(delsart, monkeypatch):
+    """Pitfall 35."""
+    _write_jobs("a.bvh,fear,1")
+    replace, shut = os.replace, {Path.cwd(), Path.cwd() / "out"}
+
+    def unless_shut(source, target):
+        if Path(target).parent in shut:
+            raise PermissionError(13, "Access is denied")
+        replace(source, target)
+
+    monkeypatch.setattr("delsart_addon.common._disk._PAUSES", ())
+    monkeypatch.setattr(os, "replace", unless_shut)
+    status, _, messages = delsart("batch jobs.csv -o out")
+    assert status == 0 and "report is not up to date" in messages and _contents("out").keys() == {"a.bvh"}
+    shut.remove(Path.cwd() / "out")
+    assert delsart("batch jobs.csv -o out")[::2] == (0, "")
+    assert _report("out/report.json")["skipped"] == 1 and not Path("report.json").exists()
+    shut.clear()
+    assert delsart("batch jobs.csv -o out")[0] == 0
+    assert _report() == _report("out/report.json")

@@ -2,6 +2,6 @@
 
 from ._cluster import run_on_cluster
 from ._local import run_locally
-from ._process import MARK
+from ._process import MARK, Worker
 
-__all__ = ["MARK", "run_locally", "run_on_cluster"]
+__all__ = ["MARK", "Worker", "run_locally", "run_on_cluster"]

@@ -3,11 +3,12 @@
 Each Dask thread drives a Blender process of its own, as bpy cannot be shared between threads and may crash.
 """
 
+import pkgutil
 import secrets
 import sys
-import threading
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from dataclasses import asdict
+from operator import methodcaller
 from typing import Any
 
 from ...common import DelsartError, version
@@ -15,7 +16,9 @@ from ..jobs import Order, Outcome, all_failed
 from ._process import Worker
 
 _CONNECT_SECONDS = 10
-_workers: dict[tuple[str, int], Worker] = {}
+# On a Dask worker, by batch: all its processes, and the idle ones. A task takes the one that was last in use.
+_workers: dict[str, list[Worker]] = {}
+_idle: dict[str, list[Worker]] = {}
 
 
 def run_on_cluster(orders: list[Order], address: str) -> Generator[tuple[Order, list[Outcome]], None, None]:
@@ -34,7 +37,7 @@ def run_on_cluster(orders: list[Order], address: str) -> Generator[tuple[Order, 
             print(f"Waiting for a Dask worker to join {address}.", flush=True)
         # Falling priorities keep the whole cluster on one input at a time, so that no worker opens one twice.
         futures = {
-            client.submit(_remote("work"), batch, version(), asdict(order), pure=False, priority=-place): order
+            client.submit(*_remote("work", batch, version(), asdict(order)), pure=False, priority=-place): order
             for place, order in enumerate(orders)
         }
         try:
@@ -44,7 +47,7 @@ def run_on_cluster(orders: list[Order], address: str) -> Generator[tuple[Order, 
         finally:
             if client.status == "running":
                 client.cancel(list(futures))
-                client.run(_remote("finish"), batch, on_error="ignore")
+                client.run(*_remote("finish", batch), on_error="ignore")
 
 
 def _outcomes(future: Any, order: Order) -> list[Outcome]:
@@ -56,25 +59,36 @@ def _outcomes(future: Any, order: Order) -> list[Outcome]:
         return all_failed(order, f"The Dask cluster could not run the job: {error or type(error).__name__}")
 
 
-def _remote(name: str) -> Callable[..., Any]:
-    """A function of this module as the wheel names it. Inside Blender the package has another name."""
+def _remote(name: str, *arguments: object) -> tuple[Any, ...]:
+    """A call of a function here, by the wheel's name for it: inside Blender the package has another.
 
-    def delsart(*arguments: object) -> object:
-        from importlib import import_module
+    All of it can be imported on the other side. A closure would be sent as bytecode, which crashes another Python.
+    """
+    from toolz import pipe
 
-        return getattr(import_module("delsart_addon.cli.dispatch._cluster"), name)(*arguments)
-
-    return delsart
+    return (
+        pipe,
+        f"delsart_addon.cli.dispatch._cluster:{name}",
+        pkgutil.resolve_name,
+        methodcaller("__call__", *arguments),
+    )
 
 
 def work(batch: str, wanted_version: str, data: dict[str, Any]) -> list[dict[str, Any]]:
     if wanted_version != version():
         raise DelsartError(f"A worker has DelsArt {version()}, not {wanted_version}. Install the same on all.")
-    worker = _workers.setdefault((batch, threading.get_ident()), Worker())
-    return [asdict(outcome) for outcome in worker.do(Order.from_json(data))]
+    idle = _idle.setdefault(batch, [])
+    try:
+        worker = idle.pop()
+    except IndexError:
+        _workers.setdefault(batch, []).append(worker := Worker())
+    try:
+        return [asdict(outcome) for outcome in worker.do(Order.from_json(data))]
+    finally:
+        idle.append(worker)
 
 
 def finish(batch: str) -> None:
-    for key in list(_workers):
-        if key[0] == batch:
-            _workers.pop(key).stop()
+    _idle.pop(batch, None)
+    for worker in _workers.pop(batch, ()):
+        worker.stop()

@@ -1,24 +1,24 @@
 """Sharing orders out to worker processes on this machine."""
 
+import time
 from collections import Counter, deque
 from collections.abc import Generator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from ..jobs import Order, Outcome
-from ._process import Worker
+from ._process import POLL_SECONDS, Worker
 
 # A second worker must open the input again, which pays only if this many orders still wait on it.
 _WORTH_JOINING = 3
 
 
-def run_locally(orders: list[Order], count: int) -> Generator[tuple[Order, list[Outcome]], None, None]:
+def run_locally(orders: list[Order], count: int, blender: str) -> Generator[tuple[Order, list[Outcome]], None, None]:
     """Each order with its outcomes, as it finishes."""
     waiting: dict[tuple, deque[Order]] = {}
     for order in orders:
         waiting.setdefault(order.jobs[0].character, deque()).append(order)
-    workers = [Worker() for _ in orders[:count]]
+    workers = [Worker(blender) for _ in orders[:count]]
     has_open: dict[Worker, tuple] = {}
-    running: dict[Future[list[Outcome]], tuple[Worker, Order]] = {}
+    running: dict[Worker, tuple[Order, Generator[None, None, list[Outcome]]]] = {}
 
     def give_work(worker: Worker) -> None:
         character = has_open.pop(worker, ())
@@ -26,23 +26,26 @@ def run_locally(orders: list[Order], count: int) -> Generator[tuple[Order, list[
             character = _next_character(waiting, Counter(has_open.values()))
         if character:
             order, has_open[worker] = waiting[character].popleft(), character
-            running[threads.submit(worker.do, order)] = worker, order
+            running[worker] = order, worker.doing(order)
+            next(running[worker][1])
             if not waiting[character]:
                 del waiting[character]
 
-    with ThreadPoolExecutor(max(len(workers), 1)) as threads:
-        try:
-            for worker in workers:
-                give_work(worker)
-            while running:
-                # The time limit lets Ctrl+C through on Windows.
-                for future in wait(running, 1, FIRST_COMPLETED).done:
-                    worker, order = running.pop(future)
+    try:
+        for worker in workers:
+            give_work(worker)
+        while running:
+            time.sleep(POLL_SECONDS)
+            for worker, (order, steps) in list(running.items()):
+                try:
+                    next(steps)
+                except StopIteration as end:
+                    del running[worker]
                     give_work(worker)
-                    yield order, future.result()
-        finally:
-            for worker in workers:
-                worker.stop()
+                    yield order, end.value
+    finally:
+        for worker in workers:
+            worker.stop()
 
 
 def _next_character(waiting: dict[tuple, deque[Order]], busy: Counter[tuple]) -> tuple:

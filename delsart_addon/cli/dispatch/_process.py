@@ -1,21 +1,29 @@
-"""A Blender process that takes orders, so that a crash costs one job and not the batch. This side needs no bpy."""
+"""A Blender process that takes orders, so that a crash costs one job and not the batch. This side needs no bpy.
+
+Blender's Python is not safe with threads, and Windows cannot wait on several pipes without them. So a worker answers
+into a file, and whoever waits for it is a generator that yields until the answer is there.
+"""
 
 import json
 import os
 import subprocess
 import sys
 import tempfile
+import time
+from collections.abc import Generator
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import IO
+from typing import Any, TypeVar
 
 from ..jobs import Order, Outcome, all_failed
 
 MARK = b"delsart-worker:"
 """Starts each message, which sets it apart from whatever Blender prints."""
+POLL_SECONDS = 0.005
 
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"), "1")
+_Result = TypeVar("_Result")
 
 
 class _Crash(Exception):
@@ -25,56 +33,112 @@ class _Crash(Exception):
 
 
 class Worker:
-    """It starts with its first order, and again after a crash."""
+    """It starts with its first order, and again after a crash. With no `blender` to run, it uses the bpy module."""
 
-    def __init__(self) -> None:
-        self._running: tuple[subprocess.Popen[bytes], IO[bytes]] | None = None
-        self._stopped = False
+    def __init__(self, blender: str = "") -> None:
+        self._blender, self._stopped = blender, False
+        self._process: _Process | None = None
 
-    def do(self, order: Order) -> list[Outcome]:
+    def doing(self, order: Order) -> Generator[None, None, list[Outcome]]:
         if self._stopped or not order.jobs:
             return all_failed(order, "The batch was stopped.")
         try:
-            return self._attempt(order)
+            return [Outcome(**each) for each in (yield from self._asking(order=asdict(order)))]
         except _Crash as crash:
             if crash.job is None:
                 return all_failed(order, str(crash))
-            others = self.do(replace(order, jobs=order.jobs[: crash.job] + order.jobs[crash.job + 1 :]))
+            others = yield from self.doing(replace(order, jobs=order.jobs[: crash.job] + order.jobs[crash.job + 1 :]))
             return [*others[: crash.job], Outcome(str(crash)), *others[crash.job :]]
 
-    def stop(self) -> None:
-        """Any thread may call this."""
-        self._stopped = True
-        if running := self._running:
-            running[0].kill()
-            running[0].wait()
+    def do(self, order: Order) -> list[Outcome]:
+        return _waited_for(self.doing(order))
 
-    def _attempt(self, order: Order) -> list[Outcome]:
-        if self._running is None or self._running[0].poll() is not None:
-            self._running = _start()
-        (process, log), job = self._running, None
-        with suppress(OSError):  # If it has died, the end of its output says so.
-            process.stdin.write(json.dumps(asdict(order)).encode() + b"\n")
-            process.stdin.flush()
-        for line in process.stdout or ():
-            if MARK in line and line.endswith(b"\n"):
-                message = json.loads(line.partition(MARK)[2])
-                if "outcomes" in message:
-                    return [Outcome(**each) for each in message["outcomes"]]
+    def files_of(self, path: Path) -> list[str]:
+        """All that a .blend refers to; nothing, if it cannot be opened."""
+        try:
+            return _waited_for(self._asking(files_of=str(path)))
+        except _Crash:
+            return []
+
+    def stop(self) -> None:
+        self._stopped = True
+        if self._process:
+            self._process.end()
+
+    def _asking(self, **question: object) -> Generator[None, None, Any]:
+        if self._process is None or not self._process.alive:
+            self._process = _Process(self._blender)
+        return self._process.asking(question)
+
+
+def _waited_for(steps: Generator[None, None, _Result]) -> _Result:
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            return end.value
+        time.sleep(POLL_SECONDS)
+
+
+class _Process:
+    def __init__(self, blender: str) -> None:
+        command, environment = _command(blender)
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 - they live as long as the process.
+        with tempfile.NamedTemporaryFile(prefix="delsart-", delete=False) as answers:
+            self._answers = open(answers.name, "rb")  # noqa: SIM115
+            # In a session of its own it does not get the terminal's Ctrl+C, which would look like a crash.
+            self._popen = subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=answers,
+                stderr=self._log,
+                env=environment,
+                start_new_session=True,
+            )
+        self._remove_answers()
+
+    @property
+    def alive(self) -> bool:
+        return self._popen.poll() is None
+
+    def asking(self, question: dict[str, object]) -> Generator[None, None, Any]:
+        with suppress(OSError):  # If it has died, its exit status says why.
+            self._popen.stdin.write(json.dumps(question).encode() + b"\n")
+            self._popen.stdin.flush()
+        job, unread, alive = None, b"", True
+        while alive:
+            yield
+            alive = self.alive  # Asked first, so that its last words are read.
+            *lines, unread = (unread + self._answers.read()).split(b"\n")
+            for message in (json.loads(line.partition(MARK)[2]) for line in lines if MARK in line):
+                if "answer" in message:
+                    return message["answer"]
                 job = message["job"]
-        status = process.wait()
-        log.seek(max(log.seek(0, os.SEEK_END) - 300, 0))
-        last_words = log.read().decode(errors="replace").strip().splitlines()[-1:]
+        self._log.seek(max(self._log.seek(0, os.SEEK_END) - 300, 0))
+        status, last_words = self._popen.wait(), self._log.read().decode(errors="replace").strip().splitlines()[-1:]
+        self.end()
         raise _Crash(job, ": ".join([f"signal {-status}" if status < 0 else f"exit status {status}", *last_words]))
 
+    def end(self) -> None:
+        self._popen.kill()
+        self._popen.wait()
+        self._answers.close()
+        self._log.close()
+        self._remove_answers()
 
-def _start() -> tuple[subprocess.Popen[bytes], IO[bytes]]:
-    script = str(Path(__file__).with_name("_boot.py"))
-    blender = sys.modules["bpy"].app.binary_path if "bpy" in sys.modules else ""  # The bpy module has none.
-    command = [blender, "--background", "--factory-startup", "--python"] if blender else [sys.executable, "-P"]
-    log = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the process.
-    pipe, environment = subprocess.PIPE, os.environ | _ONE_THREAD
-    # In a session of its own it does not get the terminal's Ctrl+C, which would look like a crash.
-    return subprocess.Popen(
-        [*command, script], stdin=pipe, stdout=pipe, stderr=log, env=environment, start_new_session=True
-    ), log
+    def _remove_answers(self) -> None:
+        with suppress(OSError):  # Windows allows it only once the file is closed, the others at once.
+            os.unlink(self._answers.name)
+
+
+def _command(blender: str) -> tuple[list[str], dict[str, str]]:
+    """The worker finds this very package on its path, however that was installed."""
+    script = Path(__file__).with_name("_boot.py")
+    command, environment = [sys.executable, "-P"], os.environ | _ONE_THREAD
+    if blender:
+        command = [blender, "--background", "--factory-startup", "--python-use-system-env", "--python"]
+        # What is set for the system's Python must not reach Blender's.
+        environment = {name: value for name, value in environment.items() if not name.startswith("PYTHON")}
+        environment["PYTHONNOUSERSITE"] = "1"
+    path = os.pathsep.join(filter(None, (str(script.parents[3]), environment.get("PYTHONPATH"))))
+    return [*command, str(script)], environment | {"PYTHONPATH": path}

@@ -20,7 +20,7 @@ COLUMNS = (
     *("input", "output", "emotion", "strength", "target", "action", "beats", "motion", "takes", "side"),
     *("style", "seed", "idle", "clip", "armature", "rig"),
 )
-_FILE_COLUMNS = ("input", "beats", "takes", "style", "rig")
+FILE_COLUMNS = ("input", "beats", "takes", "style", "rig")
 _LONGEST_CLIP_NAME = 63  # Blender 4 cuts longer names short.
 _NOT_IN_FILE_NAMES = re.compile(r'[\x00-\x1f/\\:*?"<>|]|^\.+$')
 
@@ -55,7 +55,7 @@ class Job:
     @property
     def files(self) -> dict[str, Path]:
         """What it reads, by column."""
-        paths = {column: Path(getattr(self, column)) for column in _FILE_COLUMNS}
+        paths = {column: Path(getattr(self, column)) for column in FILE_COLUMNS}
         return {column: path for column, path in paths.items() if path.is_absolute()}
 
 
@@ -72,9 +72,9 @@ def make_job(line: int, cells: dict[str, str], folder: Path, output_folder: Path
     words = cells | {
         name: f"{value:.10g}" if name != "emotion" else value for name, value in _checked_values(cells).items()
     }
-    for column in _FILE_COLUMNS:
+    for column in FILE_COLUMNS:
         if column in cells:
-            path = _portable(cells[column])
+            path = portable(cells[column])
             words[column] = path.stem
             if column != "style" or path.suffix:  # A style without a suffix is a bundled one.
                 values[column] = os.path.abspath(folder / path)
@@ -95,7 +95,7 @@ def _checked_values(cells: dict[str, str]) -> dict:
     return {name: check(numbers.get(name, cells[name])) for name, check in checks.items() if name in cells}
 
 
-def _portable(text: str) -> PurePosixPath:
+def portable(text: str) -> PurePosixPath:
     """A job file written on Windows works on a Linux farm."""
     return PurePosixPath(text.replace("\\", "/"))
 
@@ -130,9 +130,6 @@ def _clip_name(words: dict[str, str]) -> str:
 
 def _output(pattern: str, words: dict[str, str], folder: Path) -> str:
     safe = {column: _NOT_IN_FILE_NAMES.sub("_", word) for column, word in words.items()}
-    path = Path(os.path.abspath(folder / _filled(str(_portable(pattern)), safe)))
-    if folder not in path.parents:
-        raise DelsartError(
-            f"The output {pattern!r} is outside the output folder, {folder}. Choose that folder with -o."
-        )
-    return str(path)
+    # Windows would drop a value's last dot from a folder's name.
+    parts = (re.sub(r"\.$", "_", _filled(part, safe)) if "{" in part else part for part in portable(pattern).parts)
+    return os.path.abspath(folder.joinpath(*parts))

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ...common import MAX_JOBS, DelsartError, check_format, read_table, read_text, warn
+from ...common import MAX_JOBS, DelsartError, check_format, check_unambiguous, read_table, read_text, warn
 from ._job import COLUMNS
 
 FORMAT = 1
@@ -22,6 +22,8 @@ class Row:
     cells: dict[str, str]
     """Without the empty ones."""
     fault: str = ""
+    loose: tuple[str, ...] = ()
+    """Values whose column is in doubt."""
 
 
 def read_rows(path: Path) -> list[Row]:
@@ -47,17 +49,32 @@ def _csv_rows(path: Path) -> Iterator[Row]:
         cells = {name: value for name, value in zip(table.header, values, strict=False) if name and value}
         patterns = (cells.get("output", "") + cells.get("clip", "")).lower()
         unused = [name for name in unused if f"{{{name}}}" not in patterns]
-        too_long = "The row has more values than there are columns. Put quotes round a value that holds a comma."
-        yield Row(line, cells, too_long if any(values[width:]) else "")
+        if any(values[width:]):
+            fault = "The row has more values than there are columns. Put quotes round a value that holds a comma."
+            yield Row(line, cells, fault, tuple(filter(None, values)))
+        else:
+            unnamed = tuple(value for name, value in zip(table.header, values, strict=False) if value and not name)
+            yield Row(line, cells, _thousands_in(cells, table.plain), unnamed)
     if unused:
         warn(f"{path.name}: ignored the columns {', '.join(map(repr, unused))}. Jobs use: {', '.join(COLUMNS)}.")
+
+
+def _thousands_in(cells: dict[str, str], plain: bool) -> str:
+    """A strength cannot run to thousands, so one such as 3,000 shows the decimal mark."""
+    padded = re.fullmatch(r"\d([.,])\d{3}", cells.get("strength", ""))
+    try:
+        for column in ("seed", "idle"):
+            check_unambiguous(f"The {column}", cells.get(column, ""), padded[1] if padded else "." if plain else "")
+    except DelsartError as error:
+        return str(error)
+    return ""
 
 
 def _toml_rows(path: Path) -> Iterator[Row]:
     text = read_text(path)
     try:
         shared = {key.lower(): value for key, value in tomllib.loads(text).items()}
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         hint = " In paths, write / for \\." if "\\" in text else ""
         raise DelsartError(f"{path.name} is not valid TOML: {error}.{hint}") from error
     check_format(shared.pop("format", FORMAT), FORMAT, path.name)

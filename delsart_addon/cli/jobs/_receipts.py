@@ -21,7 +21,7 @@ class Digests(dict[Path, str]):
 
     def __missing__(self, path: Path) -> str:
         if os.path.isdir(path):
-            content = json.dumps([(each.name, self[each]) for each in sorted(path.glob("[!.]*"))])
+            content = json.dumps([(each.name, self[each]) for each in sorted(path.glob("[!.]*"), key=str)])
             return self.setdefault(path, hashlib.sha256(content.encode()).hexdigest())
         return self.setdefault(path, _digest(path))
 
@@ -59,7 +59,8 @@ def write_receipt(order: Order, made_from: str, beside: dict[str, str], outcomes
 
 
 def digests_beside(character: Path, paths: Iterable[Path], digests: Digests) -> dict[str, str]:
-    return {os.path.relpath(p, character.parent) if p.drive == character.drive else str(p): digests[p] for p in paths}
+    names = {p: os.path.relpath(p, character.parent) if p.drive == character.drive else str(p) for p in paths}
+    return {Path(name).as_posix(): digests[path] for path, name in names.items()}
 
 
 def earlier_outcomes(order: Order, digests: Digests) -> list[Outcome] | None:

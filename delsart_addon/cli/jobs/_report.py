@@ -5,10 +5,11 @@ import os
 import sys
 import time
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ...common import version, write_text
+from ...common import DelsartError, version, warn, write_text
 from ._job import Job
 from ._orders import Order, Outcome
 from ._schedule import Schedule
@@ -18,10 +19,13 @@ _STATUSES = ("done", "skipped", "failed", "pending")
 
 
 class Report:
-    """`path` is None in a dry run."""
+    """It is saved as `name`, which is None in a dry run. Failing to save it never stops the work."""
 
-    def __init__(self, job_file: Path, schedule: Schedule, path: Path | None) -> None:
-        self._job_file, self._schedule, self._path = job_file, schedule, path
+    def __init__(self, job_file: Path, schedule: Schedule, name: str | None) -> None:
+        self._job_file, self._schedule = job_file, schedule
+        places = schedule.guard.places(name) if name else []
+        self._path, self._copies = next(iter(places), None), places[1:]
+        self._unsaved = ""
         self._outcomes: dict[Job, Outcome] = {}
         self._total = len(schedule.refused) + sum(len(order.jobs) for order in schedule.orders)
         self._said: set[str] = set()
@@ -54,7 +58,14 @@ class Report:
         head = {"format": FORMAT, "delsart": version(), "seconds": round(start - self._started, 3)}
         head["inputs_opened"] = sum(outcome.opened_input for outcome in self._outcomes.values())
         content = head | _counts(entries) | {"jobs": entries}
-        write_text(self._path, json.dumps(content, indent=1, ensure_ascii=False) + "\n")
+        text, self._unsaved = json.dumps(content, indent=1, ensure_ascii=False) + "\n", ""
+        try:
+            write_text(self._path, text)
+        except DelsartError as error:
+            self._unsaved = str(error)
+        for copy in self._copies:
+            with suppress(DelsartError):  # The job file's folder may be read-only.
+                write_text(copy, text)
         # A long report is saved less often, so that saving stays a small share of the time.
         self._next_save = start + max(2, 50 * (time.monotonic() - start))
 
@@ -63,7 +74,10 @@ class Report:
         self.save()
         counts = _counts(self._entries())
         summary = ", ".join(f"{count} {self._word(status)}" for status, count in counts.items() if count) or "No jobs"
-        print(f"{summary}. " + (f"See {self._path}." if self._path else "Nothing was written."), flush=True)
+        if self._unsaved:
+            warn(f"The report is not up to date. {self._unsaved}")
+        more = "" if self._unsaved else f" See {self._path}." if self._path else " Nothing was written."
+        print(f"{summary}.{more}", flush=True)
         return int(bool(counts["failed"] or counts["pending"]))
 
     def _entries(self) -> list[dict[str, Any]]:

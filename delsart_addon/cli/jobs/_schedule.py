@@ -1,12 +1,14 @@
 """From rows to orders: which jobs are sound, which share an output, and which belong to a shard."""
 
 import hashlib
-import os
-from dataclasses import dataclass
+import posixpath
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ...common import DelsartError, check_output
-from ._job import Job, make_job
+from ...common import DelsartError
+from ._guard import Guard, identity
+from ._job import Job, make_job, portable
 from ._job_file import Row, read_rows
 from ._orders import Order
 
@@ -16,44 +18,52 @@ class Schedule:
     orders: list[Order]
     """Those on one character follow each other."""
     refused: list[Row]
+    guard: Guard
 
     def shard(self, number: int, count: int) -> "Schedule":
         """A run of neighbouring orders, so that a shard opens few inputs. The first also takes the refused rows."""
         start, end = (-(-len(self.orders) * edge // count) for edge in (number - 1, number))
-        return Schedule(self.orders[start:end], self.refused if number == 1 else [])
+        return replace(self, orders=self.orders[start:end], refused=self.refused if number == 1 else [])
+
+    def forbidden(self, orders: list[Order], files_of: Callable[[Path], Iterable[str]]) -> dict[str, str]:
+        """Why each of these outputs may not be written, now that the inputs are asked what they link to."""
+        self.guard.add_libraries((Path(order.output) for order in orders), files_of)
+        faults = {}
+        for order in orders:
+            try:
+                self.guard.check(Path(order.output))
+            except DelsartError as error:
+                faults[order.output] = str(error)
+        return faults
 
 
 def make_schedule(job_file: Path, output_folder: Path) -> Schedule:
-    sound, refused = [], []
-    for row in read_rows(job_file):
+    rows, refused = read_rows(job_file), []
+    guard = Guard(job_file, output_folder, rows)
+    outputs: dict[str, dict[str, Job]] = {}
+    places: dict[Job, tuple[str, ...]] = {}
+    for row in rows:
         try:
             if row.fault:
                 raise DelsartError(row.fault)
-            sound.append((row, make_job(row.line, row.cells, job_file.parent, output_folder)))
+            job = make_job(row.line, row.cells, job_file.parent, output_folder)
+            guard.check(Path(job.output))
+            _add(job, outputs)
+            places[job] = _place(row, Path(job.output).relative_to(output_folder))
         except DelsartError as error:
-            refused.append(Row(row.line, row.cells, str(error)))
-    inputs = {_identity(path) for path in {job.input for _, job in sound}}
-    outputs: dict[str, dict[str, Job]] = {}
-    for row, job in sound:
-        try:
-            _add(job, outputs, inputs)
-        except DelsartError as error:
-            refused.append(Row(row.line, row.cells, str(error)))
+            refused.append(replace(row, fault=str(error)))
     orders = [_order([clips[name] for name in sorted(clips)], output_folder) for clips in outputs.values()]
-    return Schedule(sorted(orders, key=lambda order: (order.jobs[0].character, order.output)), refused)
+    return Schedule(sorted(orders, key=lambda order: places[order.jobs[0]]), refused, guard)
 
 
-def _identity(path: str) -> str:
-    """Names that differ only in letter case are one file on Windows and macOS."""
-    return os.path.realpath(path).casefold()
+def _place(row: Row, output: Path) -> tuple[str, ...]:
+    """From the file's own words, so that shards agree whatever their systems, and wherever they mount the files."""
+    character = (posixpath.normpath(portable(row.cells.get(column, ""))) for column in ("input", "armature", "rig"))
+    return *character, output.as_posix()
 
 
-def _add(job: Job, outputs: dict[str, dict[str, Job]], inputs: set[str]) -> None:
-    path, identity = Path(job.output), _identity(job.output)
-    check_output(path)
-    if identity in inputs:
-        raise DelsartError(f"{path.name} is an input of this batch, and would be overwritten. Choose another output.")
-    clips = outputs.setdefault(identity, {})
+def _add(job: Job, outputs: dict[str, dict[str, Job]]) -> None:
+    path, clips = Path(job.output), outputs.setdefault(identity(job.output), {})
     first = next(iter(clips.values()), job)
     clash = f"{path.name} is also the output of line {clips.get(job.clip, first).line}"
     if first.output != job.output:

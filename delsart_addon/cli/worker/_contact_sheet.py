@@ -1,17 +1,18 @@
 """The batch's contact sheet. Workers leave a picture of each clip beside its receipt, and the batch joins them."""
 
+import shutil
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
 
-from ...common import replacing
+from ...common import DelsartError, replacing
 from ...geometry import Array
 from ...pictures import BACKDROP, write_png
-from ..jobs import Job, Order, picture_path
+from ..jobs import CELL, Job, Order, picture_path
 
-CELL = (220, 320)
 _COLUMNS, _ROWS = 10, 10
 
 
@@ -25,7 +26,9 @@ def save_pictures(path: Path, pictures: dict[str, Array]) -> None:
         np.savez_compressed(temporary, names=list(pictures), pixels=pixels)
 
 
-def write_sheets(path: Path, orders: list[Order], succeeded: Callable[[Job], bool]) -> Iterator[Path]:
+def write_sheets(
+    name: str, places: Callable[[str], list[Path]], orders: list[Order], succeeded: Callable[[Job], bool]
+) -> Iterator[Path]:
     """Each page as it is written. Those after the first are numbered."""
     pictures, (width, height) = _pictures(orders, succeeded), CELL
     for number in count(1):
@@ -34,8 +37,11 @@ def write_sheets(path: Path, orders: list[Order], succeeded: Callable[[Job], boo
             return
         columns = min(_COLUMNS, len(cells))
         cells += [np.tile(BACKDROP, (height, width, 1))] * (-len(cells) % columns)
-        page = path if number == 1 else path.with_stem(f"{path.stem}-{number}")
+        page, *copies = places(f"{name}.png" if number == 1 else f"{name}-{number}.png")
         write_png(page, np.vstack([np.hstack(cells[at : at + columns]) for at in range(0, len(cells), columns)]))
+        for copy in copies:
+            with suppress(DelsartError), replacing(copy) as temporary:
+                shutil.copyfile(page, temporary)
         yield page
 
 

@@ -2,18 +2,19 @@
 
 import json
 import os
-import queue
+import select
+import signal
 import sys
-import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from ...common import DelsartError, collect_warnings
+from ...files import files_beside, open_character
 from ..dispatch import MARK
 from ..jobs import Digests, Order, Outcome, fingerprint, picture_path, write_receipt
 from ._character import Character
@@ -31,26 +32,43 @@ def serve() -> NoReturn:
         messages.write(MARK + json.dumps(message).encode() + b"\n")
         messages.flush()
 
-    orders: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(orders,), daemon=True).start()
     workshop = Workshop(tell)
     try:
-        while True:
-            tell(
-                outcomes=[
-                    asdict(each)
-                    for each in workshop.make(Order.from_json(json.loads(orders.get(timeout=_IDLE_SECONDS))))
-                ]
-            )
-    finally:
+        _end_with_the_batch()
+        while question := _next_question():
+            if "order" in question:
+                tell(answer=[asdict(each) for each in workshop.make(Order.from_json(question["order"]))])
+            else:
+                tell(answer=workshop.files_of(Path(question["files_of"])))
+    except BaseException:
         traceback.print_exc()
-        os._exit(1)  # The bpy module can hang while Python shuts down.
+    os._exit(1)  # The bpy module can hang while Python shuts down.
 
 
-def _listen(orders: queue.SimpleQueue[bytes]) -> None:
-    for line in sys.stdin.buffer:
-        orders.put(line)
-    os._exit(0)  # The batch has ended or been killed: nothing may go on writing behind its back.
+def _next_question() -> dict[str, Any] | None:
+    alarm = getattr(signal, "alarm", int)  # Windows has none.
+    alarm(_IDLE_SECONDS)
+    line = sys.stdin.buffer.readline()
+    alarm(0)
+    return json.loads(line) if line else None
+
+
+def _end_with_the_batch() -> None:
+    """Nothing may go on writing once a batch is killed. On Windows the output in hand is still finished."""
+    if sys.platform == "win32":
+        return
+    import fcntl
+
+    def end_if_hung_up(*_: object) -> None:
+        orders = select.poll()
+        orders.register(0, select.POLLHUP)
+        if orders.poll(0):
+            os._exit(1)
+
+    signal.signal(signal.SIGIO, end_if_hung_up)
+    fcntl.fcntl(0, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(0, fcntl.F_SETFL, fcntl.fcntl(0, fcntl.F_GETFL) | os.O_ASYNC)
+    end_if_hung_up()
 
 
 class Workshop:
@@ -85,6 +103,12 @@ class Workshop:
                     if not any(outcome.error for outcome in outcomes):
                         write_receipt(order, made_from, character.files_beside, outcomes)
         return outcomes
+
+    def files_of(self, path: Path) -> list[str]:
+        self._open = None
+        with collect_warnings(), suppress(DelsartError):  # It has its libraries even if it has no one armature.
+            open_character(path)
+        return list(map(str, files_beside(path)))
 
     def _character(self, order: Order, outcome: Outcome) -> Character:
         if self._open is None or self._open.key != order.jobs[0].character:

@@ -20,9 +20,7 @@ def _body_meshes(armature: bpy.types.Object) -> list[bpy.types.Object]:
     return [
         each
         for each in bpy.context.scene.objects
-        if each.type == "MESH"
-        and not each.hide_render
-        and (_is_skinned(each, armature) or _rigid_on(each, armature))
+        if each.type == "MESH" and not each.hide_render and (_is_skinned(each, armature) or _rigid_on(each, armature))
     ]
 
 

@@ -78,6 +78,11 @@ def test_lists_multiply_out_and_shards_share_whole_outputs(schedule):
         ("a.glb,../y.glb,fear,1", "outside the output folder"),
         ("a.glb,sub\\..\\..\\y.glb,fear,1", "outside the output folder"),
         ("b.glb,A.glb,fear,1", "would be overwritten"),
+        *((f"a.glb,{name},fear,1", "Windows") for name in ("aux.glb", "a:b.glb", "con/y.glb", "shots./y.glb")),
+        pytest.param(f"a.glb,{'y' * 300}.glb,fear,1", "over 255 bytes", id="long name"),
+        pytest.param(f"a.glb,{'y' * 300}/y.glb,fear,1", "over 255 bytes", id="long folder"),
+        pytest.param(f"a.glb,y.glb,fear,1,,,,{'9' * 400}", "seed must be", id="long number"),
+        ('a.glb,y.glb,fear,1,,,,"1,000"', "could be 1 or 1000"),
         ("a.glb,x.bvh,fear,1", "line 2, with the same clip name"),
         ("a.glb,x.bvh,fear,2", "holds one clip"),
         ("a.glb,X.bvh,fear,2", "spelt another way"),
@@ -112,6 +117,7 @@ def test_an_unknown_column_is_pointed_out_unless_a_name_uses_it(schedule):
         ("jobs.toml", "format = 2", "Update DelsArt"),
         ("jobs.toml", "emotions = []", "'emotions' is unknown"),
         ("jobs.toml", "seed = []", "seed must be"),
+        ("jobs.toml", "seed = " + "9" * 5000, "not valid TOML"),
         ("jobs.toml", "[job]\nseed = 1", "double brackets"),
         ("jobs.toml", 'input = "C:\\rigs"', "write / for"),
         ("jobs.toml", 'input = "C:\\Users"', "line 1"),
@@ -121,8 +127,19 @@ def test_an_unknown_column_is_pointed_out_unless_a_name_uses_it(schedule):
             "limit of 100,000",
         ),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_bad_file_is_refused_whole(schedule, name, text, cause):
     with pytest.raises(DelsartError, match=cause):
         schedule(text, name)
+
+
+def test_shards_agree_wherever_the_files_are_mounted(_registered, tmp_path):
+    """Pitfall 35. A slash sorts before a digit, and a backslash after."""
+    from delsart_addon.cli.jobs import make_schedule
+
+    rows = ["b.glb,a0.glb", "../lib/a.glb,c.glb", "b.glb,a\\a.glb"]
+    for folder in (tmp_path / "a", tmp_path / "z"):
+        folder.mkdir()
+        (folder / "jobs.csv").write_text(HEADER + "".join(f"{row},fear,1\n" for row in rows))
+        assert [order.jobs[0].line for order in make_schedule(folder / "jobs.csv", folder).orders] == [3, 4, 2]
