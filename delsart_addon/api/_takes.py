@@ -1,8 +1,8 @@
 """Loading hand captures as takes."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 
 import bpy
@@ -11,7 +11,7 @@ import numpy as np
 from ..common import EMOTIONS, DelsartError, FilePath, checked_emotion, checked_number, warn, write_text
 from ..files import TAKE_FORMATS, TAKE_READERS, read_action
 from ..hands import Labels, Take, checked_side, labels_of, labels_of_name, motion_label
-from ..hands.readers import Capture, angles_as_csv, read_captures, takes_of
+from ..hands.readers import Capture, angles_as_csv, checked_zero_hand, read_captures, takes_of
 from ..scene.curves import active_action
 from ..scene.playback import posable
 
@@ -23,14 +23,17 @@ def load_take(
     emotion: str | None = None,
     side: str | None = None,
     fps: float | None = None,
+    zero_hand: str | None = None,
 ) -> Take:
     """One hand's motion from a capture file. Labels default to the file's name, as in `pointing_angry_L.bvh`.
 
-    `fps` replaces the file's own clock. Repairs are reported as warnings and kept in the take's `notes`.
+    `fps` replaces the file's own clock. `zero_hand` is "flat" or "relaxed": what zero means in an SMPL-X file.
+    Repairs are reported as warnings and kept in the take's `notes`.
     """
     path = Path(path)
     labels = _overridden(labels_of(path), motion, emotion, side)
-    takes = _labelled(read_captures(path, TAKE_READERS), path.name, labels, fps)
+    zero_hand = None if zero_hand is None else checked_zero_hand(zero_hand)
+    takes = _labelled(read_captures(path, TAKE_READERS, zero_hand), path.name, labels, fps)
     if len(takes) > 1:
         raise DelsartError(
             f"{path.name} holds two hands, and no side was given. Give one, or end the file's name with _L or _R."
@@ -39,7 +42,11 @@ def load_take(
 
 
 def load_takes(
-    paths: FilePath | Iterable[FilePath], *, fps: float | None = None, unlabelled: bool = False
+    paths: FilePath | Iterable[FilePath],
+    *,
+    fps: float | None = None,
+    unlabelled: bool = False,
+    zero_hand: str | None = None,
 ) -> list[Take]:
     """The takes in several files, or in folders and one level of subfolders. Two moving hands in a file give two takes.
 
@@ -47,9 +54,10 @@ def load_takes(
     or an emotion, unless `unlabelled` asks for it with those left empty.
     """
     takes, refusals = [], []
-    for path in _files([Path(paths)] if isinstance(paths, str | PathLike) else list(map(Path, paths))):
+    zero_hand = None if zero_hand is None else checked_zero_hand(zero_hand)
+    for path in _files([Path(paths)] if isinstance(paths, str | os.PathLike) else list(map(Path, paths))):
         try:
-            found = _labelled(read_captures(path, TAKE_READERS), path.name, labels_of(path), fps)
+            found = _labelled(read_captures(path, TAKE_READERS, zero_hand), path.name, labels_of(path), fps)
             takes += [_reported(take if unlabelled else _complete(take)) for take in found]
         except DelsartError as error:
             refusals.append(str(error))
@@ -87,13 +95,15 @@ def save_take(take: Take, path: FilePath) -> None:
 def _files(paths: Sequence[Path]) -> list[Path]:
     files = []
     for path in paths:
+        if not os.path.isdir(path):
+            files.append(path)
+            continue
         inside = [
             each
-            for each in sorted([*path.glob("*"), *path.glob("*/*")])
-            if each.suffix.lower() in TAKE_FORMATS and each.is_file()
+            for each in sorted([*path.glob("*"), *path.glob("*/*")], key=lambda each: each.parts)
+            if each.suffix.lower() in TAKE_FORMATS and os.path.isfile(each)
         ]
-        visible = [each for each in inside if not any(part[0] in ".~" for part in each.relative_to(path).parts)]
-        files += visible if path.is_dir() else [path]
+        files += [each for each in inside if not any(part[0] in ".~" for part in each.relative_to(path).parts)]
     return list(dict.fromkeys(files))
 
 

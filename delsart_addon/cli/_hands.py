@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source("--model", metavar="FILE", type=Path, help="a saved hand model (default: the file's own, or the starter)")
     add = parser.add_argument
     add("--fps", metavar="RATE", type=float, help="the takes' frame rate, in place of their own")
+    add("--zero-hand", type=str.lower, choices=("flat", "relaxed"), help="what zero means in SMPL-X takes")
     add("--paper", action="store_true", help="fit the takes by the paper's method: 9 keyframes, 20 components")
     add("--save-model", metavar="FILE", type=Path, help="also write the hand model, for --model")
     add("--side", type=str.lower, choices=("left", "right", "both"), default="both", help="which hand (default: both)")
@@ -71,10 +72,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _given_model(arguments: argparse.Namespace) -> api.HandModel | None:
     if not arguments.takes:
-        if arguments.paper or arguments.fps is not None:
-            raise api.DelsartError("--paper and --fps say how to read takes. Name some with --takes.")
+        if arguments.paper or arguments.zero_hand or arguments.fps is not None:
+            raise api.DelsartError("--paper, --fps and --zero-hand say how to read takes. Name some with --takes.")
         return api.load_hands(arguments.model) if arguments.model else None
-    takes = api.load_takes(arguments.takes, fps=arguments.fps)
+    takes = api.load_takes(arguments.takes, fps=arguments.fps, zero_hand=arguments.zero_hand)
     model = api.fit_hands(takes, **(PAPER_METHOD if arguments.paper else {}))
     print(f"Fitted {len(takes)} takes: {model.summary}.")
     return model

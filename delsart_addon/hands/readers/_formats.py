@@ -27,12 +27,12 @@ READERS: dict[str, Reader] = {
 }
 
 
-def read_captures(path: Path, readers: dict[str, Reader] = READERS) -> list[Capture]:
+def read_captures(path: Path, readers: dict[str, Reader] = READERS, zero_hand: str | None = None) -> list[Capture]:
     check_file(path)
     if (reader := readers.get(path.suffix.lower())) is None:
         raise DelsartError(f"Cannot read {path.name}: a capture must be one of {' '.join(readers)}.")
     with np.errstate(all="ignore"):  # Lost frames are NaN until they are repaired.
-        return reader(path)
+        return read_smplx(path, zero_hand) if reader is read_smplx else reader(path)
 
 
 def takes_of(captures: Sequence[Capture], name: str, side: str, fps: float | None) -> list[Take]:

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from ...common import DelsartError, parse_number, read_text
+from ...common import DelsartError, read_text
 from .. import check_frames
 from ._capture import Capture
-from ._devices import leap_hands, leap_unpacked, senso_captures
-from ._names import LAYOUTS, side_in
+from ._devices import leap_hands, leap_unpacked, number_of, senso_captures, senso_reading
+from ._names import LAYOUTS, joint_named, side_in
 from ._table import captures_of_table, is_capture_header
 from ._tracked_hands import TrackedHand, captures_of_tracked_hands, seconds_from
 
@@ -49,9 +49,15 @@ def _parsed(text: str, name: str) -> Any:
 def _captures(document: Any, name: str) -> list[Capture]:
     numbers, frames = _frames(document)
     records = [frame for frame in frames if isinstance(frame, dict)]
-    if any(record.get("type") == "position" and "fingers" in record.get("data", ()) for record in records):
-        return senso_captures(records, name)
-    if records and is_capture_header(header := list(records[0])):
+    if gloved := [record for record in records if senso_reading(record)]:
+        times = (
+            _times(document, gloved, np.arange(len(gloved), dtype=float)) if _field(gloved[0], _TIME_KEY)[0] else None
+        )
+        return senso_captures(list(filter(None, map(senso_reading, gloved))), times, name)
+    # A joint's name over a point is no column of angles.
+    header = [key for key, value in records[0].items() if not isinstance(value, list | dict | None)] if records else []
+    if is_capture_header(header):
+        header = list(records[0])
         rows = ((i, [str(record.get(key, "")) for key in header]) for i, record in enumerate(records, 1))
         if captures := captures_of_table(header, rows, name):
             return captures
@@ -69,6 +75,11 @@ def _frames(document: Any) -> tuple[list[float], list[Any]]:
         keys = [re.fullmatch(r"(?:frame[\W_]*)?(\d+(?:\.\d+)?)", key) for key in document]
         if numbered := sorted((float(key[1]), key[0]) for key in keys if key):
             return [number for number, _ in numbered], [document[key] for _, key in numbered]
+        tracks = {key: value for key, value in document.items() if type(value) is list and joint_named(key)}
+        if len(tracks) > 9 and all(
+            any(map(_point, track)) for track in tracks.values()
+        ):  # Each joint lists its frames.
+            return _frames([dict(zip(tracks, points, strict=True)) for points in zip(*tracks.values(), strict=True)])
         inner = [value for value in document.values() if isinstance(value, list | dict)]
         return max(map(_frames, inner), key=lambda found: len(found[1]), default=([], []))
     frames = leap_unpacked(document) if isinstance(document, list) else []
@@ -86,23 +97,18 @@ def _times(document: Any, frames: list[Any], numbers: np.ndarray) -> np.ndarray 
 
 def _field(node: Any, key: re.Pattern[str]) -> tuple[str, float]:
     found = (
-        [(name, _number(value)) for name, value in node.items() if key.fullmatch(name)] if type(node) is dict else []
+        [(name, number_of(value)) for name, value in node.items() if key.fullmatch(name)] if type(node) is dict else []
     )
     return next((each for each in found if not math.isnan(each[1])), ("", math.nan))
-
-
-def _number(value: Any) -> float:
-    number = parse_number(value) if isinstance(value, str) else value
-    return float(number) if isinstance(number, int | float) else math.nan
 
 
 def _point(node: Any) -> list[float] | None:
     if isinstance(node, dict):
         if "x" in node and "y" in node:
-            return [_number(node.get(axis)) for axis in "xyz"]
+            return [number_of(node.get(axis)) for axis in "xyz"]
         return next((_point(node[key]) for key in ("position", "pos", "pose", "translation") if key in node), None)
     if isinstance(node, list) and len(node) in (3, 4) and not any(isinstance(value, list | dict) for value in node):
-        return [_number(value) for value in node[:3]]
+        return [number_of(value) for value in node[:3]]
     return None
 
 
@@ -117,9 +123,10 @@ def _hands(node: Any, side: str) -> Iterator[tuple[str, _Points]]:
             yield side, points
             return
         # MediaPipe gives each hand twice; the world landmarks are not stretched by the picture's shape.
-        world = any("world" in key and value for key, value in node.items())
-        for key, value in node.items():
-            if (world and "landmark" in key and "world" not in key) or re.match("face|pose", key):
+        parts = {key: value for key, value in node.items() if not re.match("face|pose", key)}
+        in_world = {side_in(key) for key, value in parts.items() if "world" in key and value}
+        for key, value in parts.items():
+            if "landmark" in key and "world" not in key and side_in(key) in in_world:
                 continue
             hands = list(_hands(value, side_in(key) or side))
             if isinstance(labels, list) and len(labels) == len(hands):

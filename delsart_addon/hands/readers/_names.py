@@ -47,6 +47,8 @@ def joint_named(name: str) -> Joint | None:
     side, lower = side_in(name), name.lower()
     if _NOT_A_HAND.search(lower):
         return None
+    if "maxskinnable" in lower.replace("_", ""):  # Quest's thumb tip shares its number with this, and is printed so.
+        return Joint(side, 0, TIP)
     if found := _FINGER.search(lower):
         rest = lower[: found.start()] + " " + lower[found.end() :]
         ranks = [rank for words, rank in _RANKS if re.search(words, rest.replace("bip", ""))]

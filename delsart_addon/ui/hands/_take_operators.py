@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, FloatProperty, StringProperty
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper
 
 from ... import api
@@ -36,6 +36,7 @@ class DELSART_OT_load_takes(ReportingOperator):
         filename: str
         files: Any
         fps: float
+        zero_hand: str
     else:
         directory: StringProperty(subtype="DIR_PATH", options={"HIDDEN"})
         filename: StringProperty(options={"HIDDEN", "SKIP_SAVE"})
@@ -43,6 +44,16 @@ class DELSART_OT_load_takes(ReportingOperator):
         filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in TAKE_FORMATS), options={"HIDDEN"})
         fps: FloatProperty(
             name="Frame Rate", description="0 uses each file's own, or 30 if it has none", min=0, options={"SKIP_SAVE"}
+        )
+        zero_hand: EnumProperty(
+            name="Zero Hand",
+            description="What finger poses of zero mean in an SMPL-X file",
+            items=(
+                ("AUTO", "Guess", "Judge by the file, and say which was taken"),
+                ("FLAT", "Flat", "A flat hand, as in AMASS"),
+                ("RELAXED", "Relaxed", "The model's relaxed hand, as in BEAT2"),
+            ),
+            options={"SKIP_SAVE"},
         )
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
@@ -55,7 +66,8 @@ class DELSART_OT_load_takes(ReportingOperator):
             raise api.DelsartError("No files were chosen. Choose some captures, or a folder of them.")
         folder = Path(bpy.path.abspath(self.directory))
         paths = [folder / each.name for each in self.files if each.name] or [folder]
-        return _add(context, api.load_takes(paths, fps=self.fps or None, unlabelled=True))
+        zero_hand = None if self.zero_hand == "AUTO" else self.zero_hand
+        return _add(context, api.load_takes(paths, fps=self.fps or None, unlabelled=True, zero_hand=zero_hand))
 
 
 class DELSART_OT_take_from_action(ReportingOperator):

@@ -1,4 +1,5 @@
 import json
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -15,9 +16,9 @@ from hand_samples import (
     wide_rows,
 )
 
-from delsart_addon.common import DelsartError
+from delsart_addon.common import DelsartError, collect_warnings
 from delsart_addon.hands import labels_of, starter
-from delsart_addon.hands.readers import angles_as_csv
+from delsart_addon.hands.readers import angles_as_csv, read_captures, takes_of
 from delsart_addon.hands.readers._names import TIP, WRIST, joint_named
 from delsart_addon.skeleton import FLEX, SPREAD
 
@@ -47,7 +48,24 @@ def leap_packed():
     return {"frames": [fields, *rows]}
 
 
+def quest(frame):
+    """By the names that Unity prints, with the wrist's stub and the two bones inside the palm."""
+    inside = [np.add(np.multiply(frame[0], 0.6), np.multiply(frame[i], 0.4)).tolist() for i in (1, 17)]
+    names = [f"{f}{j}" for f in ("Thumb", "Index", "Middle", "Ring", "Pinky") for j in (1, 2, 3, "Tip")]
+    names = ["Start", *names[:3], "MaxSkinnable", *names[4:], "Thumb0", "Pinky0", "ForearmStub"]
+    return {f"Hand_{name}": at for name, at in zip(names, [*frame, *inside, frame[0]], strict=True)}
+
+
+def holistic(frame):
+    body, hand = ([dict(zip("xyz", at, strict=True)) for at in each] for each in ((frame * 2)[:33], frame))
+    return {"pose_landmarks": body, "pose_world_landmarks": body, "left_hand_landmarks": hand, "face_landmarks": None}
+
+
 LAYOUTS = {
+    "quest.json": json.dumps(list(map(quest, POINTS))),
+    "holistic.json": json.dumps(list(map(holistic, POINTS))),
+    "names as keys.json": json.dumps([dict(zip(LANDMARK_NAMES, frame, strict=True)) for frame in POINTS]),
+    "frames by joint.json": json.dumps(dict(zip(LANDMARK_NAMES, zip(*POINTS, strict=True), strict=True))),
     "a.bvh": bvh_text(TAKE),
     "long numbered.csv": csv_text(long_rows(TAKE)),
     "long named.csv": csv_text(long_rows(TAKE, names=LANDMARK_NAMES)),
@@ -91,6 +109,17 @@ def test_a_table_as_a_spreadsheet_saves_it(tmp_path, name):
     assert degrees_apart(read(tmp_path, name, text.encode("utf-16"))[0], TAKE) < 0.1
 
 
+def test_joints_named_in_shift_jis(tmp_path):
+    """Pitfall 40."""
+    text = LAYOUTS["a.bvh"]
+    for english, japanese in zip(
+        ("Thumb", "Index", "Middle", "Ring", "Pinky", ""), ["親指", "人指", "中指", "薬指", "小指", "手首"], strict=True
+    ):
+        text = text.replace(f"LeftHand{english}", f"左{japanese}")
+    with collect_warnings():
+        assert degrees_apart(read(tmp_path, "a.bvh", text.encode("cp932"))[0], TAKE) < 0.1
+
+
 def test_manus_angles_in_degrees_that_wrap(tmp_path):
     columns = {"MCP_Spread": SPREAD, "MCP_Flex": FLEX[:, 0], "PIP_Flex": FLEX[:, 1], "DIP_Flex": FLEX[:, 2]}
     fingers = list(enumerate(("Index", "Middle", "Ring", "Pinky"), 1))
@@ -113,13 +142,66 @@ def test_smplx_has_the_little_finger_before_the_ring(tmp_path):
     assert take.values[0, 21] == pytest.approx(0.5)
 
 
-def test_senso_shares_the_pitch_between_three_joints(tmp_path):
+@pytest.mark.parametrize(
+    ("more", "option", "relaxed", "note"),
+    [
+        ({}, None, False, "flat hand, as in AMASS"),
+        ({"model": "smplx2020"}, None, True, "relaxed hand, as in BEAT2"),
+        ({"flat_hand_mean": False}, None, True, ""),
+        ({"model": "smplx2020"}, "flat", False, ""),
+        ({}, "relaxed", True, ""),
+    ],
+)
+def test_zero_in_smplx_is_a_flat_or_a_relaxed_hand(tmp_path, more, option, relaxed, note):
+    """Pitfall 39."""
+    np.savez(tmp_path / "a.npz", poses=np.zeros((10, 165)), **more)
+    left, right = takes_of(read_captures(tmp_path / "a.npz", zero_hand=option), "a.npz", "", None)
+    assert degrees_apart(left, right) < 1e-3
+    assert np.degrees(left.values[0, FLEX[1:3, 1]]) == pytest.approx([43 * relaxed, 40 * relaxed], abs=2)
+    assert note in " ".join(left.notes) and bool(note) == ("Zero was" in " ".join(left.notes))
+
+
+def test_smplx_fingers_that_would_bend_backward_start_from_a_relaxed_hand(tmp_path):
+    poses = np.zeros((10, 55, 3))
+    poses[:, 26:37:3, 2] = np.linspace(0, 0.5, 10)[:, None]
+    np.savez(tmp_path / "a.npz", poses=poses)
+    assert np.degrees(read_takes(tmp_path / "a.npz")[0].values[-1, FLEX[1, 1]]) == pytest.approx(14, abs=2)
+
+
+def test_an_archive_of_too_many_frames_is_refused_unread(tmp_path):
+    """Pitfall 30."""
+    np.savez_compressed(tmp_path / "a.npz", poses=np.zeros((200_001, 165), np.int8))
+    tracemalloc.start()
+    with pytest.raises(DelsartError, match="200,000 frames"):
+        read_takes(tmp_path / "a.npz")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2**21
+
+
+SENSO_FORMS = {
+    "served": lambda hand: {"src": "glove", "type": "position", "data": hand},
+    "bare": lambda hand: hand,
+    "as text": lambda hand: json.loads(json.dumps(hand), parse_float=lambda text: text.replace(".", ",")),
+    "by the manual": lambda hand: hand | {"fingers": [each | {"ang": each["ang"][::-1]} for each in hand["fingers"]]},
+}
+
+
+@pytest.mark.parametrize("form", SENSO_FORMS)
+@pytest.mark.parametrize(("side", "sign"), [("right", 1), ("left", -1)])
+def test_senso_gives_curl_and_then_spread(tmp_path, form, side, sign):
+    """Pitfall 39: from a hand spread wide to a fist."""
+    wide, fist = np.radians([[(0, -30), (-8, -7), (-8, 0), (-8, 3), (-8, 9)], [(20, 26), *[(150, 0)] * 4]]) * (1, sign)
     lines = [{"type": "battery", "data": {}}]
-    lines += [{"type": "position", "data": {"type": "rh", "fingers": [{"ang": [0.1, -0.3 * i]}] * 5}} for i in range(6)]
+    for share in np.linspace(0, 1, 9):
+        fingers = [{"ang": pair} for pair in (wide + share * (fist - wide)).tolist()]
+        fingers[0]["bend"] = 0.9 * share
+        lines.append(SENSO_FORMS[form]({"type": f"{side[0]}h", "fingers": fingers}))
     (take,) = read(tmp_path, "a.txt", "\n".join(map(json.dumps, lines)))
-    assert take.side == "right"
-    assert take.values[-1, FLEX[2]] == pytest.approx([0.5] * 3)
-    assert "30 fps was assumed" in " ".join(take.notes)
+    first, last = np.degrees(take.values[[0, -1]])
+    assert take.side == side and "30 fps was assumed" in " ".join(take.notes)
+    assert first[SPREAD] == pytest.approx([30, 7, 0, -3, -9]) and first[FLEX[2]] == pytest.approx([-8, 0, 0])
+    assert last[FLEX[1:]] == pytest.approx(75) and last[FLEX[0]] == pytest.approx([33, 48, 50], abs=3)
 
 
 def test_gaps_fillers_and_spikes_are_repaired_and_reported(tmp_path):
