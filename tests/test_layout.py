@@ -27,6 +27,7 @@ scene/sampling
 scene/drive
 scene/actions
 pictures mannequin files
+files/export
 baking
 api
 ui/shared

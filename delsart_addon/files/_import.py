@@ -10,10 +10,11 @@ import bpy
 from mathutils import Matrix
 
 from ..common import DelsartError, FilePath, collect_warnings, warn
-from ..scene.curves import active_action
+from ..scene.curves import active_action, curves_of, data_path, read_points
 from ..scene.playback import whole_frames
-from ..scene.rig import read_rig
+from ..scene.rig import examine, read_rig
 from . import _gltf
+from ._gltf_notes import keep_notes
 from ._operators import run_quietly
 
 
@@ -79,6 +80,7 @@ def _open_gltf(path: Path, _start: bytes) -> None:
     start_empty()
     bpy.context.scene.render.fps = _gltf.rate_of_keys(document)
     _load("import_scene.gltf", path, disable_bone_shape=True)
+    keep_notes(document)
     for armature in _armatures():
         # Before 4.4 the importer adds the object's name to the action; the track has the clip's own.
         for track in armature.animation_data.nla_tracks if armature.animation_data else ():
@@ -118,6 +120,37 @@ def _open_bvh(path: Path, start: bytes) -> None:
         start_empty()
         _load("import_anim.bvh", path, update_scene_fps=True, axis_forward="Y", axis_up="Z")
         _show_playing_clip()
+    for armature in _armatures():
+        for bone in armature.data.bones:
+            bone.use_deform = not bone.name.endswith("_slide")  # Our own files' carriers of a joint's position.
+        _stand_on_the_floor(armature)
+
+
+def _stand_on_the_floor(armature: bpy.types.Object) -> None:
+    """Hips with no offset rest at the origin, where poses would be sunk to the waist. The motion stays as it is."""
+    with collect_warnings():
+        finding = examine(armature)
+    if finding.skeleton is None or finding.reference is not None or "leftUpperLeg" not in finding.bones:
+        return
+    depth, curves = -min(bone.tail_local.z for bone in armature.data.bones), curves_of(armature)
+    above = armature.pose.bones[finding.bones["leftUpperLeg"]].parent_recursive
+    raised = [bone for bone in above if bone.bone.head_local.length < 1e-3 * depth and bone.head.z > 0.3 * depth]
+    if not raised:
+        return
+    moved = [raised[-1].name, *(bone.name for bone in raised[-1].children_recursive)]
+    keys = [curves[key] for axis in range(3) if (key := (data_path((moved[0], "location")), axis)) in curves]
+    if len(keys) < 3:
+        return
+    bpy.ops.object.mode_set(mode="EDIT")
+    bones = armature.data.edit_bones
+    bones[moved[0]].use_connect = False
+    for bone, head, tail in [(bones[name], bones[name].head.z, bones[name].tail.z) for name in moved]:
+        bone.head.z, bone.tail.z = head + depth, tail + depth
+    bpy.ops.object.mode_set(mode="OBJECT")
+    for curve, lift in zip(keys, armature.data.bones[moved[0]].matrix_local[2][:3], strict=True):
+        curve.keyframe_points.foreach_set("co", (read_points(curve) - (0, lift * depth)).astype("f").ravel())
+        curve.update()
+    _show_playing_clip()
 
 
 def _lies_along_y(armature: bpy.types.Object) -> bool:

@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from pathlib import Path
 from typing import Any
 
 import addon_utils
@@ -28,6 +29,10 @@ def run_quietly(operator: str, failure: str, **settings: Any) -> None:
         raise DelsartError(_with_reason(failure, str(error))) from error
     if "FINISHED" not in result:
         raise DelsartError(_with_reason(failure, "Blender gave no reason"))
+
+
+def run_exporter(operator: str, path: Path, **settings: Any) -> None:
+    run_quietly(operator, f"Blender could not write the {path.suffix} file: {{}}.", filepath=str(path), **settings)
 
 
 def _with_reason(failure: str, report: str) -> str:

@@ -1,8 +1,7 @@
 """Hand captures that only Blender can read: FBX and glTF files, and actions in the scene."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 import bpy
@@ -17,12 +16,9 @@ from ..scene.rig import read_rig
 from ..skeleton import SIDES, measure_hand
 from . import _gltf
 from ._operators import run_quietly
+from ._scratch_scene import scratch_scene
 
 _TIP_PER_SEGMENT = 0.85
-_IMPORTED = (
-    "objects", "meshes", "armatures", "actions", "materials", "images", "textures", "node_groups", "cameras",
-    "lights", "curves", "collections", "worlds",
-)  # fmt: skip
 
 
 def read_action(armature: bpy.types.Object, action: bpy.types.Action) -> list[Capture]:
@@ -34,7 +30,7 @@ def read_action(armature: bpy.types.Object, action: bpy.types.Action) -> list[Ca
 def read_imported(path: Path) -> list[Capture]:
     """The first clip of an FBX or glTF file."""
     failure = f"Cannot read {path.name} ({{}}). Check that it is whole, or export it again."
-    with _scratch_scene() as scene:
+    with scratch_scene() as scene:
         if path.suffix.lower() == ".fbx":
             run_quietly("import_scene.fbx", failure, filepath=str(path), use_image_search=False)
         else:
@@ -64,29 +60,6 @@ def read_imported(path: Path) -> list[Capture]:
 def _note_clips(captures: Sequence[Capture], names: Sequence[str]) -> None:
     for capture in captures if len(names) > 1 else ():
         capture.notes.append(f"It holds {len(names)} clips; the first was read. Import it to use another as an action.")
-
-
-@contextmanager
-def _scratch_scene() -> Iterator[bpy.types.Scene]:
-    """A scene of its own for an importer, removed afterward with everything that was put in the file."""
-    context, window = bpy.context, bpy.context.window
-    before = {item for kind in _IMPORTED for item in getattr(bpy.data, kind)}
-    with ExitStack() as undo:
-        if (mode := context.object.mode if context.object else "OBJECT") != "OBJECT":
-            bpy.ops.object.mode_set(mode="OBJECT")
-            undo.callback(bpy.ops.object.mode_set, mode=mode)
-        undo.callback(
-            lambda: bpy.data.batch_remove({i for kind in _IMPORTED for i in getattr(bpy.data, kind)} - before)
-        )
-        scene = bpy.data.scenes.new("DelsArt import")
-        undo.callback(bpy.data.scenes.remove, scene)  # On its own: Blender 4.2 crashes on a scene in a batch.
-        if window is None:
-            undo.enter_context(context.temp_override(scene=scene, view_layer=scene.view_layers[0]))
-        else:
-            undo.callback(setattr, window, "view_layer", window.view_layer)
-            undo.callback(setattr, window, "scene", window.scene)
-            window.scene = scene
-        yield scene
 
 
 def _from_armature(armature: bpy.types.Object, frames: range, name: str) -> list[Capture]:

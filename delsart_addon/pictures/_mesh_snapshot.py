@@ -46,7 +46,7 @@ def _color(material: bpy.types.Material | None) -> tuple[float, ...]:
 def believable_tails(armature: Any) -> set[bpy.types.PoseBone]:
     """The last bones of chains whose tails fit the body. Files hold only joints, and importers make the tails up."""
     bones = _drawn(armature)
-    size = np.ptp([bone.bone.head_local for bone in bones], axis=0).max() or np.inf
+    size = np.ptp([bone.bone.head_local[:] for bone in bones], axis=0).max() or np.inf
     continued = {bone.parent for bone in bones}
     return {bone for bone in bones if bone not in continued and bone.bone.length < _LONGEST_TAIL * size}
 

@@ -2,53 +2,17 @@
 
 import numpy as np
 import pytest
-from exported import MILLIMETRE, bounds, clips_in, furthest, played
+from exported import MILLIMETRE, bounds, clips_in, furthest, keyed, played, wave_clip
 
 from delsart_addon.common import DelsartError
 
 BOTH = pytest.mark.parametrize("suffix", [".glb", ".fbx"])
 
 
-@pytest.fixture
-def api(blender):
-    from delsart_addon import api
-
-    return api
-
-
-@pytest.fixture
-def skeleton(blender, mannequin):
-    """The mannequin with a cube for a body, which exports quickly."""
-    blender.data.objects.remove(mannequin.children[0])
-    blender.ops.mesh.primitive_cube_add(size=0.2, location=(0.6, 0, 1))
-    cube = blender.context.object
-    cube.vertex_groups.new(name="hand.L").add(range(8), 1, "REPLACE")
-    cube.modifiers.new("Armature", "ARMATURE").object = cube.parent = mannequin
-    blender.context.view_layer.objects.active = mannequin
-    return mannequin
-
-
-def _clip(armature, name, path, *values):
-    """A new clip, playing, with a key every five frames."""
-    from delsart_addon.scene.actions import new_action
-
-    clip = new_action(armature, name)
-    holder, _, prop = path.rpartition("/")
-    owner = armature.pose.bones[holder] if holder else armature
-    for number, value in enumerate(values):
-        setattr(owner, prop, value)
-        owner.keyframe_insert(prop, frame=1 + 5 * number)
-    return clip
-
-
-def _wave(armature):
-    return _clip(armature, "Wave", "upper_arm.L/rotation_quaternion", (1, 0, 0, 0), (1, 0.3, 0, 0.6))
-
-
 @pytest.mark.parametrize("suffix", [".glb", ".FBX", ".blend"])
 def test_mesh_skin_materials_and_scale_survive(api, blender, mannequin, tmp_path, suffix):
     mannequin.scale, mannequin.rotation_euler.z, mannequin.location.x = (0.5,) * 3, 0.5, 2
-    _wave(mannequin)
+    wave_clip(mannequin)
     motion, box = played(mannequin), bounds("Mannequin Body")
     api.save_character(mannequin, tmp_path / f"né {{a}}{suffix}")
     (path,) = tmp_path.iterdir()
@@ -59,7 +23,7 @@ def test_mesh_skin_materials_and_scale_survive(api, blender, mannequin, tmp_path
 
 
 def test_bvh_stands_upright_and_plays_the_same(api, skeleton, tmp_path):
-    _wave(skeleton)
+    wave_clip(skeleton)
     skeleton.rotation_euler.z = 1
     motion = played(skeleton)
     api.save_character(skeleton, tmp_path / "wave.bvh")
@@ -67,7 +31,7 @@ def test_bvh_stands_upright_and_plays_the_same(api, skeleton, tmp_path):
 
 
 def test_a_bvh_with_z_up_is_opened_standing(api, skeleton, tmp_path):
-    _wave(skeleton)
+    wave_clip(skeleton)
     motion = played(skeleton)
     skeleton.rotation_euler.x = np.pi / 2
     api.save_character(skeleton, tmp_path / "z_up.bvh")
@@ -77,7 +41,7 @@ def test_a_bvh_with_z_up_is_opened_standing(api, skeleton, tmp_path):
 
 @BOTH
 def test_no_clip_inherits_another_s_pose_and_the_scene_is_left_alone(api, blender, skeleton, tmp_path, suffix):
-    clips = [_wave(skeleton), _clip(skeleton, "Bow", "spine/rotation_quaternion", (1, 0.1, 0, 0), (1, 0.4, 0, 0))]
+    clips = [wave_clip(skeleton), keyed(skeleton, "Bow", "spine/rotation_quaternion", (1, 0.1, 0, 0), (1, 0.4, 0, 0))]
     motions = {clip.name: played(skeleton, clip) for clip in clips}
     skeleton.pose.bones["toe.L"].rotation_quaternion = (1, 0.5, 0, 0)  # Not keyed.
     skeleton.hide_viewport = True
@@ -99,9 +63,9 @@ def test_no_clip_inherits_another_s_pose_and_the_scene_is_left_alone(api, blende
 
 @BOTH
 def test_the_playing_clip_keeps_its_nla_layers_and_its_travel(api, skeleton, tmp_path, suffix):
-    travel = _clip(skeleton, "Travel", "location", (0, 0, 0), (0, -1, 0))
+    travel = keyed(skeleton, "Travel", "location", (0, 0, 0), (0, -1, 0))
     skeleton.animation_data.nla_tracks.new().strips.new("Travel", 1, travel)
-    wave = _wave(skeleton)
+    wave = wave_clip(skeleton)
     motion = played(skeleton)
     assert np.ptp(motion["hips"][:, 1]) == pytest.approx(1)
     api.save_character(skeleton, tmp_path / f"layers{suffix}", clips=[wave])
@@ -119,7 +83,7 @@ def test_a_stretching_control_rig_is_baked_to_its_deform_bones(api, blender, ske
     stretch = skeleton.pose.bones["upper_arm.L"].constraints.new("LIMIT_SCALE")
     stretch.use_min_y, stretch.min_y = True, 1.2
     skeleton.data.bones["forearm.L"].inherit_scale = "NONE"
-    _clip(skeleton, "Reach", "control/location", (0, 0, 0), (0.1, -0.25, 0.1))
+    keyed(skeleton, "Reach", "control/location", (0, 0, 0), (0.1, -0.25, 0.1))
     motion = played(skeleton)
     assert np.ptp(motion["hand.L"], axis=0).max() > 0.1
     api.save_character(skeleton, tmp_path / f"baked{suffix}")
@@ -139,13 +103,13 @@ def test_gltf_keeps_each_clip_s_shape_keys_and_a_prop_on_a_scaled_rig(api, blend
     blender.context.object.parent, blender.context.object.parent_type = skeleton, "BONE"
     blender.context.object.parent_bone = "hand.L"
     skeleton.scale = (3, 3, 3)
-    _wave(skeleton)
+    wave_clip(skeleton)
     played(skeleton)
     boxes = [bounds("Cone"), bounds("Cube")]
     api.save_character(skeleton, tmp_path / "first.glb")
     imported = api.open_character(tmp_path / "first.glb")
     blender.data.shape_keys[0].animation_data.action = None
-    _clip(imported, "Other", "location", (0, 0, 0))
+    keyed(imported, "Other", "location", (0, 0, 0))
     api.save_character(imported, tmp_path / "second.glb", clips=[blender.data.actions["Wave"]])
     played(api.open_character(tmp_path / "second.glb"))
     meshes = sorted((each for each in blender.data.objects if each.type == "MESH"), key=lambda each: each.data.name)
@@ -154,7 +118,7 @@ def test_gltf_keeps_each_clip_s_shape_keys_and_a_prop_on_a_scaled_rig(api, blend
 
 def test_gltf_keeps_the_frame_rate_and_a_bone_scaled_to_nothing(api, blender, skeleton, tmp_path):
     blender.context.scene.render.fps = 30
-    _clip(skeleton, "Vanish", "hand.L/scale", (1, 1, 1), (0, 0, 0))
+    keyed(skeleton, "Vanish", "hand.L/scale", (1, 1, 1), (0, 0, 0))
     motion = played(skeleton)
     api.save_character(skeleton, tmp_path / "vanish.glb")
     assert furthest(motion, played(api.open_character(tmp_path / "vanish.glb"))) < MILLIMETRE

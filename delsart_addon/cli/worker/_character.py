@@ -11,7 +11,8 @@ import numpy as np
 from ... import api
 from ...baking import WHAT_PLAYS, Performance, PerformOptions, acting_frames
 from ...common import DelsartError, collect_warnings, warn
-from ...files import Exporter, files_beside
+from ...files import files_beside
+from ...files.export import Exporter
 from ...geometry import Array
 from ...hands import MODEL_SUFFIX
 from ...pictures import ContactSheet, snapshot

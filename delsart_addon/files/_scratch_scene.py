@@ -1,0 +1,32 @@
+"""A scene of their own for Blender's importers and exporters."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+import bpy
+
+_KINDS = (
+    "objects", "meshes", "armatures", "actions", "materials", "images", "textures", "node_groups", "cameras",
+    "lights", "curves", "collections", "worlds",
+)  # fmt: skip
+
+
+@contextmanager
+def scratch_scene() -> Iterator[bpy.types.Scene]:
+    """It is the current scene for a while, and is then removed with everything that was put in the file."""
+    context, window = bpy.context, bpy.context.window
+    before = {item for kind in _KINDS for item in getattr(bpy.data, kind)}
+    with ExitStack() as undo:
+        if (mode := context.object.mode if context.object else "OBJECT") != "OBJECT":
+            bpy.ops.object.mode_set(mode="OBJECT")
+            undo.callback(bpy.ops.object.mode_set, mode=mode)
+        undo.callback(lambda: bpy.data.batch_remove({i for kind in _KINDS for i in getattr(bpy.data, kind)} - before))
+        scene = bpy.data.scenes.new("DelsArt scratch")
+        undo.callback(bpy.data.scenes.remove, scene)  # On its own: Blender 4.2 crashes on a scene in a batch.
+        if window is None:
+            undo.enter_context(context.temp_override(scene=scene, view_layer=scene.view_layers[0]))
+        else:
+            undo.callback(setattr, window, "view_layer", window.view_layer)
+            undo.callback(setattr, window, "scene", window.scene)
+            window.scene = scene
+        yield scene

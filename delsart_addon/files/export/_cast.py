@@ -1,0 +1,84 @@
+"""What goes into a file: a rig's skeleton and the objects that belong to it, as one hierarchy."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+
+from ...geometry import Array
+from ...scene.playback import change, current_frame, stepping
+from .. import attached_objects, holder_of
+from ._skeleton import exported_skeleton
+
+_EXPORTED = ("MESH", "EMPTY", "CAMERA", "LIGHT")
+
+
+@dataclass(frozen=True)
+class Node:
+    name: str
+    kind: str
+    """BONE, SKIN for a mesh that bones deform, or an object's type."""
+    parent: int
+    """An earlier node's place, or -1."""
+    item: bpy.types.Object
+    """For a bone, the armature."""
+
+
+class Cast:
+    def __init__(self, armature: bpy.types.Object, metres: float) -> None:
+        self.armature, self.metres = armature, metres
+        """`metres` is the length in the file of one of the scene's units."""
+        props = [each for each in attached_objects(armature) if each.type in _EXPORTED and not each.hide_render]
+        self.bones = exported_skeleton(armature, {holder_of(each)[1] for each in props if not self._is_skin(each)})
+        self.nodes: list[Node] = []
+        self._places: dict[tuple[bpy.types.Object | None, str], int] = {(None, ""): -1}
+        for item in reversed(list(_lineage(armature))):
+            self._add(item, "", (item.parent, ""))
+        for name, parent in self.bones.items():
+            self._add(armature, name, (armature, parent or ""))
+        for item in props:
+            self._add_prop(item, set(props))
+
+    def _is_skin(self, item: bpy.types.Object) -> bool:
+        return item.type == "MESH" and bool(item.vertex_groups) and item.find_armature() == self.armature
+
+    def _add(self, item: bpy.types.Object, bone: str, parent: tuple[bpy.types.Object | None, str]) -> None:
+        shown = item == self.armature or (item.type in _EXPORTED and not item.hide_render)
+        kind = "BONE" if bone else "SKIN" if self._is_skin(item) else item.type if shown else "EMPTY"
+        self._places[item, bone] = len(self.nodes)
+        self.nodes.append(Node(bone or item.name, kind, self._places[parent], item))
+
+    def _add_prop(self, item: bpy.types.Object, props: set[bpy.types.Object]) -> None:
+        if (item, "") in self._places:
+            return
+        holder, bone = (self.armature, "") if self._is_skin(item) else holder_of(item)
+        if holder in props and not self._is_skin(holder):
+            self._add_prop(holder, props - {item})
+            self._add(item, "", (holder, ""))
+        else:
+            self._add(item, "", (self.armature, bone if holder == self.armature and bone in self.bones else ""))
+
+    def world_matrices(self, depsgraph: bpy.types.Depsgraph, bones: Array) -> Array:
+        """`[N, 4, 4]` for the nodes, given those of the skeleton's bones in the armature."""
+        first = self._places[self.armature, ""] + 1
+        objects = [node.item for node in self.nodes if node.kind != "BONE"]
+        world = np.array([each.evaluated_get(depsgraph).matrix_world for each in objects])
+        return np.concatenate([world[:first], world[first - 1] @ bones, world[first:]])
+
+    @contextmanager
+    def at_rest(self) -> Iterator[Array]:
+        """For a while the rig is in its rest position. It yields each node's world matrix."""
+        with ExitStack() as undo:
+            change(undo, self.armature.data, "pose_position", "REST")
+            with stepping({node.item for node in self.nodes}, [current_frame()]) as steps:
+                bones = np.array([self.armature.data.bones[name].matrix_local for name in self.bones])
+                world = self.world_matrices(next(steps), bones.reshape(-1, 4, 4))
+            yield world
+
+
+def _lineage(item: bpy.types.Object | None) -> Iterator[bpy.types.Object]:
+    while item is not None:
+        yield item
+        item = item.parent
