@@ -204,7 +204,7 @@ def test_a_crash_fails_only_its_own_job(workspace, start):
 
 @needs_pipes
 def test_a_killed_batch_takes_its_worker_along_and_is_resumed(delsart, start):
-    from delsart_addon.files._export import _mark
+    from delsart_addon.files import leftover_mark
 
     os.mkfifo("held.csv")
     _write_jobs("out/a.bvh,anger,1", "out/b.bvh,,,,Kick,,held.csv", "out/c.bvh,fear,1")
@@ -215,7 +215,7 @@ def test_a_killed_batch_takes_its_worker_along_and_is_resumed(delsart, start):
     os.close(end)
     assert _contents("out").keys() == {"a.bvh"}
 
-    Path("out", _mark(Path("b.bvh")) + ".delsart-0.bvh").write_text("half written")
+    Path("out", leftover_mark(Path("b.bvh")) + ".delsart-0.bvh").write_text("half written")
     os.unlink("held.csv")
     Path("held.csv").write_text("frame,emotion,strength\n1,fear,2\n")
     assert delsart("batch jobs.csv")[0] == 0
