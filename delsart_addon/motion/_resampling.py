@@ -26,3 +26,13 @@ def rotations_at_phase(rotations: Array, phase: Array) -> Array:
     place = np.clip(phase, 0, 1) * (len(rotations) - 1)
     before = place.astype(int)
     return slerp(rotations[before], rotations[np.minimum(before + 1, len(rotations) - 1)], place - before)
+
+
+def cubic(times: Array, known: Array, values: Array) -> Array:
+    """A smooth curve through three or more `values` `[K]` at the `known` times. A hold stays flat."""
+    slopes, steps = np.gradient(values, known, edge_order=2), np.diff(values)
+    slopes[:-1][steps == 0] = slopes[1:][steps == 0] = 0
+    before = np.clip(np.searchsorted(known, times) - 1, 0, len(known) - 2)
+    span, step = np.diff(known)[before], steps[before]
+    share, out, into = (times - known[before]) / span, slopes[before] * span, slopes[before + 1] * span
+    return values[before] + share * (out + share * (3 * step - 2 * out - into + share * (out + into - 2 * step)))

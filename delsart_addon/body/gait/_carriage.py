@@ -49,8 +49,8 @@ def walking(
         tiptoe = np.minimum(_TIPTOE_PER_RISE * movement["rise"] * stride.amount, _MOST_TIPTOE) * gait.cut(gait.stepping)
         ankles, rolls = _rolled_feet(figure, source, gait, stride, hips, reach, tiptoe)
     # The pelvis comes down for a whole step at a time, which keeps the shape of its bounce.
-    felt = length(movement.changes) + 1e-12
-    lowered = felt * envelope(_shortfall(hips, ankles, reach).max(1) / felt, 0.4 * A_STEP * gait.rate, source.period)
+    short, felt = _shortfall(hips, ankles, reach).max(1), smoothstep(length(movement.changes), 0, 0.15)
+    lowered = np.maximum(felt * envelope(short, 0.4 * A_STEP * gait.rate, source.period), short)
     return Walking(pelvis - lowered[:, None] * Z, ankles, rolls)
 
 
@@ -96,9 +96,16 @@ def _rolled_feet(
     ankle, ball = (pivot + rotate(turn, point - pivot) for point in (ankle, ball))
     # Up on its toes, a foot under the body or behind it lets the pelvis go higher.
     under = smoothstep(dot(ankle - hips, unit((ball - heel) * LEVEL)), 0.35, 0.05)
+    toes_up = smoothstep(pitch[..., 0], 0, -0.08) * gait.cut(gait.down)  # The ball must land before the heel leaves.
+    under *= 1 - np.minimum(2 * source.averaged(toes_up, 0.03), 1)
     wanted = source.averaged(_shortfall(hips, ankle, reach - 0.01), 0.03)
     lift = tiptoe[:, None] * np.tanh(1.5 * wanted / (tiptoe[:, None] + 1e-9)) * under
     lever = np.maximum(length(figure.ball * LEVEL), 0.08)
     heels = lift / lever * smoothstep(pitch[..., 0] + added[..., 0], _STEEPEST_FOOT, _STEEPEST_FOOT / 3)
     added[..., 0] += heels
-    return ball + rotate(about(axis, heels), ankle - ball), about(axis[:, :, None], added)
+    ankle = ball + rotate(about(axis, heels), ankle - ball)
+    # A foot in the air goes up with the body, as in a skip.
+    aloft = gait.cut(gait.averaged(smoothstep(length(gait.foot_velocity), 0.4, 1.5), 0.03)) * ~gait.cut(gait.down)
+    wanted = source.averaged(_shortfall(hips, ankle, reach - 0.01), 0.03)
+    skip = tiptoe[:, None] * np.tanh(1.5 * wanted / (tiptoe[:, None] + 1e-9)) * aloft
+    return ankle + skip[..., None] * Z, about(axis[:, :, None], added)

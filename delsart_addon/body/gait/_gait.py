@@ -125,6 +125,11 @@ class Gait:
         return length(self.foot_velocity) < 0.12 + 0.25 * length(self.velocity)[:, None]
 
     @cached_property
+    def down(self) -> Array:
+        """`[T, 2]`: the frames at either end of a moment in which a foot is planted."""
+        return self.planted | np.roll(self.planted, 1, 0)
+
+    @cached_property
     def on_its_feet(self) -> Array:
         """`[T]`: 1 standing or crouching, 0 lying, swimming or sitting on the floor."""
         return self.averaged(smoothstep((self.hips - self.soles[:, :, 1])[..., 2].max(1), 0.25, 0.4), A_STEP / 2)
@@ -157,11 +162,15 @@ class Gait:
         signal = signal - self.averaged(signal, 2 * A_STEP)
         return signal / np.sqrt(2 * self.averaged(signal**2) + faint**2) * self.stepping
 
-    @property
-    def ground_speed(self) -> float:
-        """The average, in leg lengths a second."""
-        speed = (length(self.velocity) * self.on_its_feet)[self.own]
-        return float((speed[1:] + speed[:-1]).mean() / 2) if len(speed) > 1 else 0.0
+    @cached_property
+    def going(self) -> Array:
+        """`[T]`: 1 while it goes somewhere on its feet, rather than swaying or shuffling."""
+        return smoothstep(length(self.velocity), 0.06, 0.22) * self.on_its_feet
+
+    def distance(self, stride: Array | float = 1.0) -> float:
+        """How far it goes over the ground, in leg lengths, with its steps that many times as long."""
+        speed = (length(self.velocity) * self.going)[self.own] * stride
+        return float(speed[:-1] @ np.diff(self.times[self.own]))
 
 
 def gait_of(figure: Figure, motion: Motion, placement: Array | None = None) -> Gait:

@@ -29,8 +29,8 @@ class Stride:
 def warp_stride(gait: Gait, movement: MovementCurves, amount: float) -> Stride:
     speed, way = length(gait.velocity), unit(gait.velocity)[:, None]
     climb = abs(gait.averaged(gait.speed_of(gait.averaged(_floors(gait).mean(1)))))
-    # Stairs and ladders set the length of their own steps.
-    going = smoothstep(speed, 0.06, 0.22) * gait.on_its_feet * smoothstep(climb / (speed + 0.1), 0.35, 0.2)
+    # Stairs, slopes and ladders set the length of their own steps.
+    going = gait.going * smoothstep(climb / (speed + 0.1), 0.14, 0.07)
     longer, higher = (gait.widened(movement[name] ** amount - 1) * going for name in ("stride", "foot_lift"))
 
     def stretched(vectors: Array) -> Array:
@@ -50,11 +50,6 @@ def warp_stride(gait: Gait, movement: MovementCurves, amount: float) -> Stride:
     return Stride(1 + gait.cut(longer), travel, gait.in_pose(feet), 1 + gait.cut(higher), amount)
 
 
-def _down(gait: Gait) -> Array:
-    """`[T, 2]`: the frames at either end of a moment in which a foot stays."""
-    return gait.planted | np.roll(gait.planted, 1, 0)
-
-
 def _between(values: Array, known: Array) -> Array:
     """`[T]`, in straight lines across the frames that are not `known`."""
     frames = np.arange(len(values))
@@ -63,14 +58,14 @@ def _between(values: Array, known: Array) -> Array:
 
 def _floors(gait: Gait) -> Array:
     """`[T, 2]`: the height of the ground under each foot, from one footfall to the next."""
-    lowest, down = gait.heights.min(2), _down(gait)
+    lowest, down = gait.heights.min(2), gait.down
     return np.stack([_between(lowest[:, side], down[:, side]) for side in range(2)], 1)
 
 
 def _pinning(gait: Gait, drift: Array) -> Array:
     """`[T, 2, 3]`: what holds each foot at its average drift for as long as it is down."""
     pins = np.zeros_like(drift)
-    for side, down in enumerate(_down(gait).T):
+    for side, down in enumerate(gait.down.T):
         footfall = np.cumsum(~np.roll(gait.planted[:, side], 1))
         counts = np.maximum(np.bincount(footfall, down), 1)
         for axis, each in enumerate(drift[:, side, :2].T):
