@@ -80,6 +80,8 @@ def write_text(path: FilePath, text: str) -> None:
 
 def check_format(found: object, known: int, what: str) -> None:
     """Refuse stored data of a newer format than this version reads."""
+    if isinstance(found, str) and re.fullmatch(r" *\d{1,9} *", found):
+        found = int(found)
     if isinstance(found, bool) or not isinstance(found, int | float) or found < 1 or found % 1:
         raise DelsartError(f"{what}: its format must be a whole number such as {known}, not {shown(found)}.")
     if found > known:

@@ -22,7 +22,7 @@ _DELIMITERS = ",;\t|"
 _ROWS_ABOVE_HEADER = 50
 _GROUPED = re.compile(r"[-+]?\d{1,3}(?P<mark>[ ',.])\d{3}(?:(?P=mark)\d{3})*(?:(?!(?P=mark))[.,]\d*)?")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
-_LOOKALIKES = str.maketrans({"\u2212": "-", "\u2019": "'", "\xa0": " ", "\u202f": " "})
+_LOOKALIKES = str.maketrans({"\u2212": "-", "\u2019": "'", "\xa0": " ", "\u202f": " ", "．": ".", "，": ",", "－": "-"})
 
 
 def parse_number(text: str) -> float | None:

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from ..common import DelsartError, emotion_named
 
@@ -18,7 +19,7 @@ class Labels(NamedTuple):
 
 
 def side_named(word: object) -> str:
-    return _SIDES.get(str(word).lower().replace("hand", "").strip(" _-"), "")
+    return _SIDES.get(normalize("NFKC", str(word)).lower().replace("hand", "").strip(" _-."), "")
 
 
 def checked_side(word: object) -> str:

@@ -50,3 +50,7 @@ def test_refusals_name_the_place(tmp_path, data, message):
 @pytest.mark.parametrize("text", ["-1234.5", "-1234,5", "-1,234.5", "-1.234,5", "\u22121\xa0234,5", "-1'234.5"])
 def test_numbers_in_any_locale(text):
     assert parse_number(text) == -1234.5
+
+
+def test_a_number_from_a_japanese_keyboard():
+    assert parse_number("－３．５") == -3.5

@@ -76,6 +76,7 @@ def _toml_rows(path: Path) -> Iterator[Row]:
         shared = {key.lower(): value for key, value in tomllib.loads(text).items()}
     except (ValueError, RecursionError) as error:
         hint = " In paths, write / for \\." if "\\" in text else ""
+        hint += " Retype any no-break spaces." if "\xa0" in text else ""
         raise DelsartError(f"{path.name} is not valid TOML: {error}.{hint}") from error
     check_format(shared.pop("format", FORMAT), FORMAT, path.name)
     tables = shared.pop("job", [{}])

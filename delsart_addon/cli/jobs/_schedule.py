@@ -68,10 +68,12 @@ def _add(job: Job, outputs: dict[str, dict[str, Job]]) -> None:
     clash = f"{path.name} is also the output of line {clips.get(job.clip, first).line}"
     if first.output != job.output:
         raise DelsartError(f"{clash}, spelt another way. Make the two names the same, or quite different.")
-    if first.character != job.character:
-        raise DelsartError(
-            f"{clash}, with another input, armature or rig. Give each its own output, such as {{input}}.glb."
-        )
+    for column, its, own in zip(("input", "armature", "rig"), first.character, job.character, strict=True):
+        if its != own:
+            raise DelsartError(
+                f"{clash}, with another {column} ({its!r}, not {own!r}). "
+                "Make the two the same, or give each its own output, such as {input}.glb."
+            )
     if job.clip in clips:
         raise DelsartError(f"{clash}, with the same clip name, {job.clip!r}. Give each its own `clip` or `output`.")
     if clips and path.suffix.lower() == ".bvh":

@@ -113,4 +113,4 @@ def _senso_angles(hands: list[list[dict[str, Any]]], side: str) -> tuple[dict[in
 def number_of(value: Any) -> float:
     """A JSON value as a number, which some writers put in quotes; or NaN."""
     number = parse_number(value) if isinstance(value, str) else value
-    return float(number) if isinstance(number, int | float) else math.nan
+    return float(number) if isinstance(number, int | float) and math.isfinite(number) else math.nan

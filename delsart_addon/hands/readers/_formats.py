@@ -46,9 +46,12 @@ def takes_of(captures: Sequence[Capture], name: str, side: str, fps: float | Non
     if not hands:
         # A tracker now and then gives a hand the other side's label for a few frames.
         hands = [capture for capture in tracked if capture.seen.sum() >= most / 5]
+        if stray := sum(capture.seen.sum() for capture in tracked if capture not in hands):
+            notes.append(f"Frames with another label for the side were left out: {stray}.")
         moving = [capture for capture in hands if capture.moves]
         if 0 < len(moving) < len(hands):
-            hands, notes = moving, [f"Only its {moving[0].side or moving[0].looks} hand moves, so that one was read."]
+            hands = moving
+            notes.append(f"Only its {moving[0].side or moving[0].looks} hand moves, so that one was read.")
         if side and hands[0].side:
             notes.append(f"It has no {side} hand, so its {hands[0].side} hand was read.")
     sides = [capture.side or capture.looks for capture in hands]

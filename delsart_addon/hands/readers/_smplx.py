@@ -1,4 +1,4 @@
-"""SMPL-X and SMPL-H pose archives, played on a plain flat hand since the body model itself is not in the file."""
+"""SMPL-X and SMPL-H pose archives, played on an average hand since the body model itself is not in the file."""
 
 import math
 from pathlib import Path
@@ -17,10 +17,17 @@ _FIRST_FINGER_JOINT = {165: 25, 156: 22}  # By the number of values in a frame.
 _RATE_KEYS = ("mocap_frame_rate", "mocap_framerate", "fps")
 _WRIST_JOINT = 20
 _ORDER = (4, 0, 1, 3, 2)  # The file runs index, middle, little, ring, thumb.
-# A left hand in centimetres: x along the arm, y up, z forward.
-_KNUCKLES = np.array([(4, -1.8, 2.6), (10.2, 0, 2.2), (11, 0, 0), (9.8, 0, -2.4), (8.4, 0, -4.2)])
-_THUMB = np.array([(2.2, -0.5, 2.4), (2.1, -0.5, 1.5), (2.3, -0.5, 1.6)])
-_FINGER = np.array([(3.2, 0, 0), (2.3, 0, 0), (2.3, 0, 0)])
+# The model's left hand in millimetres: x along the arm, y up, z forward. Each finger, from the thumb, has its step from
+# the wrist and its three segments. They lie splayed, and poses are turns from there.
+_HAND = np.array(
+    [
+        [(41, -18, 26), (17, 1, 25), (21, -5, 16), (22, -3, 18)],
+        [(102, -9, 19), (32, 0, 3), (23, 0, 0), (24, 0, 2)],
+        [(109, -6, -4), (31, 0, -4), (24, 0, -4), (25, 0, -2)],
+        [(97, -9, -27), (28, 0, -5), (23, 0, -7), (25, 0, -5)],
+        [(84, -14, -44), (16, 0, -12), (16, 0, -11), (18, 0, -9)],
+    ]
+)
 # The model's mean left hand (MANO: Romero, Tzionas and Black, 2017) to the nearest degree, in the file's order.
 _RELAXED = np.radians(
     [
@@ -56,13 +63,8 @@ def read_smplx(path: Path, zero_hand: str | None = None) -> list[Capture]:
     for s, side in enumerate(SIDES):
         mirror, wrist = np.array([1 - 2 * s, 1, 1]), from_vector(wrists[:, s])
         bends = from_vector(fingers[:, s] + relaxed * _RELAXED * mirror * (1 - 2 * s))
-        chains = [
-            _chain(
-                wrist, bends[:, 3 * place : 3 * place + 3], _KNUCKLES[f] * mirror, (_FINGER if f else _THUMB) * mirror
-            )
-            for f, place in enumerate(_ORDER)
-        ]
-        elbow, times = origin - mirror * (25, 0, 0), frames / rate if rate > 0 else None
+        chains = [_chain(wrist, bends[:, 3 * at : 3 * at + 3], _HAND[f] * mirror) for f, at in enumerate(_ORDER)]
+        elbow, times = origin - mirror * (250, 0, 0), frames / rate if rate > 0 else None
         if capture := capture_of_chains(origin, elbow, chains, side, frames, times):
             capture.notes.extend(notes)
             captures.append(capture)
@@ -87,9 +89,9 @@ def _is_relaxed(archive: Any, fingers: Array) -> tuple[bool, list[str]]:
     return relaxed, [f"Zero was taken for a {taken}. If the fingers are too {wrong}, set the zero hand to {other}."]
 
 
-def _chain(turn: Array, bends: Array, knuckle: Array, segments: Array) -> list[Array]:
-    points = [rotate(turn, knuckle)]
-    for j, segment in enumerate(segments):
+def _chain(turn: Array, bends: Array, steps: Array) -> list[Array]:
+    points = [rotate(turn, steps[0])]
+    for j, segment in enumerate(steps[1:]):
         turn = turn @ bends[:, j]
         points.append(points[-1] + rotate(turn, segment))
     return points

@@ -28,6 +28,7 @@ _JOINT_COLUMN = re.compile(r"(joint|landmark|bone|(key)?point|marker|lm)(id|name
 _FRAME_COLUMN = re.compile(r"frame(id|number|num|no|index|idx|count)?|sample")
 _SIDE_COLUMN = re.compile(r"hand(edness|side|label|type)?|side|chirality|label")
 _TIME_COLUMN = re.compile(r"(elapsed|unix|frame)?(time(?!code|visible).*|seconds?|secs?|t|ts|ms|millis.*)|elapsed.*")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _BLANKS = {"", "-", "--", "na", "n/a", "#n/a", "none", "null"}
 
 
@@ -143,19 +144,25 @@ class _Clock:
         if not self.columns:
             return None
         number = parse_number(cell := cells[self.columns[0]])
-        return (cell if number is None else number,)
+        return (cell if number is None or _THOUSANDS.fullmatch(cell) else number,)
 
     def add(self, cells: Sequence[str]) -> None:
         self._stamps.append([cells[i] for i in self.columns])
 
     def read(self, rows: Array) -> tuple[Array, Array | None]:
-        stamps = np.array([[_stamp(cell) for cell in self._stamps[row]] for row in rows], float).reshape(len(rows), -1)
-        columns = dict(zip(self.columns, stamps.T, strict=True))
+        columns = {column: _stamps([self._stamps[row][i] for row in rows]) for i, column in enumerate(self.columns)}
         frames = np.arange(len(rows), dtype=float)
         if self._frame is not None and np.isfinite(columns[self._frame]).any():
             frames = columns[self._frame]
         times = (seconds_from(columns[i], frames, self._header[i]) for i in self._times)
         return frames, next((each for each in times if each is not None), None)
+
+
+def _stamps(cells: list[str]) -> Array:
+    """A clock runs forward, so 1,000 after 999 is a thousand."""
+    read = np.array([_stamp(cell) for cell in cells], float)
+    grouped = np.where([bool(_THOUSANDS.fullmatch(cell)) for cell in cells], (read * 1000).round(), read)
+    return grouped if (np.diff(read) < 0).any() and (np.diff(grouped) >= 0).all() else read
 
 
 def _stamp(cell: str) -> float:

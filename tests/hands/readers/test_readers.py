@@ -109,6 +109,21 @@ def test_a_table_as_a_spreadsheet_saves_it(tmp_path, name):
     assert degrees_apart(read(tmp_path, name, text.encode("utf-16"))[0], TAKE) < 0.1
 
 
+@pytest.mark.parametrize("mark", ",.")
+def test_frames_with_a_thousands_separator(tmp_path, mark):
+    """Pitfall 26."""
+    header, *rows = wide_rows(TAKE)
+    rows = [["frame", *header], *([f"{990 + i:,}".replace(",", mark), *row] for i, row in enumerate(rows))]
+    (take,) = read(tmp_path, "a.csv", "\n".join(";".join(map(str, row)) for row in rows))
+    assert degrees_apart(take, TAKE) < 0.1
+
+
+def test_a_mistyped_side_is_read_or_reported(tmp_path):
+    for typed, lost in (("Left.", 0), ("ｌｅｆｔ", 0), ("lfet", 1)):
+        (take,) = read(tmp_path, "a.csv", LAYOUTS["angles.csv"].replace("left", typed, 1))
+        assert len(take.values) == len(TAKE.values) - lost and bool(lost) == ("left out: 1" in " ".join(take.notes))
+
+
 def test_joints_named_in_shift_jis(tmp_path):
     """Pitfall 40."""
     text = LAYOUTS["a.bvh"]
@@ -133,13 +148,13 @@ def test_manus_angles_in_degrees_that_wrap(tmp_path):
 
 def test_smplx_has_the_little_finger_before_the_ring(tmp_path):
     poses = np.zeros((10, 55, 3))
-    poses[:, 25 + 7, 2] = -np.linspace(0, 1, 10)  # The left little finger's middle joint.
+    poses[:, 25 + 7] = np.linspace(0, 1, 10)[:, None] * (-0.6, 0, -0.8)  # The left little finger's middle joint.
     poses[:, 20, 2] = -0.5
     np.savez(tmp_path / "a.npz", poses=poses.reshape(10, 165), mocap_frame_rate=60)
     (take,) = read_takes(tmp_path / "a.npz")
     assert (take.side, take.fps) == ("left", pytest.approx(60))
-    assert take.values[-1, FLEX[1:, 1]] == pytest.approx([0, 0, 0, 1], abs=1e-6)
-    assert take.values[0, 21] == pytest.approx(0.5)
+    assert take.values[-1, FLEX[1:, 1]] == pytest.approx([0, 0, 0, 1], abs=0.02)
+    assert take.values[0, 21] == pytest.approx(0.5, abs=0.07)
 
 
 @pytest.mark.parametrize(
