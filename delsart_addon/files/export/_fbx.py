@@ -84,11 +84,13 @@ class FbxWriter:
         for link in self._still.root.first(b"Connections").all(b"C"):
             above.setdefault(link.values[1], []).append(link.values[2])
         places = {model: place for place, model in self._models.items()}
-        return {
-            (places[above[above[above[each.values[0]][0]][0]][0]], each.label()): each.values[0]
-            for each in self._still.root.first(b"Objects").all(b"Deformer")
-            if each.values[2] == text("BlendShapeChannel") and above[above[above[each.values[0]][0]][0]][0] in places
-        }
+        channels = {}
+        for each in self._still.root.first(b"Objects").all(b"Deformer"):
+            if each.values[2] == text("BlendShapeChannel"):
+                (blend_shape,) = above[each.values[0]]
+                model = above[above[blend_shape][0]][0]
+                channels |= {(places[model], each.label()): each.values[0]} if model in places else {}
+        return channels
 
     def write(self, path: Path, clips: Sequence[Clip]) -> None:
         takes = Takes(self._still.root, self._models, self._shapes)

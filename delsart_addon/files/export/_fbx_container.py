@@ -7,6 +7,7 @@ import struct
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -50,6 +51,7 @@ class Document:
     end: bytes
 
 
+@lru_cache(maxsize=1024)
 def text(value: str) -> bytes:
     data = value.encode()
     return b"S" + struct.pack("<I", len(data)) + data

@@ -15,7 +15,7 @@ from ...common import warn
 from ...geometry import Array, encode
 from .. import read_binary, read_document, read_notes, run_exporter, write_glb
 from ._cast import Cast
-from ._losses import warn_of_extensions
+from ._losses import listed, warn_of_extensions
 from ._recording import Clip
 from ._rest_copy import custom_properties, rest_copy
 from ._tracks import Y_UP, Axes, Tracks, is_constant, tracks_of
@@ -72,7 +72,7 @@ class GlbWriter:
         for skin in skins:
             skin["name"] = self._cast.armature.name
         if missing := [node.name for place, node in enumerate(cast) if place not in found]:
-            warn(f"Blender's glTF exporter left out {', '.join(missing)}.")
+            warn(f"Blender's glTF exporter left out {listed(missing)}.")
         return found
 
     def write(self, path: Path, clips: Sequence[Clip]) -> None:

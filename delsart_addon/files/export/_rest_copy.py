@@ -69,7 +69,7 @@ def _skeleton(cast: Cast, scene: bpy.types.Scene, apart: float) -> bpy.types.Obj
         bone.tail = (0, own.length, 0)
         bone.matrix, bone.parent, bone.use_deform = own.matrix_local, made[parent], own.use_deform
         free = parent and not (own.use_connect and own.parent.name == parent)
-        if free and (bone.head - bone.parent.head).cross(bone.parent.y_axis).length < gap:
+        if free and (bone.head - bone.parent.head).cross(bone.parent.y_axis).length < gap / 4:
             bone.translate(gap * bone.parent.x_axis)
     bpy.ops.object.mode_set(mode="OBJECT")
     _copy_properties(armature, copy)
