@@ -8,6 +8,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from packaging.specifiers import SpecifierSet
 
 ROOT = Path(__file__).parents[1]
 VERSION = tomllib.loads((ROOT / "blender_manifest.toml").read_text())["version"]
@@ -79,3 +80,9 @@ def test_the_extension_keeps_the_platform_s_rules():
     sources = (ROOT / "delsart_addon").rglob("*.py")
     assert [path.name for path in sources if forbidden.search(path.read_text(encoding="utf-8"))] == []
     assert tomllib.loads((ROOT / "blender_manifest.toml").read_text())["permissions"].keys() == {"files", "network"}
+
+
+def test_the_wheel_is_offered_only_to_pythons_that_have_bpy():
+    """Pitfall 36."""
+    allowed = SpecifierSet(tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["requires-python"])
+    assert list(allowed.filter(f"3.{minor}.1" for minor in range(9, 16))) == ["3.11.1", "3.13.1"]

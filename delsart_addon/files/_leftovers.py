@@ -14,7 +14,7 @@ def leftover_mark(path: Path) -> str:
 
 def remove_leftovers(paths: Iterable[Path]) -> None:
     marked = {path.with_name(leftover_mark(path)) for path in paths}
-    for folder in {path.parent for path in marked}:
+    for folder in filter(os.path.isdir, {path.parent for path in marked}):
         for leftover in folder.glob(".*.delsart-*"):
             if leftover.with_name(leftover.name.partition(".delsart-")[0]) in marked:
                 with suppress(OSError):

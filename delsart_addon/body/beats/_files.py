@@ -13,6 +13,7 @@ from ...common import (
     FilePath,
     check_format,
     check_unambiguous,
+    checked_number,
     parse_number,
     read_table,
     read_text,
@@ -106,7 +107,7 @@ def _entry(beat: Beat) -> dict[str, Any]:
     if hasattr(target, "id_data"):
         target, bone = target.id_data.name, bone if target.id_data == target else target.name
     elif target is not None and not isinstance(target, str):
-        target = [float(number) for number in target]
+        target = [checked_number("A target's coordinate", number, -1e30, 1e30) for number in target]
     values = (beat.frame, beat.emotion, beat.strength, target, bone, beat.transition)
     return {key: _plain(value) for key, value in zip(_KEYS, values, strict=True) if value is not None}
 

@@ -1,5 +1,6 @@
 """Reading a style's TOML."""
 
+import os
 import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
@@ -28,7 +29,7 @@ _GESTURED = [name for name, each in FIELDS.items() if each.region != "carriage" 
 def style_path(style: FilePath) -> Path:
     if style in BUNDLED:
         return ASSETS / "styles" / f"{style}.toml"
-    if not isinstance(style, str | Path) or not Path(style).is_file():
+    if not isinstance(style, str | Path) or not os.path.isfile(style):
         raise DelsartError(f"Unknown style {str(style)!r}. Give {' or '.join(BUNDLED)}, or the path of a style file.")
     return Path(style)
 
@@ -51,14 +52,15 @@ def parse_style(text: str, name: str) -> Style:
     """Its tables are laid over the style that it extends."""
     try:
         tables = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise DelsartError(f"{name} is not valid TOML: {error}.") from error
+    except (ValueError, RecursionError) as error:
+        hint = " Retype any no-break spaces." if "\xa0" in text else ""
+        raise DelsartError(f"{name} is not valid TOML: {error}.{hint}") from error
     check_format(tables.get("format", FORMAT), FORMAT, name)
     read, base = _Reader(name), _vocabulary()
     read.keys(tables, "", ("format", "extends", "acting", "emotions", "gestures", *CELLS))
     if "extends" in tables:
-        read.choice(tables["extends"], "extends", BUNDLED)
-        base = load_style(tables["extends"])
+        read.choice(extends := str(tables["extends"]).strip().lower(), "extends", BUNDLED)
+        base = load_style(extends)
     style = read.style(tables, base)
     read.check_complete(style)
     return style
