@@ -16,7 +16,7 @@ skeleton/detect motion
 hands body/beats body/style
 hands/readers body/figure
 body/cues
-body/life body/gait
+body/life body/gait body/contacts
 body/plan
 body/solve
 scene/curves

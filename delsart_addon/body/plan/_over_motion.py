@@ -1,14 +1,17 @@
 """The plan for beats over existing motion: emotion changes the carriage and keeps the performance."""
 
+from functools import partial
+
 import numpy as np
 
 from ...geometry import Array, X, Z, about, cross, smoothstep, unit, unrotate
 from ...motion import Motion
 from ...skeleton import ANGLES, SIDES, Pose, finger_angles
+from ..contacts import HeldHands, find_kinds, hold_hands, unclenched
 from ..cues import emotion_weights, facing_of, follow, follow_postures, gaze, trunk_share, wrapped
 from ..figure import Figure, arm_as_posed, arms_of, both, own_side_rotation
 from ..gait import Gait, Stride, arm_accents, gait_of, hanging, movement_over, sway, talking, walking
-from ..style import MovementCurves, head_rotation
+from ..style import MovementCurves, cell_fingers, head_rotation
 from ._direction import Direction
 from ._plan import MovingArms, Plan, PosedArms
 
@@ -17,9 +20,17 @@ _TRUNK = ("bend", "side", "twist", "swell", "lean")
 
 
 def plan_over_motion(
-    figure: Figure, direction: Direction, source: Motion, gait: Gait | None = None, stride: Stride | None = None
+    figure: Figure,
+    direction: Direction,
+    source: Motion,
+    gait: Gait | None = None,
+    stride: Stride | None = None,
+    contacts: Array | None = None,
 ) -> Plan:
-    """`gait` is the source's, if the caller has it. A `stride`'s travel is left for the caller to add."""
+    """`gait` is the source's, if the caller has it. A `stride`'s travel is left for the caller to add.
+
+    `contacts` `[T, 2]` are their kinds. With None they are found here.
+    """
     times, cues, style, parts = source.clock.times, direction.cues, direction.style, direction.parts
     carriages = [style.carriage(cue.emotion, cue.strength, cue.target is not None) for cue in cues]
     carriage = follow_postures(times, cues, carriages, style.acting)
@@ -38,15 +49,18 @@ def plan_over_motion(
     head = about(Z, turn) @ source.pose.rotations["head"] @ about(X, rise) @ head_rotation(carriage)
     arms = np.array([f"{side}_arm" in parts for side in SIDES])
     swing, accents = _swing_of(figure, source, gait, movement)
+    contacts = find_kinds(figure, source) if contacts is None else contacts
+    held = hold_hands(figure, source, contacts, arms, stride.travel if stride else None)
     return Plan(
         source.pose,
         carriage,
         head if "head" in parts else None,
         np.stack([carriage["shoulder_lift"] * arms, carriage["shoulder_forward"] * arms], -1),
         parts,
-        moving_arms=MovingArms(swing, *_fingers(figure, direction, source), source.stand_ins, accents),
-        posed_arms=_posed_arms(direction, times) if direction.full_arms else None,
+        moving_arms=MovingArms(swing, *_fingers(figure, direction, source, held), source.stand_ins, accents),
+        posed_arms=_posed_arms(direction, times, held) if direction.full_arms else None,
         walking=walk,
+        held_hands=held,
     )
 
 
@@ -75,7 +89,7 @@ def _swing_of(figure: Figure, source: Motion, gait: Gait | None, movement: Movem
     return swing * swings[..., None], arm_accents(source, swing, 1 - swings * hanging(usual_way), movement)
 
 
-def _fingers(figure: Figure, direction: Direction, source: Motion) -> tuple[Array, Array]:
+def _fingers(figure: Figure, direction: Direction, source: Motion, held: HeldHands | None) -> tuple[Array, Array]:
     """The angles `[T, 2, 21]` as they were, and with the emotion."""
     weights = emotion_weights(source.clock.times, direction.cues)
     before, after = np.empty((2, 2, len(weights), len(ANGLES)))
@@ -83,17 +97,21 @@ def _fingers(figure: Figure, direction: Direction, source: Motion) -> tuple[Arra
         bends = {joint: source.pose.bend(figure.skeleton, joint) for chain in hand.chains for joint in chain}
         before[side] = finger_angles(hand, bends)
         transfer = direction.finger_motion if bends and f"{hand.side}_hand" in direction.parts else None
-        steady = source.steadied(before[side])
-        after[side] = before[side] + (transfer(steady, weights) - steady if transfer else 0)
+        after[side] = before[side]
+        if transfer is not None:
+            steady, limp = source.steadied(before[side]), cell_fingers(direction.style.posture("neutral", 0))[:, side]
+            felt = unclenched(source, steady, transfer(steady, weights), weights, partial(transfer, limp))
+            after[side] += (felt - steady) * (1 if held is None else 1 - held.grip[:, side, None])
     return before.swapaxes(0, 1), after.swapaxes(0, 1)
 
 
-def _posed_arms(direction: Direction, times: Array) -> PosedArms:
+def _posed_arms(direction: Direction, times: Array, held: HeldHands | None) -> PosedArms:
     cues = direction.cues
     # The arms let go of their own motion early, so that the posture's path round the body is the one they take.
     share = smoothstep(1.6 * follow(times, cues, [np.full((1, 1), cue.feeling) for cue in cues])[:, 0])
     posture = follow_postures(times, cues, direction.postures(), direction.style.acting)
-    return PosedArms(posture, direction.posed_fingers(times), np.stack([share, share], 1))
+    free = np.ones(2) if held is None else 1 - held.grip
+    return PosedArms(posture, direction.posed_fingers(times), share[:, None] * free)
 
 
 def _standing(pose: Pose) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...geometry import Array
 from ...skeleton import Pose
+from ..contacts import HeldHands
 from ..gait import Walking
 from ..style import Posture
 from ._stance import Footing
@@ -18,7 +19,7 @@ class _PerFrame:
 
     def __getitem__(self, frames: slice) -> Self:
         values = {field.name: getattr(self, field.name) for field in fields(self)}  # type: ignore[arg-type]
-        timed = np.ndarray | Pose | Posture | Footing | Walking | _PerFrame
+        timed = np.ndarray | Pose | Posture | Footing | Walking | HeldHands | _PerFrame
         return replace(self, **{name: each[frames] for name, each in values.items() if isinstance(each, timed)})  # type: ignore[type-var]
 
 
@@ -75,6 +76,7 @@ class Plan(_PerFrame):
     underlay: Underlay | None = None
     walking: Walking | None = None
     """With None, the pelvis only sinks."""
+    held_hands: HeldHands | None = None
 
     def __len__(self) -> int:
         return len(self.posture)

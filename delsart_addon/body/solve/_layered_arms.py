@@ -37,6 +37,7 @@ from ..figure import (
 )
 from ..plan import Plan
 from ..style import Posture
+from ._busy_hands import held_arms, parted_arms
 from ._fingers import curl_of
 
 _EASY_ELBOW = 8 * DEGREE
@@ -64,7 +65,7 @@ def layer_arms(figure: Figure, plan: Plan, pose: Pose) -> Pose:
         arms, alone = at(np.clip(np.arange(len(plan)) + moving.stand_ins, 0, len(plan) - 1), 2), at(strays, 0)
         for name, values in vars(arms).items():
             values[strays] = getattr(alone, name)
-    arms.put(figure, pose)
+    parted_arms(figure, plan, pose, held_arms(figure, plan, pose, arms, curl), curl, moves).put(figure, pose)
     for side, hand in enumerate(figure.hands):
         before, after = (finger_bends(hand, angles[:, side]) for angles in (moving.fingers_before, moving.fingers))
         # As a change, which keeps whatever the angles do not describe.

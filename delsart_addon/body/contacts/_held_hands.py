@@ -1,0 +1,114 @@
+"""From the kinds of contact to what holds each hand in each frame, eased in and out."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...geometry import Array, length, smoothstep
+from ...motion import Motion
+from ..figure import Figure
+from ._contact import BODY, FREE, GRIP, TOGETHER
+from ._measures import HEAD, HandMeasures
+from ._runs import distance_to, runs, shifted, stretches
+
+_SLOWEST_EASE, _QUICKEST_EASE = 0.8, 0.3  # Seconds.
+_EASE_PATH = 0.6  # A hand that travels this far has eased all the way: its own movement hides the change.
+_HELD_OUT = 0.6
+_CLOSE = 0.13  # Joined hands this near the body go with it, or the body would bend into them.
+
+
+@dataclass(frozen=True, eq=False)
+class HeldHands:
+    anchors: tuple[str | None, ...]
+    """The joints that hands go with. None is the world."""
+    weights: Array
+    """`[T, 2, anchors]`, adding up to 1 at most."""
+    grip: Array
+    """`[T, 2]`: how far the fingers keep their own pose."""
+    slip: Array
+    """`[T, 2, 3]`: the move that keeps a hand on the world while a changed stride carries the body elsewhere."""
+
+    @property
+    def share(self) -> Array:
+        """`[T, 2]`: how firmly each hand is held."""
+        return self.weights.sum(-1)
+
+    def share_of(self, anchor: str | None) -> Array:
+        return self.weights[..., [each == anchor for each in self.anchors]].sum(-1)
+
+    def __getitem__(self, frames: slice) -> "HeldHands":
+        return HeldHands(self.anchors, self.weights[frames], self.grip[frames], self.slip[frames])
+
+    def loosened(self, amount: Array) -> "HeldHands":
+        """Let go by `amount` `[T, 2]`."""
+        return replace(self, weights=self.weights * (1 - amount)[..., None], grip=self.grip * (1 - amount))
+
+
+def hold_hands(
+    figure: Figure, source: Motion, kinds: Array, moves: Array, travel: Array | None = None
+) -> HeldHands | None:
+    """None if both hands are free throughout. An arm for which `moves` `[2]` is false can only ride on the chest.
+
+    `travel` `[T, 3]` is a move that the whole body will be given afterwards.
+    """
+    if not kinds.any():
+        return None
+    seen = HandMeasures(figure, source)
+    path = length(seen.palm - seen.palm[shifted(source, -1)]) / seen.scale
+    tick = 1 / source.clock.rate
+    steps = np.minimum(tick / _SLOWEST_EASE + path / _EASE_PATH, tick / _QUICKEST_EASE)
+    # Two hands that let go of one thing do so as one.
+    if (kinds == TOGETHER).any():
+        steps[:] = steps.mean(1, keepdims=True)
+
+    def eased(mask: Array) -> Array:
+        away = [distance_to(mask[:, side], steps[:, side], source.period) for side in range(2)]
+        return 1 - smoothstep(np.stack(away, 1))
+
+    masks = _anchored(seen, kinds, bool(moves.all()))
+    weights = np.zeros((*kinds.shape, len(masks)))
+    for number, mask in enumerate(masks.values()):
+        weights[..., number] = eased(mask) * moves
+    weights /= np.maximum(weights.sum(-1, keepdims=True), 1)
+    return HeldHands(tuple(masks), weights, eased(kinds != FREE), _slip(seen, masks.get(None), travel))
+
+
+def _slip(seen: HandMeasures, on_the_world: Array | None, travel: Array | None) -> Array:
+    slip = np.zeros(seen.palm.shape)
+    if on_the_world is None or travel is None:
+        return slip
+    for side, mask in enumerate(on_the_world.T):
+        for first, end in runs(mask):
+            # What travels with the character, such as a cart, goes on doing so.
+            body, palm = (np.ptp(at[first:end], axis=0) for at in (seen.pose.positions["hips"], seen.palm[:, side]))
+            if length(palm) < 0.25 * length(body):
+                slip[first:end, side] = travel[(first + end) // 2] - travel[first:end]
+        if len(places := np.flatnonzero(mask)):
+            slip[:, side] = np.stack([np.interp(range(len(mask)), places, c) for c in slip[places, side].T], -1)
+    return slip
+
+
+def _anchored(seen: HandMeasures, kinds: Array, both_move: bool) -> dict[str | None, Array]:
+    """The frames `[T, 2]` in which each anchor has each hand."""
+    masks: dict[str | None, Array] = {None: (kinds != FREE) & (kinds != GRIP)}
+    period = seen.source.period
+
+    def anchor(joint: str, places: Array, sides: list[int]) -> None:
+        masks.setdefault(joint, np.zeros(kinds.shape, bool))[places[:, None], sides] = True
+        masks[None][places[:, None], sides] = False
+
+    for side in range(2):
+        for places in stretches(kinds[:, side] == BODY, period):
+            anchor(seen.joint_near(places, [side]), places, [side])
+    # One hand that is set to go together with the other takes that one with it.
+    for places in stretches((kinds == TOGETHER).any(1), period):
+        masks[None][places] = True
+        depths = np.median(seen.depths[:, places].max(2), axis=1)
+        # A rifle's butt is at the shoulder, but it is aimed at the world.
+        if both_move and np.median(seen.arm[places, :, 1].max(1)) > _HELD_OUT:
+            continue
+        if not both_move or np.median(seen.to_other_arm[places].min(1) - seen.between_hands[places]) < -_CLOSE / 2:
+            anchor(seen.figure.chest, places, [0, 1])
+        elif depths[:HEAD].max() > -_CLOSE or depths[HEAD] > -_CLOSE / 3:
+            anchor(seen.joint_near(places, [0, 1]), places, [0, 1])
+    return {joint: mask for joint, mask in masks.items() if mask.any()}

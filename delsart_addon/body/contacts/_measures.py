@@ -1,0 +1,105 @@
+"""What can be seen of the hands in a motion. Arrays are `[T, 2]`, left and right, in the axes of the pose.
+
+Distances are in "reaches": scaled so that the arm is as long as a person's is in leg lengths. A giant's arms and a
+toy's are then judged alike.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from ...geometry import Array, Z, across, dot, length, rotate, unit, unrotate
+from ...motion import Motion
+from ..figure import MIRROR, Figure, Obstacles, arms_of, both
+from ._runs import shifted
+
+_USUAL_ARM = 0.63
+_GLANCE = 0.1  # Seconds over which a speed is taken: long enough to see past a capture's noise.
+TRUNK, LEFT_THIGH, RIGHT_THIGH, HEAD = range(4)
+
+
+class HandMeasures:
+    def __init__(self, figure: Figure, source: Motion) -> None:
+        self.figure, self.source, self.scale = figure, source, float(figure.arm.length.mean()) / _USUAL_ARM
+        self.pose = source.pose if source.stand_ins is None else source.pose[source.steadied(shifted(source, 0))]  # type: ignore[index]
+        arms = arms_of(figure, self.pose)
+        self.shoulder, self.elbow, self.wrist = arms.shoulder * MIRROR, arms.elbow * MIRROR, arms.wrist * MIRROR
+        self.along = arms.hand[..., 0] * MIRROR
+        self.palm = self.wrist + 0.8 * figure.hand_length * self.along
+        self.fingers = self.wrist + 1.35 * figure.hand_length * self.along
+        self._steps = max(round(_GLANCE * source.clock.rate), 1)
+        self._before, self._after = shifted(source, -self._steps), shifted(source, self._steps)
+
+    def speed(self, points: Array) -> Array:
+        """Reaches a second: the faster of coming and going, so that the turn of a swing is not taken for a rest."""
+        moved = np.maximum(length(points - points[self._before]), length(points[self._after] - points))
+        return moved * self.source.clock.rate / self._steps / self.scale
+
+    def speed_on(self, joint: str) -> Array:
+        """Of the palms, against a part of the body."""
+        at, turn = self.pose.positions[joint][:, None], self.pose.rotations[joint][:, None]
+        return self.speed(unrotate(turn, self.palm - at))
+
+    @cached_property
+    def arm(self) -> Array:
+        """`[T, 2, 3]` from shoulder to wrist, in arm lengths: outward, forward as the hips face, and up."""
+        right = unit(across(self.pose.rotations["hips"][..., 0] + self.pose.rotations[self.figure.chest][..., 0], Z))
+        way = (self.wrist - self.shoulder) / self.figure.arm.length[:, None]
+        forward = right[:, [1, 0, 2]] * (-1, 1, 0)
+        return np.stack([dot(way, right[:, None]), dot(way, forward[:, None]), way[..., 2]], -1) * MIRROR
+
+    @cached_property
+    def depths(self) -> Array:
+        """`[4, T, 2]`: how far the skin of each hand is into the trunk, each thigh and the head. Outside, below 0."""
+        points = np.stack([self.wrist, self.palm, self.fingers], 2) * MIRROR[:, None]
+        depths = Obstacles(self.figure, self.pose).depth(points)[0]
+        return (
+            np.maximum(np.maximum(depths[..., 0], depths[..., 1]), depths[..., 2]) + self.figure.girth.palm
+        ) / self.scale
+
+    @cached_property
+    def between_hands(self) -> Array:
+        """`[T]`: the gap from each hand's skin to the other's."""
+        gaps = [length(one[:, 0] - other[:, 1]) for one in (self.palm, self.wrist) for other in (self.palm, self.wrist)]
+        return (np.min(gaps, 0) - self.figure.girth.palm - 0.45 * self.figure.hand_length) / self.scale
+
+    @cached_property
+    def to_other_arm(self) -> Array:
+        """The gap from each palm to the skin of the other arm."""
+        elbow, girth = self.elbow[:, ::-1], self.figure.girth
+        gaps = []
+        for end, radius in ((self.shoulder, girth.upper_arm), (self.wrist, girth.forearm)):
+            bone, offset = end[:, ::-1] - elbow, self.palm - elbow
+            share = np.clip(dot(offset, bone) / dot(bone, bone), 0, 1)
+            gaps.append(length(offset - bone * share[..., None]) - radius - girth.palm)
+        return np.minimum(*gaps) / self.scale
+
+    @cached_property
+    def height(self) -> Array:
+        """Of each palm, above the lowest ankle or knee."""
+        legs = np.hstack([both(self.pose.positions, part)[..., 2] for part in ("Foot", "LowerLeg")])
+        return (self.palm[..., 2] - legs.min(1, keepdims=True)) / self.scale
+
+    @cached_property
+    def lap(self) -> Array:
+        """Whether each thigh is raised enough for a hand to rest on it."""
+        thigh = unit(both(self.pose.positions, "LowerLeg") - both(self.pose.positions, "UpperLeg"))
+        return thigh[..., 2] > -0.85
+
+    @cached_property
+    def leans(self) -> Array:
+        """Whether the wrist is bent as under a weight, or the trunk is tipped over the arm."""
+        tipped = rotate(self.pose.rotations[self.figure.chest], Z)[:, 2:] < 0.9
+        return tipped | (dot(self.along, unit(self.wrist - self.elbow)) < 0.7)
+
+    def joint_near(self, places: Array, sides: list[int]) -> str:
+        """The joint that moves the skin which those hands are nearest to in those frames."""
+        part = int(self.depths[:, places][..., sides].mean((1, 2)).argmax())
+        if part == HEAD:
+            return "head"
+        if part != TRUNK and self.lap[places, part - 1].mean() > 0.5:
+            return ("leftUpperLeg", "rightUpperLeg")[part - 1]
+        palms, at = self.palm[places][:, sides].mean(1), self.pose.positions
+        trunk, up = ("hips", *self.figure.spine), at[self.figure.neck[0]][places] - at["hips"][places]
+        # A joint moves the skin above it.
+        return next((joint for joint in trunk[:0:-1] if dot(palms - at[joint][places], up).mean() > 0), "hips")
