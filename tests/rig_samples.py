@@ -99,6 +99,13 @@ class Sample:
         self.roles = {role: name for role, name in self.roles.items() if name not in gone}
         return self
 
+    def only(self, *roles):
+        """Keep just the bones of these roles with all that they carry."""
+        kept = self._carried(roles)
+        self.bones = {n: (p if p in kept else None, *rest) for n, (p, *rest) in self.bones.items() if n in kept}
+        self.roles = {role: name for role, name in self.roles.items() if name in kept}
+        return self
+
     def moved(self, part, matrix):
         """Turn or scale each role that ends in `part` about its joint."""
         for role in [role for role in self.roles if role.endswith(part)]:

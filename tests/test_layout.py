@@ -13,6 +13,7 @@ common
 geometry
 skeleton
 skeleton/detect motion
+skeleton/partial
 hands body/beats body/style
 hands/readers body/figure
 body/cues

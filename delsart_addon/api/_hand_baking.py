@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import bpy
 import numpy as np
 
-from ..baking import changed_bends, eased, hand_channels, hands_of, own_motion
+from ..baking import changed_bends, eased, hand_channels, hands_of, own_motion, sides_of
 from ..common import (
     EMOTIONS,
     FULL_STRENGTH,
@@ -133,11 +133,12 @@ def preview_hands(
 
 
 def preview_take(armature: bpy.types.Object, take: Take, *, phase: float = 0.5, wrist: bool = True) -> None:
-    """Show one moment of a take as it was captured, on the hand of its side, until `end_hand_preview`."""
+    """Show one moment of a take as it was captured, on its side's hand or the only one, until `end_hand_preview`."""
     check_editable(armature)
     rig, wrist = read_rig(armature), wrist and take.has_wrist
     values = at_phase(take.values, np.array([checked_number("The phase", phase, 0, 1)]))
-    show_preview(armature, hand_channels(rig, {hands_of(rig, [take.side], wrist)[0]: (values, wrist)}, None), _OWNER)
+    hand = hands_of(rig, [take.side] if take.side in sides_of(rig) else SIDES, wrist)[0]
+    show_preview(armature, hand_channels(rig, {hand: (values, wrist)}, None), _OWNER)
 
 
 def end_hand_preview(armature: bpy.types.Object) -> None:

@@ -10,8 +10,20 @@ import bpy
 
 from ..common import LAST_FRAME, DelsartError, FilePath, checked_number, read_text, warn, write_text
 from ..geometry import unit
+from ..hands import checked_side
 from ..scene.rig import chosen_reference, examine, read_corrections, read_rig, read_tree, store_corrections
-from ..skeleton import AXES, REQUIRED, ROLES, Corrections, checked, checked_role, from_json, nearest_axis, other_side
+from ..skeleton import (
+    AXES,
+    REQUIRED,
+    ROLES,
+    Corrections,
+    checked,
+    checked_role,
+    from_json,
+    in_words,
+    nearest_axis,
+    other_side,
+)
 from ..skeleton.detect import without_namespace
 
 __all__ = [
@@ -32,26 +44,49 @@ def detect_bones(armature: bpy.types.Object) -> dict[str, str]:
 
 
 def correct_rig(
-    armature: bpy.types.Object, bones: Mapping[str, str | None] | None = None, *, facing: str | None = None
+    armature: bpy.types.Object,
+    bones: Mapping[str, str | None] | None = None,
+    *,
+    facing: str | None = None,
+    side: str | None = None,
 ) -> None:
     """Add to the corrections kept on the armature. Roles that are not given are still detected.
 
     `bones` gives a role its bone, or None if the character has no such part. `facing` is the axis of the armature's
     own space that is nearest to the character's front, such as "-Y"; turning the character around swaps its sides.
+    `side` says whether a single hand or arm is the "left" or the "right".
     """
     old, new = read_corrections(armature), checked({} if bones is None else bones, facing)
+    if side is not None:
+        new = replace(new, bones={**new.bones, checked_side(side) + "Hand": _only_wrist(armature)})
     for name in new.bones.values():
         if name and name not in armature.data.bones:
             raise DelsartError(f"'{armature.name}' has no bone {name!r}. Give the name of one of its bones.")
     kept = {role: name for role, name in old.bones.items() if not name or name not in new.bones.values()}
-    if new.facing and (found := examine(armature)).skeleton is not None:
+    found = examine(armature)
+    if found.skeleton is not None and found.skeleton.stand_ins and not new.facing:
+        if any(role.endswith("Hand") and found.bones.get(other_side(role)) == name for role, name in new.bones.items()):
+            kept, old = {other_side(role): name for role, name in kept.items()}, replace(old, facing="")
+    elif new.facing and found.skeleton is not None:
         ahead = unit(found.to_character[1, :3]) @ AXES[new.facing]
         if abs(ahead) <= 0.5:
             front = nearest_axis(found.to_character[1, :3])
             raise DelsartError(f"{new.facing} is neither front nor back of '{armature.name}', which faces {front}.")
         if ahead < 0:
             kept = {other_side(role): name for role, name in kept.items()}
-    store_corrections(armature, replace(old, bones=kept | dict(new.bones), facing=new.facing or old.facing))
+    corrections = replace(old, bones=kept | dict(new.bones), facing=new.facing or old.facing)
+    for role in (role for role, name in new.bones.items() if not name and role in REQUIRED):
+        if examine(armature, corrections).refusal:
+            raise DelsartError(f"'{armature.name}' needs its {in_words(role)}. Give a bone for it.")
+    store_corrections(armature, corrections)
+
+
+def _only_wrist(armature: bpy.types.Object) -> str:
+    found = examine(armature)
+    wrists = [name for role, name in found.bones.items() if role.endswith("Hand")]
+    if len(wrists) != 1 or found.skeleton is None or not found.skeleton.stand_ins:
+        raise DelsartError(f"'{armature.name}' is not a single hand. Give the bone of its leftHand, or its facing.")
+    return wrists[0]
 
 
 def set_reference_pose(armature: bpy.types.Object, frame: float | None = None) -> None:

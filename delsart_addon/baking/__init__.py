@@ -1,6 +1,6 @@
 """Whole jobs, from reading the scene through the solvers to keys: performances, pose assets and hand motion."""
 
-from ._hand_keys import changed_bends, eased, hand_channels, hands_of, own_motion
+from ._hand_keys import changed_bends, eased, hand_channels, hands_of, own_motion, sides_of
 from ._hand_store import as_text, from_text, store_model, stored_model
 from ._options import WHAT_PLAYS, PerformOptions
 from ._performance import Performance, to_the_end
@@ -8,6 +8,7 @@ from ._pose_asset import pose_asset
 from ._source import acting_frames
 
 __all__ = [
+    "sides_of",
     "WHAT_PLAYS",
     "PerformOptions",
     "Performance",

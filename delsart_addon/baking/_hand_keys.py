@@ -13,12 +13,23 @@ from ..scene.drive import bend_channels
 from ..scene.rig import Rig
 from ..scene.sampling import sample, sample_now
 from ..skeleton import FINGERS as FINGER_NAMES
-from ..skeleton import Hand, Pose, finger_angles, finger_bends, hand_points, measure_hand
+from ..skeleton import SIDES, Hand, Pose, finger_angles, finger_bends, hand_points, measure_hand
+
+
+def sides_of(rig: Rig) -> Sequence[str]:
+    """Both, unless the rig is a single hand or arm."""
+    return [side for side in SIDES if side + "Hand" in rig.bones] * bool(rig.skeleton.stand_ins) or SIDES
 
 
 def hands_of(rig: Rig, sides: Sequence[str], wrist: bool) -> list[Hand]:
     """The hands on those sides that have something to move, with a warning for what they lack."""
-    hands = [measure_hand(rig.skeleton, side) for side in sides]
+    there = sides_of(rig)
+    if len(sides) == 1 and sides[0] not in there:
+        raise DelsartError(
+            f"'{rig.armature.name}' has only a {there[0]} hand. Choose that side, or both. "
+            f"If it is a {sides[0]} hand, swap its side in the Rig panel."
+        )
+    hands = [measure_hand(rig.skeleton, side) for side in sides if side in there]
     usable = [hand for hand in hands if any(hand.chains) or (wrist and hand.side + "Hand" in rig.bones)]
     if not usable:
         raise DelsartError(
@@ -98,7 +109,9 @@ def _alike(a: Hand, b: Hand) -> bool:
 
 def _wrist_moves(rig: Rig, side: str) -> bool:
     """Whether the hand may turn against the forearm over time. If not, one frame tells its roll."""
-    hand, forearm = (rig.armature.pose.bones[rig.bones[side + joint]] for joint in ("Hand", "LowerArm"))
+    bones = rig.armature.pose.bones
+    hand = bones[rig.bones[side + "Hand"]]
+    forearm = bones[rig.bones[side + "LowerArm"]] if side + "LowerArm" in rig.bones else hand.parent
     if hand.parent != forearm or hand.constraints or not hand.bone.use_inherit_rotation:
         return True
     own = data_path((hand.name, ""))

@@ -16,10 +16,13 @@ from ..scene.playback import check_editable, whole_frames
 
 
 def add_input(parser: argparse.ArgumentParser) -> None:
-    """FILE, --armature and --rig, for `open_input`."""
+    """FILE, --armature, --rig and --reference, for `open_input`."""
     parser.add_argument("file", metavar="FILE", type=Path, help=f"the character: {' '.join(INPUT_FORMATS)}")
     parser.add_argument("--armature", metavar="NAME", help="which armature, when the file holds several")
     parser.add_argument("--rig", metavar="PRESET", type=Path, help="a bone preset saved from the Rig panel")
+    parser.add_argument(
+        "--reference", metavar="FRAME", type=float, help="a frame to work from, if the rest pose does not stand"
+    )
 
 
 def add_output(parser: argparse.ArgumentParser) -> None:
@@ -47,6 +50,8 @@ def open_input(arguments: argparse.Namespace) -> bpy.types.Object:
     armature = api.open_character(arguments.file, armature=arguments.armature)
     if arguments.rig is not None:
         api.load_rig_preset(armature, arguments.rig)
+    if arguments.reference is not None:
+        api.set_reference_pose(armature, arguments.reference)
     return armature
 
 

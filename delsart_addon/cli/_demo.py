@@ -1,18 +1,20 @@
-"""`delsart demo`: the mannequin in the nine emotions and in a short performance, as files to open and pictures."""
+"""`delsart demo`: the mannequin in the nine emotions and a performance, and the hand paper's figures, with pictures."""
 
 import argparse
 from pathlib import Path
 
 import bpy
+import numpy as np
 
 from .. import api
 from ..common import FULL_STRENGTH
 from ..files import start_empty
-from ..mannequin import mark, set_stage
+from ..mannequin import add_mouse, mark, set_stage
 from ..pictures import ContactSheet
 from ..scene.actions import new_action
+from ..scene.playback import whole_frames
 
-HELP = "Write a .blend and a picture of the mannequin in the nine emotions, and of a short performance."
+HELP = "Write a .blend and a picture each of the nine emotions, a short performance, and two hand motions."
 
 _FRAMES_EACH = 36
 _FRAMES_HELD = 22
@@ -27,6 +29,9 @@ _STORY = (
     (240, "pride", 5),
 )
 _STORY_END = 300
+_LEVELS = (0, 50, 100)  # Per cent of the emotion, as in the rows of the hand paper's figures.
+_MOMENTS = np.array([0, 0.125, 0.2, 0.245, 0.42])  # A take holds two cycles. These are of the first.
+_HANDS_APART = 0.22
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     # Each part of the demo starts from an empty file and returns the files that it wrote.
-    for part in (_nine_emotions, _performance):
+    for part in (_nine_emotions, _performance, _sad_pointing, _happy_mouse):
         start_empty()
         for path in part(arguments.output):
             print(f"Wrote {path}")
@@ -68,6 +73,32 @@ def _performance(folder: Path) -> list[Path]:
         mark(beat.emotion.title(), int(beat.frame))
     set_stage(_VIEW_ANGLE, last_frame=_STORY_END)
     return _saved(armature, sheet, folder / "performance")
+
+
+def _sad_pointing(folder: Path) -> list[Path]:
+    return _hand_figure(folder / "sad-pointing", "pointing", "sadness")
+
+
+def _happy_mouse(folder: Path) -> list[Path]:
+    return _hand_figure(folder / "happy-mouse", "hand_on_mouse", "happiness")
+
+
+def _hand_figure(stem: Path, motion: str, emotion: str) -> list[Path]:
+    """Three hands side by side, and a film strip of each."""
+    sheet, last = ContactSheet(columns=len(_MOMENTS), cell=(260, 190)), 1
+    for place, level in enumerate(_LEVELS, -1):
+        hand = api.add_hand()
+        hand.name, hand.location.x = f"{emotion.title()} {level}%", place * _HANDS_APART
+        new_action(hand, hand.name)
+        clip = api.bake_hands(hand, api.starter_hands(), motion, emotion, FULL_STRENGTH * level / 100, frame=1)
+        if motion == "hand_on_mouse":
+            add_mouse(hand)
+        frames = whole_frames(clip)
+        for frame in (frames[0] + _MOMENTS * (len(frames) - 1)).round():
+            sheet.add_frames(hand, [frame], f"{hand.name}, frame", 62, elevation=22, close_up="rightHand", zoom=1.4)
+        last = max(last, frames[-1])
+    set_stage(40, last_frame=last, hands=True)
+    return _saved(hand, sheet, stem)
 
 
 def _saved(armature: bpy.types.Object, sheet: ContactSheet, stem: Path) -> list[Path]:

@@ -11,7 +11,7 @@ from .. import api
 from ..scene.drive import undrivable
 from ..scene.playback import clips_of, whole_frames
 from ..scene.rig import examine, read_rig
-from ..skeleton import ROLES, nearest_axis, role_of
+from ..skeleton import ROLES, kind_in_words, nearest_axis, role_of
 from ._arguments import add_input, open_input
 
 HELP = "Show a character's bones by role, what is doubtful about them, and its clips."
@@ -44,6 +44,8 @@ def _report(armature: bpy.types.Object) -> dict[str, Any]:
         "armature": armature.name,
         "bone_count": len(armature.data.bones),
         "humanoid": humanoid,
+        "kind": None if finding.skeleton is None else kind_in_words(finding.skeleton),
+        "reference": finding.reference and finding.reference.source,
         "refusal": finding.refusal or None,
         "facing": nearest_axis(finding.to_character[1, :3]) if humanoid else None,
         "up": nearest_axis(finding.to_character[2, :3]) if humanoid else None,
@@ -58,10 +60,13 @@ def _report(armature: bpy.types.Object) -> dict[str, Any]:
 def _as_text(report: dict[str, Any]) -> str:
     kind = "not a humanoid"
     if report["humanoid"]:
-        kind = f"a humanoid that faces {report['facing']} with {report['up']} up, in the armature's own axes"
+        kind = f"a {report['kind']}"
+        if not kind.endswith(("hand", "hands", "arm")):
+            kind += f" that faces {report['facing']} with {report['up']} up, in the armature's own axes"
     bones = report["bones"] | report["extra_joints"]
     sections = {
         "Bones" if report["humanoid"] else "Likeliest bones": [f"{joint:<24} {bone}" for joint, bone in bones.items()],
+        "Reference pose": [f"From {report['reference']}"] if report["reference"] else [],
         "Doubts": report["doubts"],
         "Cannot be driven": [f"{joint}: {reason}" for joint, reason in report["undrivable"].items()],
         "Clips": [f"{name} (frames {first} to {last})" for name, (first, last) in report["clips"].items()],

@@ -158,7 +158,7 @@ def _lies_along_y(armature: bpy.types.Object) -> bool:
     try:
         with collect_warnings():
             head, foot = (armature.pose.bones[read_rig(armature).bones[role]] for role in ("head", "leftFoot"))
-    except DelsartError:
+    except (DelsartError, KeyError):
         return False
     return all(up.normalized().y < -0.8 for up in (head.bone.head_local - foot.bone.head_local, head.head - foot.head))
 

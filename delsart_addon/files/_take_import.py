@@ -98,7 +98,7 @@ def _humanoid_hands(armature: bpy.types.Object, places: dict[str, int]) -> list[
     for side in SIDES:
         chains = tuple(tuple(place[joint] for joint in chain) for chain in measure_hand(rig.skeleton, side).chains)
         if side + "Hand" in place and any(chains):
-            hands.append(HandJoints(side, place[side + "Hand"], place[side + "LowerArm"], chains))
+            hands.append(HandJoints(side, place[side + "Hand"], place.get(side + "LowerArm"), chains))
     return hands
 
 

@@ -1,4 +1,4 @@
-"""A floor, lights and a camera round a life-size figure at the origin."""
+"""A floor, lights and a camera round a life-size figure or a row of hands at the origin."""
 
 import math
 from typing import Any
@@ -6,11 +6,21 @@ from typing import Any
 import bpy
 from mathutils import Matrix, Vector
 
+from ..geometry import loft
 from ._mannequin import plain_material
 
 _LOOK_AT = Vector((0, 0, 1))
+_HANDS_AT, _HANDS_SCALE = Vector((0, -0.04, 0.07)), 0.27
 # Name, degrees round from the camera, degrees up, strength, softness in degrees.
 _SUNS = (("Key Light", -40, 45, 2.6, 15), ("Rim Light", 140, 30, 2.0, 30))
+# As the mannequin's shells are described, from the end of the hand's bone: z points down from the palm.
+_MOUSE = [
+    [-0.04, 0.024, 0.006, 0.02],
+    [-0.012, 0.029, 0.007, 0.031],
+    [0.02, 0.028, 0.007, 0.027],
+    [0.05, 0.025, 0.006, 0.015],
+]
+_MOUSE_AT, _MOUSE_TILT, _MOUSE_HEIGHT = (0.002, -0.002, 0.052), math.radians(14), 0.082
 _SKY = (0.3, 0.33, 0.38)
 
 
@@ -18,38 +28,55 @@ def mark(name: str, frame: int) -> None:
     bpy.context.scene.timeline_markers.new(name, frame=frame).select = False
 
 
-def set_stage(angle: float, last_frame: int) -> None:
+def set_stage(angle: float, last_frame: int, hands: bool = False) -> None:
     """Make the file pleasant to open and to render, seen from `angle` degrees toward the figure's left."""
     scene = bpy.context.scene
     stage = bpy.data.collections.new("Stage")
     scene.collection.children.link(stage)
-    scene.camera = _place(stage, bpy.data.cameras.new("Camera"), angle, 6)
+    centre, scale = (_HANDS_AT, _HANDS_SCALE) if hands else (_LOOK_AT, 1.0)
+    scene.camera = _place(stage, bpy.data.cameras.new("Camera"), angle, 28 if hands else 6, centre, 4.4 * scale)
     for name, around, up, strength, softness in _SUNS:
         sun: Any = bpy.data.lights.new(name, "SUN")
         sun.energy, sun.angle = strength, math.radians(softness)
-        _place(stage, sun, angle + around, up)
-    stage.objects.link(_floor())
+        _place(stage, sun, angle + around, up, centre, 6)
+    stage.objects.link(_floor(0.5 if hands else 1.1))
     scene.world = _sky()
     scene.render.resolution_x = scene.render.resolution_y = 1080
     scene.frame_end = last_frame
     scene.frame_set(scene.frame_start)
     for area in (area for screen in bpy.data.screens for area in screen.areas if area.type == "VIEW_3D"):
         view: Any = area.spaces.active
-        view.region_3d.view_location, view.region_3d.view_distance = _LOOK_AT, 4.2
+        view.region_3d.view_location, view.region_3d.view_distance = centre, 4.2 * scale
         view.region_3d.view_rotation = scene.camera.rotation_euler.to_quaternion()
         view.show_region_ui = True
 
 
-def _place(stage: bpy.types.Collection, data: Any, around: float, up: float) -> bpy.types.Object:
+def add_mouse(hand: bpy.types.Object) -> None:
+    """Under the palm of a right hand from `add_hand`. The hand comes down until the mouse is on the floor."""
+    points, triangles = loft(_MOUSE, (0.014, 0.012), (32, 16, 6), 2.4)
+    mesh = bpy.data.meshes.new("Mouse")
+    mesh.from_pydata(points.tolist(), [], triangles.tolist())
+    mesh.shade_smooth()
+    mesh.materials.append(plain_material("Mouse", [0.12, 0.25, 0.4], 0.35))
+    mouse = bpy.data.objects.new("Mouse", mesh)
+    mouse.parent, mouse.parent_type, mouse.parent_bone = hand, "BONE", "hand.R"
+    mouse.location, mouse.rotation_euler.x = _MOUSE_AT, _MOUSE_TILT
+    hand.location.z -= _MOUSE_HEIGHT
+    hand.users_collection[0].objects.link(mouse)
+
+
+def _place(
+    stage: bpy.types.Collection, data: Any, around: float, up: float, centre: Vector, away: float
+) -> bpy.types.Object:
     placed = bpy.data.objects.new(data.name, data)
     placed.rotation_euler = (math.radians(90 - up), 0, math.radians(around))
-    placed.location = _LOOK_AT + placed.rotation_euler.to_matrix() @ Vector((0, 0, 4.4 if up < 10 else 6))
+    placed.location = centre + placed.rotation_euler.to_matrix() @ Vector((0, 0, away))
     stage.objects.link(placed)
     return placed
 
 
-def _floor() -> bpy.types.Object:
-    corners = [Matrix.Rotation(math.tau * step / 96, 3, "Z") @ Vector((1.1, 0, -0.001)) for step in range(96)]
+def _floor(radius: float) -> bpy.types.Object:
+    corners = [Matrix.Rotation(math.tau * step / 96, 3, "Z") @ Vector((radius, 0, -0.001)) for step in range(96)]
     mesh = bpy.data.meshes.new("Floor")
     mesh.from_pydata(corners, [], [range(len(corners))])
     mesh.materials.append(plain_material("Floor", [0.16, 0.18, 0.21], 0.8))

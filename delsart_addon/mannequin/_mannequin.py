@@ -1,4 +1,4 @@
-"""Adding the mannequin to the scene."""
+"""Adding the mannequin, or one of its hands, to the scene."""
 
 from typing import Any
 
@@ -6,25 +6,34 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ._sculpt import Sculpture, Surface, sculpt_mannequin
+from ..hands import checked_side
+from ._sculpt import Sculpture, Surface, sculpt_hand, sculpt_mannequin
 
 
 def add_mannequin() -> bpy.types.Object:
     """Add a skinned figure with fingers at the 3D cursor. Returns its armature, selected and active."""
+    return _add(sculpt_mannequin(), "Mannequin", "Mannequin Body")
+
+
+def add_hand(side: str = "right") -> bpy.types.Object:
+    """Add a skinned hand on a short forearm above the 3D cursor. Returns its armature, selected and active."""
+    return _add(sculpt_hand(checked_side(side)), "Hand", "Hand Skin")
+
+
+def _add(sculpture: Sculpture, name: str, skin_name: str) -> bpy.types.Object:
     context = bpy.context
     if context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
     for selected in list(context.view_layer.objects.selected):
         selected.select_set(False)
-    sculpture = sculpt_mannequin()
-    armature = bpy.data.objects.new("Mannequin", bpy.data.armatures.new("Mannequin"))
+    armature = bpy.data.objects.new(name, bpy.data.armatures.new(name))
     armature.location = context.scene.cursor.location
     collection = _visible_collection(context)
     collection.objects.link(armature)
     armature.select_set(True)
     context.view_layer.objects.active = armature
     _add_bones(armature, sculpture)
-    collection.objects.link(_skin(armature, sculpture))
+    collection.objects.link(_skin(armature, sculpture, skin_name))
     context.view_layer.update()
     return armature
 
@@ -49,10 +58,10 @@ def _add_bones(armature: Any, sculpture: Sculpture) -> None:
     bpy.ops.object.mode_set(mode="OBJECT")
 
 
-def _skin(armature: bpy.types.Object, sculpture: Sculpture) -> bpy.types.Object:
+def _skin(armature: bpy.types.Object, sculpture: Sculpture, name: str) -> bpy.types.Object:
     surfaces = sculpture.surfaces
     starts = np.cumsum([0, *(len(surface.points) for surface in surfaces)])[:-1]
-    mesh = bpy.data.meshes.new("Mannequin Body")
+    mesh = bpy.data.meshes.new(name)
     triangles = np.vstack([surface.triangles + start for surface, start in zip(surfaces, starts, strict=True)])
     mesh.from_pydata(np.vstack([surface.points for surface in surfaces]).tolist(), [], triangles.tolist())
     mesh.shade_smooth()
@@ -61,10 +70,10 @@ def _skin(armature: bpy.types.Object, sculpture: Sculpture) -> bpy.types.Object:
     slots = [list(sculpture.tones).index(surface.tone) for surface in surfaces]
     mesh.polygons.foreach_set("material_index", np.repeat(slots, [len(each.triangles) for each in surfaces]).tolist())
 
-    body = bpy.data.objects.new("Mannequin Body", mesh)
+    body = bpy.data.objects.new(name, mesh)
     body.parent = armature
-    for name in sculpture.bones:
-        body.vertex_groups.new(name=name)
+    for bone in sculpture.bones:
+        body.vertex_groups.new(name=bone)
     for surface, start in zip(surfaces, starts, strict=True):
         _weigh(body, surface, start)
     modifier: Any = body.modifiers.new("Armature", "ARMATURE")

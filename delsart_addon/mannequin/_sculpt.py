@@ -49,13 +49,37 @@ class Sculpture:
 
 @cache
 def sculpt_mannequin() -> Sculpture:
-    description = tomllib.loads(read_text(ASSETS / "mannequin.toml"))
+    description = _description()
     bones = _bones(description["chain"])
-    shells = description["shell"] + [_ball(*ball) for ball in description["balls"].items()]
-    shells += [shell for digit in description["digit"] for shell in _digit(digit, bones)]
-    surfaces = [_surface(shell, bones) for shell in shells]
+    surfaces = [_surface(shell, bones) for shell in _shells(description, bones)]
     surfaces += [_mirrored(surface) for surface in surfaces if (surface.points[:, 0] > 0).all()]
     return Sculpture(bones, surfaces, description["tone"])
+
+
+@cache
+def sculpt_hand(side: str) -> Sculpture:
+    """The mannequin's hand alone, in a finer mesh since it is seen from near. It points the way the figure faces."""
+    description = _description()
+    lone, bends = description["lone_hand"], [0, -1, 0]
+    joints = [[0, lone["height"], z] for z in (-lone["forearm"], 0, _bones(description["chain"])["hand.L"].length)]
+    fingers = [chain for chain in description["chain"] if chain.get("inside") == "hand.L"]
+    bones = _bones([{"bones": ["forearm.L", "hand.L"], "joints": joints, "bends": bends}, *fingers])
+    shells = [shell for shell in _shells(description, bones) if shell.get("inside") in bones.keys() - {"forearm.L"}]
+    surfaces = [
+        _surface(shell | {"grid": [3 * count // 2 for count in shell.get("grid", _SHELL_GRID)]}, bones)
+        for shell in shells + lone["shell"]
+    ]
+    own = {name: bone for name, bone in bones.items() if name.endswith(side[0].upper())}
+    return Sculpture(own, surfaces if side == "left" else list(map(_mirrored, surfaces)), description["tone"])
+
+
+def _description() -> dict[str, Any]:
+    return tomllib.loads(read_text(ASSETS / "mannequin.toml"))
+
+
+def _shells(description: dict[str, Any], bones: dict[str, Bone]) -> list[dict[str, Any]]:
+    shells = description["shell"] + [_ball(*ball) for ball in description["balls"].items()]
+    return shells + [shell for digit in description["digit"] for shell in _digit(digit, bones)]
 
 
 def _on_right(name: str) -> str:

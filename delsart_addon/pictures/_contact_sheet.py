@@ -17,6 +17,7 @@ from ..common import DelsartError, FilePath, collect_warnings, replacing
 from ..geometry import Array, Y, Z, about, length, transform
 from ..scene.playback import stepping
 from ..scene.rig import read_rig
+from ..skeleton import PARTS
 from ._lighting import BACKDROP, CLOSE_UP_REACH, ShadedMesh, camera_axes, photograph
 from ._mesh_snapshot import believable_tails, lettering, snapshot
 from ._rasteriser import rasterize, shrink
@@ -65,10 +66,14 @@ class ContactSheet:
         turn = about(Z, np.arctan2(forward[0], forward[1]) + np.pi - np.radians(angle)).T
         radius = None
         if close_up is not None:
-            centre, radius = _surroundings(armature, bones.get(close_up, close_up))
+            centre, radius = _surroundings(armature, bones.get(close_up, close_up), _fingers_of(close_up, bones))
             radius /= zoom
         else:
-            centre = _surroundings(armature, bones["hips"], alone=True)[0] if bones else shaded.corners.mean((0, 1))
+            centre = (
+                _surroundings(armature, bones["hips"], alone=True)[0]
+                if "hips" in bones
+                else shaded.corners.mean((0, 1))
+            )
             centre = centre * (1, 1, 0)
         corners = (shaded.corners - centre) @ turn
         near = slice(None) if radius is None else length(corners).min(1) < CLOSE_UP_REACH * radius
@@ -133,12 +138,23 @@ def _facing_and_bones(armature: bpy.types.Object) -> tuple[Array, dict[str, str]
     return (np.array(armature.matrix_world) @ np.linalg.inv(rig.to_character))[:3, 1], dict(rig.bones)
 
 
-def _surroundings(armature: bpy.types.Object, name: str, alone: bool = False) -> tuple[Array, float]:
+def _fingers_of(role: str, bones: dict[str, str]) -> list[str]:
+    """They need not hang from their hand."""
+    return [
+        bones[finger]
+        for finger in PARTS.get(role.replace("Hand", "_hand"), ())
+        if role.endswith("Hand") and finger in bones
+    ]
+
+
+def _surroundings(
+    armature: bpy.types.Object, name: str, others: Iterable[str] = (), alone: bool = False
+) -> tuple[Array, float]:
     """A sphere in the world round a bone and its descendants, whose radius does not change with the pose."""
     bone = armature.pose.bones.get(name)
     if bone is None:
         raise DelsartError(f"{armature.name} has no bone or role named {name!r}.")
-    family = [bone] if alone else [bone, *bone.children_recursive]
+    family = [bone] if alone else [bone, *bone.children_recursive, *(armature.pose.bones[n] for n in others)]
     matrix = np.array(armature.matrix_world)
     tailed = believable_tails(armature) & set(family)
     posed = transform(matrix, np.array([each.head for each in family] + [each.tail for each in tailed]))

@@ -20,7 +20,7 @@ from ._hand import (
     measure_hand,
     swing,
 )
-from ._parts import missing_in_words, parts_of
+from ._parts import kind_in_words, missing_in_words, parts_of
 from ._pose import Pose, joined
 from ._reference import Reference, reference_of
 from ._roles import (
@@ -41,6 +41,7 @@ from ._skeleton import Skeleton
 from ._two_bone_ik import Limb, limb_as_posed
 
 __all__ = [
+    "kind_in_words",
     "missing_in_words",
     "parts_of",
     "Reference",

@@ -11,7 +11,7 @@ from typing import Any
 from ..common import DelsartError, check_format
 from ..geometry import Array, X, Y, Z
 from ._reference import Reference, checked_reference
-from ._roles import REQUIRED, ROLES
+from ._roles import ROLES
 
 FORMAT = 2
 AXES = {"+X": X, "-X": -X, "+Y": Y, "-Y": -Y, "+Z": Z, "-Z": -Z}
@@ -72,8 +72,6 @@ def checked(bones: Any, facing: Any) -> Corrections:
     names = {checked_role(role): name or "" for role, name in bones.items()}
     role_of: dict[str, str] = {}
     for role, name in names.items():
-        if not name and role in REQUIRED:
-            raise DelsartError(f"Every humanoid needs its {in_words(role)}. Give a bone for it.")
         if name and role_of.setdefault(name, role) != role:
             raise DelsartError(f"The bone {name!r} cannot be both {role_of[name]} and {role}. Give it one role.")
     axis = "" if facing is None else str(facing).strip().upper()

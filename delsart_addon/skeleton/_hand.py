@@ -204,7 +204,7 @@ def _palm(skeleton: Skeleton, side: str, chains: tuple[tuple[str, ...], ...]) ->
     clues = [knuckles[0] - knuckles[-1]] if knuckles else []
     clues += [at[joint] - wrist for joint in chains[0][::-1]] + [size * (Y + Z * along[1] ** 2), size * Z, size * X]
     thumbward = unit(next(way for clue in clues if length(way := across(clue, along)) > 0.05 * size))
-    palm = cross(along, thumbward) * (1 if side == "left" else -1)
+    palm = cross(along, thumbward) * (1 if (side == "left") != skeleton.mirrored else -1)
     return wrist, np.stack([along, thumbward, palm], axis=1), size
 
 

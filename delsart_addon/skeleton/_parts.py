@@ -23,7 +23,21 @@ def missing_in_words(skeleton: Skeleton, chosen: Collection[str] = tuple(PARTS))
     bare = {f"{side}_arm" for side in SIDES if side + "LowerArm" in skeleton.stand_ins}
     missing = set(chosen) - (parts_of(skeleton) - bare)
     words: list[str] = [part for part in ("head", "torso", "legs") if part in missing]
+    # Beside a missing arm or leg, missing fingers go without saying.
     for limb, both, one in (("arm", "arms", "{} arm"), ("hand", "fingers", "{} fingers")):
         sides = [side for side in SIDES if f"{side}_{limb}" in missing]
-        words += [both] if len(sides) > 1 else [one.format(side) for side in sides]
+        if limb == "arm" or not words:
+            words += [both] if len(sides) > 1 else [one.format(side) for side in sides]
     return " or ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def kind_in_words(skeleton: Skeleton) -> str:
+    """Such as "humanoid", "bust" or "left hand"."""
+    own = skeleton.own.positions
+    if not skeleton.stand_ins:
+        return "humanoid"
+    if "head" in own:
+        return "body with no legs" if "hips" in own else "bust"
+    limb = "arm" if any(side + "UpperArm" in own for side in SIDES) else "hand"
+    sides = [side for side in SIDES if side + "Hand" in own or side + "UpperArm" in own]
+    return f"{sides[0]} {limb}" if len(sides) == 1 else f"pair of {limb}s"

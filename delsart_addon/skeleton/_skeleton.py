@@ -22,11 +22,14 @@ class Skeleton:
     stand_ins: frozenset[str] = frozenset()
     """The joints that complete a bust or a lone hand, so that it is solved as a whole body. They have no bones."""
 
+    mirrored: bool = False
+    """Lone hands that are named for what their mirrored object shows, so that a left one is built as a right."""
+
     @cached_property
     def own(self) -> "Skeleton":
         """Without the stand-ins."""
         real = {joint: at for joint, at in self.positions.items() if joint not in self.stand_ins}
-        return Skeleton(real, self.tips) if self.stand_ins else self
+        return Skeleton(real, self.tips, mirrored=self.mirrored) if self.stand_ins else self
 
     @cached_property
     def joints(self) -> tuple[str, ...]:

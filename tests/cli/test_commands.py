@@ -80,3 +80,11 @@ def test_demo_writes_pictures_and_files_that_play(blender, delsart, workspace):
             scene.frame_set(marker.frame + 18)
             places.add(armature.pose.bones["hand.R"].head.to_tuple(3))
         assert len(places) == markers
+    for name, emotion in (("sad-pointing", "Sadness"), ("happy-mouse", "Happiness")):
+        assert (workspace / "demo" / f"{name}.png").exists()
+        api.open_character(f"demo/{name}.blend", armature=f"{emotion} 0%")
+        blender.context.scene.frame_set(15)
+        none, half, full = (
+            blender.data.objects[f"{emotion} {level}%"].pose.bones["ring.03.R"].tail for level in (0, 50, 100)
+        )
+        assert min((none - half).length, (half - full).length) > 0.002

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from ...common import (
+    LAST_FRAME,
     MAX_FRAMES,
     MAX_SEED,
     DelsartError,
@@ -18,7 +19,7 @@ from ...common import (
 
 COLUMNS = (
     *("input", "output", "emotion", "strength", "target", "action", "beats", "motion", "takes", "side"),
-    *("style", "seed", "idle", "clip", "armature", "rig"),
+    *("style", "seed", "idle", "clip", "armature", "rig", "reference"),
 )
 FILE_COLUMNS = ("input", "beats", "takes", "style", "rig")
 _LONGEST_CLIP_NAME = 63  # Blender 4 cuts longer names short.
@@ -46,11 +47,12 @@ class Job:
     idle: float | None = None
     armature: str = ""
     rig: str = ""
+    reference: float | None = None
 
     @property
-    def character(self) -> tuple[str, str, str]:
+    def character(self) -> tuple[str, str, str, float | None]:
         """Jobs that agree on this can share an opened file."""
-        return self.input, self.armature, self.rig
+        return self.input, self.armature, self.rig, self.reference
 
     @property
     def files(self) -> dict[str, Path]:
@@ -90,6 +92,7 @@ def _checked_values(cells: dict[str, str]) -> dict:
         "strength": checked_strength,
         "seed": lambda value: checked_whole("The seed", value, 0, MAX_SEED),
         "idle": lambda value: checked_number("The seconds of idle", value, 0.1, MAX_FRAMES),
+        "reference": lambda value: checked_number("The reference frame", value, -LAST_FRAME, LAST_FRAME),
     }
     numbers = {name: number for name in checks.keys() & cells if (number := parse_number(cells[name])) is not None}
     return {name: check(numbers.get(name, cells[name])) for name, check in checks.items() if name in cells}

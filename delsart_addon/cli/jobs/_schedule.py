@@ -68,7 +68,7 @@ def _add(job: Job, outputs: dict[str, dict[str, Job]]) -> None:
     clash = f"{path.name} is also the output of line {clips.get(job.clip, first).line}"
     if first.output != job.output:
         raise DelsartError(f"{clash}, spelt another way. Make the two names the same, or quite different.")
-    for column, its, own in zip(("input", "armature", "rig"), first.character, job.character, strict=True):
+    for column, its, own in zip(("input", "armature", "rig", "reference"), first.character, job.character, strict=True):
         if its != own:
             raise DelsartError(
                 f"{clash}, with another {column} ({its!r}, not {own!r}). "

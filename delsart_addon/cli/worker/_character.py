@@ -44,6 +44,8 @@ class Character:
             self._armature = api.open_character(path, armature=job.armature or None)
             if job.rig:
                 api.load_rig_preset(self._armature, job.rig)
+            if job.reference is not None:
+                api.set_reference_pose(self._armature, job.reference)
             check_editable(self._armature)
             read_rig(self._armature)
         if bpy.context.mode != "OBJECT":

@@ -1,6 +1,6 @@
 """Reading an armature: its bones, constraints, skin and the user's corrections."""
 
-from ._armature import Rig, examine, read_corrections, read_rig, read_tree
+from ._armature import NEVER_STANDS, Rig, examine, read_corrections, read_rig, read_tree
 from ._channel_layout import COLUMNS, LOCATION, SCALE
 from ._constraints import AIMS, CARRIES, COPIES_LOCATION, COPIES_ROTATION, Constraint, weights_of
 from ._corrections import register_corrections, store_corrections, unregister_corrections
@@ -11,6 +11,7 @@ from ._rigging import Rigging, read_rigging
 from ._skin import attached_meshes
 
 __all__ = [
+    "NEVER_STANDS",
     "parts_there",
     "chosen_reference",
     "AIMS",

@@ -6,9 +6,10 @@ import bpy
 import numpy as np
 
 from ...common import MAX_BONES, DelsartError, warn
-from ...geometry import Array
+from ...geometry import Array, transform
 from ...skeleton import BoneTree, Corrections, Skeleton, from_json
 from ...skeleton.detect import Finding, detect, has_a_body, may_stand_better, rests_oddly
+from ...skeleton.partial import detect_partial, explains_better, may_be_partial
 from ..curves import column
 from ._cache import RigCache, cache_for
 from ._corrections import store_corrections, stored_text, takes_corrections
@@ -16,7 +17,7 @@ from ._reference import found_in_motion, motion_signature, world_up
 
 # `head` is relative to the parent, so it shows a change of parent, which Blender cannot list in bulk.
 _COLUMNS = {"matrix_local": 16, "tail_local": 3, "head": 3, "use_connect": 1, "use_deform": 1}
-_NEVER_STANDS = (
+NEVER_STANDS = (
     "its rest pose does not stand, and no frame of its motion is upright. Choose a reference pose in the Rig panel "
     "(--reference FRAME for a command): any frame, or a pose that you give it. If it only lies on its side, "
     "rotate the object upright"
@@ -36,7 +37,7 @@ class Rig:
 
 def read_rig(armature: bpy.types.Object) -> Rig:
     cache, tree, finding = _examined(armature)
-    if finding.refusal == _NEVER_STANDS:
+    if finding.refusal == NEVER_STANDS:
         raise DelsartError(f"'{armature.name}' cannot be posed: {finding.refusal}.")
     if finding.skeleton is None:
         raise DelsartError(
@@ -94,6 +95,9 @@ def _examined(armature: bpy.types.Object, others: Corrections | None = None) -> 
     stored = stored_text(armature) if others is None else others.to_json()
     tree, finding = cache.get("roles", stored, lambda: _found_with(bones, _corrections(stored)))
     up = world_up(armature)
+    if finding.reference is None and may_be_partial(finding):
+        partial = _partial(armature, cache, tree, finding, stored)
+        finding = partial if partial and explains_better(partial, finding) else finding
     doubtful = cache.get("may stand better", (finding, *up), lambda: may_stand_better(tree, finding, up))
     if doubtful and finding.reference is None:
         signature = stored, armature.session_uid, *up, motion_signature(armature)
@@ -101,6 +105,31 @@ def _examined(armature: bpy.types.Object, others: Corrections | None = None) -> 
             "in motion", signature, lambda: _in_motion(armature, tree, _corrections(stored), finding)
         )
     return cache, tree, finding
+
+
+def _partial(
+    armature: bpy.types.Object, cache: RigCache, tree: BoneTree, whole: Finding, stored: str
+) -> Finding | None:
+    """A bust, arms or hands. The meshes are read only if the bones leave the side in doubt."""
+    up, mirrored = world_up(armature), (armature.matrix_world if armature.parent else armature.matrix_basis).is_negative
+
+    def find(skin: Array | None = None) -> Finding | None:
+        return detect_partial(tree, _corrections(stored), up, mirrored, skin)
+
+    found = cache.get("partial", (whole, mirrored, *up), find)
+    if found is None or not explains_better(found, whole) or not any(doubt.grave for doubt in found.doubts):
+        return found
+    meshes = [each for each in bpy.context.scene.objects if each.type == "MESH" and each.find_armature() == armature]
+    signature = found, *((each.data.session_uid, len(each.data.vertices)) for each in meshes)
+    return cache.get("skinned", signature, lambda: find(_points(armature, meshes)))
+
+
+def _points(armature: bpy.types.Object, meshes: list[bpy.types.Object]) -> Array:
+    to_armature = np.linalg.pinv(np.array(armature.matrix_world))
+    placed = [
+        transform(to_armature @ np.array(each.matrix_world), column(each.data.vertices, "co", 3)) for each in meshes
+    ]
+    return np.concatenate([np.empty((0, 3)), *placed])
 
 
 def _found_with(bones: BoneTree, corrections: Corrections) -> tuple[BoneTree, Finding]:
@@ -118,7 +147,7 @@ def _in_motion(
         if not finding.refusal:
             return tree, finding
     if rests_oddly(at_rest) or (at_rest.refusal and has_a_body(bones, at_rest)):
-        return bones, Finding(at_rest.bones, _NEVER_STANDS)
+        return bones, Finding(at_rest.bones, NEVER_STANDS)
     return bones, at_rest
 
 

@@ -13,5 +13,6 @@ def parts_there(rig: Rig, chosen: Collection[str]) -> frozenset[str]:
     if not there:
         raise DelsartError(f"'{name}' has no {missing_in_words(rig.skeleton, chosen)}. Choose a part that it has.")
     if missing := missing_in_words(rig.skeleton, chosen):
-        warn(f"'{name}' has no {missing}, so that was left out of the pose.")
+        only = "only fingers are posed" if all(part.endswith("hand") for part in there) else "only the rest is posed"
+        warn(f"'{name}' has no {missing}, so {only}.")
     return there

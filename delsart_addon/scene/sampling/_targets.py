@@ -36,7 +36,7 @@ def find_target(target: Target, bone: str | None = None) -> bpy.types.Object | b
             raise DelsartError(f"The target '{name}' has no bone named '{bone}'.")
         return target.pose.bones[bone]
     if target.type == "ARMATURE":  # A character is looked in the face, not at its feet.
-        with suppress(DelsartError), collect_warnings():
+        with suppress(DelsartError, KeyError), collect_warnings():
             return target.pose.bones[read_rig(target).bones["head"]]
     return target
 

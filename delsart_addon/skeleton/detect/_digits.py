@@ -1,5 +1,7 @@
 """Finding the fingers and toes."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from ...geometry import Array, dot, length, unit
@@ -20,9 +22,9 @@ def is_palm_bone(outline: Outline, bone: int) -> bool:
     return named or bool(np.count_nonzero(outline.generations[beside]) > 1)
 
 
-def find_fingers(outline: Outline, side: str, elbow: int, hand: int, forward: Array) -> dict[str, int]:
+def find_fingers(outline: Outline, elbow: int, hand: int, forward: Array) -> dict[str, list[int]]:
     """`hand` is -1 for an arm without one, whose fingers can only be told by name."""
-    chains = _chains(outline, hand if hand >= 0 else elbow)
+    chains = finger_chains(outline, hand if hand >= 0 else elbow)
     named = [chain for chain in chains if outline.word(chain[-1]) in (*FINGERS, "finger")]
     if hand < 0:
         chains = named
@@ -30,18 +32,43 @@ def find_fingers(outline: Outline, side: str, elbow: int, hand: int, forward: Ar
     else:
         wrist = outline.positions[hand]
         chains = named if len(named) > 3 else named + _finger_like(outline, chains, elbow, hand)
+    return tell_fingers(outline, chains, wrist, forward)
+
+
+def tell_fingers(outline: Outline, chains: list[list[int]], wrist: Array, forward: Array) -> dict[str, list[int]]:
+    """Which chain is which finger, each from its first joint on."""
+    if chains:  # Some lone hands turn about the middle of the palm, ahead of where the thumb begins.
+        along = unit(outline.positions[[chain[-1] for chain in chains]].mean(0) - wrist)
+        wrist = wrist + along * ((outline.positions[[chain[0] for chain in chains]] - wrist) @ along).min(initial=0)
     by_name: dict[str, list[int]] = {}
     for chain in sorted(chains, key=len):
         by_name[outline.word(chain[-1])] = chain
-    fingers = by_name if set(by_name) <= set(FINGERS) else _by_place(outline, chains, wrist, forward)
-    roles: dict[str, int] = {}
-    for finger, chain in fingers.items():
-        joints = chain if finger == "Thumb" else _from_knuckle(outline, chain, wrist)
-        roles.update(zip(finger_roles(side, finger), joints, strict=False))
-    return roles
+    found = by_name if set(by_name) <= set(FINGERS) else _by_place(outline, chains, wrist, forward)
+    fingers = {finger: _from_knuckle(outline, chain, wrist) for finger, chain in found.items() if finger != "Thumb"}
+    if "Thumb" in found:  # It ends as the fingers do, and a bone more than theirs lies in the wrist.
+        fingers["Thumb"] = found["Thumb"][-max(3, *map(len, fingers.values())) if fingers else 0 :]
+    return fingers
 
 
-def _chains(outline: Outline, hand: int) -> list[list[int]]:
+def roles_of_fingers(
+    outline: Outline, side: str, fingers: Mapping[str, list[int]], chosen: Mapping[str, int]
+) -> dict[str, int]:
+    """A first joint that the user chose brings its chain, and the finger that had it takes the other in exchange."""
+    chains = dict(fingers)
+    for finger in FINGERS:
+        first = chosen.get(finger_roles(side, finger)[0])
+        if first is None:
+            continue
+        old = chains.pop(finger, [])
+        owner = next((other for other, chain in chains.items() if first in chain), None)
+        if owner:
+            chains[owner] = old
+        if first >= 0:
+            chains[finger] = [first, *max(finger_chains(outline, first), key=len, default=[])]
+    return {role: bone for f, chain in chains.items() for role, bone in zip(finger_roles(side, f), chain, strict=False)}
+
+
+def finger_chains(outline: Outline, hand: int) -> list[list[int]]:
     """Each run of bones from the hand to a tip, without the bones that several runs share."""
 
     def onward(bone: int) -> list[int]:

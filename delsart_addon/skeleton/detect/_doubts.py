@@ -96,6 +96,11 @@ def doubts_about(outline: Outline, roles: Roles, chosen: Roles, axes: Array) -> 
         ]
         if len(outline.children[head]) == len(above) == 1:
             doubts.append(Doubt("head", "The head could also be the next bone up."))
+    return doubts + doubts_about_fingers(outline, roles, chosen)
+
+
+def doubts_about_fingers(outline: Outline, roles: Roles, chosen: Roles) -> list[Doubt]:
+    doubts = []
     for side in SIDES:
         fingers = [first for finger in FINGERS if (first := finger_roles(side, finger)[0]) in roles]
         guessed = [role for role in fingers if role not in chosen and outline.word(roles[role]) not in FINGERS]

@@ -1,20 +1,20 @@
 """The steps of detection in order, with the user's corrections laid over each."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from ...geometry import Array, transform
 from .. import AXES, REQUIRED, SIDES, BoneTree, Corrections, Reference, Skeleton, other_side
-from ._digits import find_fingers, find_toes, is_palm_bone
+from ._digits import find_fingers, find_toes, is_palm_bone, roles_of_fingers
 from ._doubts import Doubt, doubts_about, doubts_about_facing, refusal_of
 from ._frame import facing_evidence, find_axes, to_character
 from ._limbs import ARM, LEG, find_limbs
 from ._names import read_names
 from ._outline import Outline
 from ._reparenting import outline_of
-from ._tips import find_tips
+from ._tips import find_tips, tails_are_believable
 from ._trunk import extra_joints, find_head, find_hips, find_shoulder, find_spine, leg_length
 
 _LIMB_ROLES = [side + part for side in SIDES for part in ARM + LEG]
@@ -37,50 +37,60 @@ def detect(tree: BoneTree, corrections: Corrections | None = None) -> Finding:
     corrections = corrections or Corrections()
     if not tree.names or not np.isfinite([tree.heads, tree.tails]).all():
         return Finding({}, "it has no bones, or some are at no real position")
-    hints = read_names(tree.names)
-    kept = tree.deforms | np.isin(tree.names, list(corrections.bones.values()))
-    # Some rigs deform with few of their bones or none, and carry their parts on the others.
     findings = []
-    for attempt in [kept] * bool(kept.any()) + [np.ones_like(kept)] * (not kept.all()):
-        findings.append(_detect(tree, outline_of(tree, hints, attempt), corrections))
+    for outline in outlines_of(tree, corrections):
+        findings.append(_detect(tree, outline, corrections))
         if not findings[-1].refusal or findings[-1].bones.keys() >= set(REQUIRED):
             return findings[-1]
     return max(findings, key=lambda finding: len(finding.bones))
 
 
+def outlines_of(tree: BoneTree, corrections: Corrections) -> Iterator[Outline]:
+    """Of the deforming bones, then of all: some rigs deform with few or none, and carry their parts on the others."""
+    hints = read_names(tree.names)
+    kept = tree.deforms | np.isin(tree.names, list(corrections.bones.values()))
+    for attempt in [kept] * bool(kept.any()) + [np.ones_like(kept)] * (not kept.all()):
+        yield outline_of(tree, hints, attempt)
+
+
+def chosen_in(tree: BoneTree, outline: Outline, corrections: Corrections) -> tuple[dict[str, int], list[Doubt]]:
+    """The outline's bone for each role that the user chose, or -1 for none; and a doubt for each that is gone."""
+    number = {tree.names[bone]: i for i, bone in enumerate(outline.bones)} | {"": -1}
+    chosen = {role: number[name] for role, name in corrections.bones.items() if name in number}
+    gone = {role: name for role, name in corrections.bones.items() if role not in chosen}
+    return chosen, [
+        Doubt(role, f"The chosen bone {name!r} is no longer in the armature.") for role, name in gone.items()
+    ]
+
+
 def _detect(tree: BoneTree, outline: Outline, corrections: Corrections) -> Finding:
     names = [tree.names[bone] for bone in outline.bones]
-    number = {name: i for i, name in enumerate(names)} | {"": -1}
-    chosen = {role: number[name] for role, name in corrections.bones.items() if name in number}
-    doubts = [
-        Doubt(role, f"The chosen bone {name!r} is no longer in the armature.")
-        for role, name in corrections.bones.items()
-        if role not in chosen
-    ]
+    chosen, doubts = chosen_in(tree, outline, corrections)
     limbs, evidence = _facing_forward(outline, _find_limbs(outline, chosen), chosen, corrections.facing)
-    roles = _corrected(limbs, chosen)
+    roles = corrected(limbs, chosen)
     if all(role in roles for role in REQUIRED if role in _LIMB_ROLES):
-        roles = _corrected(roles | {"hips": find_hips(outline, roles), "head": find_head(outline, roles)}, chosen)
+        roles = corrected(roles | {"hips": find_hips(outline, roles), "head": find_head(outline, roles)}, chosen)
     else:
-        roles = _corrected(roles | {role: _named(outline, role) for role in ("hips", "head")}, chosen)
+        roles = corrected(roles | {role: _named(outline, role) for role in ("hips", "head")}, chosen)
     if refusal := refusal_of(outline, roles, chosen):
         return Finding({role: names[bone] for role, bone in roles.items()}, refusal, doubts)
 
     axes = find_axes(outline, roles)
     if corrections.facing and axes[1] @ AXES[corrections.facing] < -0.5:
         axes = axes * [[-1], [-1], [1]]
-    rest = _find_the_rest(outline, roles, axes[1])
+    rest = _find_the_rest(outline, roles, chosen, axes[1])
     left_alone = [bone for role, bone in rest.items() if chosen.get(role) == -1]
-    roles = _corrected(roles | rest, chosen)
+    roles = corrected(roles | rest, chosen)
     roles |= {joint: bone for joint, bone in extra_joints(outline, roles).items() if bone not in left_alone}
     doubts += doubts_about_facing(axes, evidence, corrections) + doubts_about(outline, roles, chosen, axes)
     matrix = to_character(outline, roles, axes, tree.heads[tree.parents < 0])
     at = {role: transform(matrix, outline.positions[bone]) for role, bone in roles.items()}
-    tips = {role: transform(matrix, tip) for role, tip in find_tips(outline, roles, axes).items()}
+    tips = find_tips(outline, roles, axes, tails_are_believable(outline, roles))
+    tips = {role: transform(matrix, tip) for role, tip in tips.items()}
     return Finding({role: names[bone] for role, bone in roles.items()}, "", doubts, Skeleton(at, tips), matrix)
 
 
-def _corrected(roles: Mapping[str, int], chosen: Mapping[str, int]) -> dict[str, int]:
+def corrected(roles: Mapping[str, int], chosen: Mapping[str, int]) -> dict[str, int]:
     """No bone has two roles: the user's choice comes first, then the role that was found first."""
     role_of = {bone: role for role, bone in reversed(list(roles.items())) if role not in chosen}
     role_of |= {bone: role for role, bone in chosen.items()}
@@ -126,10 +136,13 @@ def _facing_forward(
     return (limbs, (shape, names)) if shape + names >= 0 else (swapped, (-shape, -names))
 
 
-def _find_the_rest(outline: Outline, roles: Mapping[str, int], forward: Array) -> dict[str, int]:
+def _find_the_rest(
+    outline: Outline, roles: Mapping[str, int], chosen: Mapping[str, int], forward: Array
+) -> dict[str, int]:
     found = find_spine(outline, roles)
     for side in SIDES:
         found[side + "Shoulder"] = find_shoulder(outline, roles, side)
         found[side + "Toes"] = find_toes(outline, roles[side + "Foot"], forward, leg_length(outline, roles))
-        found |= find_fingers(outline, side, roles[side + "LowerArm"], roles.get(side + "Hand", -1), forward)
+        fingers = find_fingers(outline, roles[side + "LowerArm"], roles.get(side + "Hand", -1), forward)
+        found |= roles_of_fingers(outline, side, fingers, chosen)
     return {role: bone for role, bone in found.items() if role not in roles}

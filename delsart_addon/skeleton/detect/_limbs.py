@@ -59,6 +59,15 @@ def find_limbs(outline: Outline, chosen: Mapping[str, int]) -> tuple[Array, Arra
     return arms.bones[arm, :: 1 if same_way else -1], legs.bones[leg]
 
 
+def limb_runs(outline: Outline, kind: tuple[str, str, str], chosen: Mapping[str, int]) -> Limbs:
+    """The likeliest single arms or legs, with no body to judge them by."""
+    return _limbs(outline, _segments(outline), kind, chosen)
+
+
+def limb_pairs(outline: Outline, kind: tuple[str, str, str], chosen: Mapping[str, int]) -> Limbs:
+    return _pairs(outline, limb_runs(outline, kind, chosen))
+
+
 def oddness(value: Array, usual: float, spread: float) -> Array:
     """The cost of a proportion. It levels off, because characters are often far from human."""
     return 1.5 * np.log1p((np.log(np.maximum(value, 1e-9) / usual) / spread) ** 2 / 2)

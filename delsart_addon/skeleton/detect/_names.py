@@ -16,9 +16,9 @@ class Hint(NamedTuple):
 # The first that matches wins, so "LeftHandIndex1" is a finger and "hand_ik" a control.
 _WORDS = {
     "other": r"ik|fk|pole\w*|target|ctrl|\w*control|\w+orient|mch|dummy|shadow|\w*slot|socket|prop|weapon|sword"
-    r"|shield|attach\w*|hair\w*|\w*tail|skirt|cape|cloak|coat|sleeve|ribbon|wing|breast|bust"
+    r"|aux|cam|camera|shield|attach\w*|hair\w*|\w*tail|skirt|cape|cloak|coat|sleeve|ribbon|wing|breast|bust"
     r"|ear|eye\w*|jaw|nose|cheek|brow|lid|lip|chin|forehead|temple|tongue",
-    "end": r"end|nub|leaf|tip|head ?top|site",
+    "end": r"end|nub|leaf|tip|head ?top|site|null",
     "Thumb": r"\w*thumb",
     "Index": r"\w*index\w*|pointer|fore ?finger",
     "Middle": r"\w*middle\w*|mid(?= \d)(?!.*(spine|arm|leg|thigh))",
@@ -70,6 +70,8 @@ def read_names(names: Iterable[str]) -> list[Hint]:
     # A word in nearly every name is the character's, and a "Dummy" or a "Wing" has ordinary arms.
     counts = Counter(word for each in words.values() for word in set(each))
     common = {word for word, count in counts.items() if count > max(10, 0.8 * len(words)) and word != "0"}
+    if len(sides := set(filter(_SIDE.fullmatch, counts))) == 1:  # A lone hand has its side in every name.
+        common -= sides
     hints = {shape: _hint(" ".join(w for w in each if w not in common)) for shape, each in words.items()}
     return [hints[shape] for shape in shapes]
 

@@ -1,5 +1,7 @@
 """The bones that could be a body's, hung from each other as in a body."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -84,3 +86,19 @@ class Outline:
         """The ancestors of `bone` that do not carry `other`, from the top down."""
         ancestors = np.flatnonzero(self.ends[:bone] > bone)
         return ancestors[~self.carries(ancestors, other)].tolist()
+
+
+def rehung(outline: Outline, parents: Mapping[int, int], kept: Array | None = None) -> Outline:
+    """With new parents for some bones, or without the branches that are not `kept`. It is numbered afresh."""
+    children = defaultdict(list)
+    for bone in reversed(range(len(outline.hints)) if kept is None else np.flatnonzero(kept).tolist()):
+        children[parents.get(bone, int(outline.parents[bone]))].append(bone)
+    order: list[int] = []
+    above, waiting = [], [(bone, -1) for bone in children[-1]]
+    while waiting:
+        bone, parent = waiting.pop()
+        waiting += [(child, len(order)) for child in children[bone]]
+        order.append(bone)
+        above.append(parent)
+    hints = [outline.hints[bone] for bone in order]
+    return Outline(outline.bones[order], np.array(above), outline.positions[order], outline.tails[order], hints)

@@ -17,9 +17,8 @@ def tails_are_believable(outline: Outline, roles: Mapping[str, int]) -> bool:
     return bool((dot(unit(outline.tails[bones] - heads), unit(outline.positions[onward] - heads)) > 0.98).all())
 
 
-def find_tips(outline: Outline, roles: Mapping[str, int], axes: Array) -> dict[str, Array]:
-    """In the armature's space. A tip that the rig does not show is left out."""
-    believable = tails_are_believable(outline, roles)
+def find_tips(outline: Outline, roles: Mapping[str, int], axes: Array, believable: bool) -> dict[str, Array]:
+    """In the armature's space. A tip that the rig does not show is left out. `believable` is said of the tails."""
     tips = {}
     for role, way, shortest, longest in _last_joints(outline, roles, axes):
         bone = roles[role]

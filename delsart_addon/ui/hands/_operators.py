@@ -3,14 +3,15 @@
 from typing import TYPE_CHECKING
 
 import bpy
-from bpy.props import StringProperty
+from bpy.props import EnumProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ... import api
 from ...hands import MODEL_SUFFIX, PAPER_METHOD
-from ..shared import ReportingOperator, required_armature
+from ..shared import ReportingOperator, frame_in_view, required_armature, step_aside
 from . import _preview
 from ._settings import fitted_model, settings_of
+from ._take_list import SIDE_ITEMS
 
 
 def _use(context: bpy.types.Context, model: api.HandModel | None, fitted_from: str = "") -> None:
@@ -20,6 +21,23 @@ def _use(context: bpy.types.Context, model: api.HandModel | None, fitted_from: s
     if model:
         settings.choose_fitted(model)
     _preview.refresh(settings, context)
+
+
+class DELSART_OT_add_hand(ReportingOperator):
+    """Add a hand to try everything on"""
+
+    bl_idname = "delsart.add_hand"
+    bl_label = "Add Hand"
+
+    if TYPE_CHECKING:
+        side: str
+    else:
+        side: EnumProperty(name="Side", items=SIDE_ITEMS, default="right")
+
+    def run(self, context: bpy.types.Context) -> None:
+        step_aside(api.add_hand(self.side), context)
+        frame_in_view(context)
+        _preview.refresh(settings_of(context), context)
 
 
 class DELSART_OT_bake_hands(ReportingOperator):
@@ -109,6 +127,7 @@ class DELSART_OT_load_hand_model(_ModelFile, ReportingOperator, ImportHelper):  
 
 
 CLASSES = (
+    DELSART_OT_add_hand,
     DELSART_OT_bake_hands,
     DELSART_OT_fit_hands,
     DELSART_OT_clear_hand_model,

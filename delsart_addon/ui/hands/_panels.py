@@ -3,7 +3,7 @@
 import bpy
 
 from ... import api
-from ..shared import SidebarPanel, paragraph
+from ..shared import SidebarPanel, active_armature, paragraph
 from . import _plots, _preview
 from ._settings import fitted_model, settings_of
 
@@ -26,6 +26,12 @@ class DELSART_PT_hands(SidebarPanel, bpy.types.Panel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, settings_of(context)
+        if (armature := active_armature(context)) is None:
+            layout.operator("delsart.add_hand", icon="VIEW_PAN")
+        else:
+            row = layout.row()
+            row.label(text=armature.name, icon="ARMATURE_DATA", translate=False)
+            row.operator("delsart.add_hand", text="", icon="ADD")
         column = layout.column(align=True)
         column.prop(settings, "motion", text="", icon="VIEW_PAN")
         column.prop(settings, "emotion", text="")

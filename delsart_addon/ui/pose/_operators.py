@@ -6,9 +6,8 @@ import bpy
 from bpy_extras.io_utils import ExportHelper
 
 from ... import api
-from ..shared import ReportingOperator, required_armature
+from ..shared import ReportingOperator, frame_in_view, required_armature, step_aside
 from . import _preview
-from ._mannequin_placement import frame_in_view, step_aside
 from ._settings import pose_settings
 
 

@@ -4,30 +4,30 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import bpy
-from bpy.props import EnumProperty, StringProperty
+from bpy.props import EnumProperty, IntProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ... import api
 from ...scene.rig import examine, read_rig
-from ...skeleton import REQUIRED, in_words, nearest_axis
+from ...skeleton import REQUIRED, in_words, nearest_axis, other_side
 from ..shared import ReportingOperator, active_armature, required_armature
 
 NO_BONE = "(none)"
 
 
 @lru_cache(maxsize=4)  # Blender reads the items after the callback returns, so something must keep them alive.
-def _items(names: tuple[str, ...], active: str, optional: bool) -> list[tuple[str, str, str, str, int]]:
+def _items(names: tuple[str, ...], active: str) -> list[tuple[str, str, str, str, int]]:
     bones = [(name, name, "", "BONE_DATA", number) for number, name in enumerate(names, 1) if name != active]
     first = [(active, f"{active}  (active)", "", "RESTRICT_SELECT_OFF", names.index(active) + 1)] if active else []
-    return first + [(NO_BONE, NO_BONE, "The character has no such part", "X", 0)] * optional + bones
+    return first + [(NO_BONE, NO_BONE, "The character has no such part", "X", 0)] + bones
 
 
 def _bone_items(self: Any, context: bpy.types.Context | None) -> list[tuple[str, str, str, str, int]]:
     armature = active_armature(context or bpy.context)
     if armature is None:
-        return _items((), "", True)
+        return _items((), "")
     bones = armature.data.bones
-    return _items(tuple(bones.keys()), bones.active.name if bones.active else "", self.role not in REQUIRED)
+    return _items(tuple(bones.keys()), bones.active.name if bones.active else "")
 
 
 class DELSART_OT_choose_bone(ReportingOperator):
@@ -82,6 +82,56 @@ class DELSART_OT_turn_around(ReportingOperator):
     def run(self, context: bpy.types.Context) -> None:
         armature = required_armature(context)
         api.correct_rig(armature, facing=nearest_axis(-read_rig(armature).to_character[1, :3]))
+        _redraw(context)
+
+
+class DELSART_OT_swap_sides(ReportingOperator):
+    """Take a left hand for a right one and a right for a left. Use it if the fingers bend backward"""
+
+    bl_idname = "delsart.swap_sides"
+    bl_label = "Swap Side"
+
+    def run(self, context: bpy.types.Context) -> None:
+        armature = required_armature(context)
+        wrists = {other_side(role): bone for role, bone in examine(armature).bones.items() if role.endswith("Hand")}
+        api.correct_rig(armature, wrists)
+        _redraw(context)
+
+
+class DELSART_OT_set_reference_pose(ReportingOperator):
+    """Work from this pose in place of the rest pose. It is stood upright first, and the armature is not changed"""
+
+    bl_idname = "delsart.set_reference_pose"
+    bl_label = "Set Reference Pose"
+
+    if TYPE_CHECKING:
+        source: str
+        frame: int
+    else:
+        source: EnumProperty(
+            name="From",
+            items=[("pose", "Current Pose", "As it is posed now"), ("frame", "Frame", "What plays at a frame")],
+            options={"HIDDEN"},
+        )
+        frame: IntProperty(name="Frame", default=1)
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
+        self.frame = context.scene.frame_current
+        return context.window_manager.invoke_props_dialog(self) if self.source == "frame" else self.execute(context)
+
+    def run(self, context: bpy.types.Context) -> None:
+        api.set_reference_pose(required_armature(context), self.frame if self.source == "frame" else None)
+        _redraw(context)
+
+
+class DELSART_OT_reset_reference_pose(ReportingOperator):
+    """Go back to the rest pose or, if that does not stand, to a pose found in the motion"""
+
+    bl_idname = "delsart.reset_reference_pose"
+    bl_label = "Reset Reference Pose"
+
+    def run(self, context: bpy.types.Context) -> None:
+        api.reset_reference_pose(required_armature(context))
         _redraw(context)
 
 
@@ -145,6 +195,9 @@ OPERATORS = (
     DELSART_OT_choose_bone,
     DELSART_OT_accept_bones,
     DELSART_OT_turn_around,
+    DELSART_OT_swap_sides,
+    DELSART_OT_set_reference_pose,
+    DELSART_OT_reset_reference_pose,
     DELSART_OT_reset_rig,
     DELSART_OT_save_rig_preset,
     DELSART_OT_load_rig_preset,

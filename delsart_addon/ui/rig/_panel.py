@@ -9,7 +9,7 @@ import numpy as np
 
 from ...common import DelsartError, collect_warnings
 from ...scene.drive import undrivable
-from ...scene.rig import examine, read_corrections, read_rig
+from ...scene.rig import NEVER_STANDS, examine, read_corrections, read_rig
 from ...skeleton import (
     PARTS,
     REQUIRED,
@@ -18,6 +18,7 @@ from ...skeleton import (
     Corrections,
     arm_roles,
     in_words,
+    kind_in_words,
     leg_roles,
     nearest_axis,
     role_of,
@@ -54,8 +55,12 @@ class DELSART_PT_rig(CharacterPanel, bpy.types.Panel):
         stuck = {} if finding.refusal else _undrivable(armature, finding, second)
         _draw_undrivable(layout, context, finding, stuck)
         marks = {doubt.role: "QUESTION" for doubt in finding.doubts} | {role_of(joint): "LOCKED" for joint in stuck}
-        marks |= {role: "ERROR" for role in REQUIRED if role not in finding.bones}
-        for title, roles in _GROUPS.items():
+        marks |= {role: "ERROR" for role in REQUIRED if finding.refusal and role not in finding.bones}
+        _draw_reference(layout, context, finding, corrections)
+        # What a partial body has comes first.
+        for title, roles in sorted(
+            _GROUPS.items(), key=lambda group: not finding.refusal and finding.bones.keys().isdisjoint(group[1])
+        ):
             header, body = layout.panel(f"delsart_rig_{title}", default_closed=True)
             header.label(text=title)
             count = header.row()
@@ -72,17 +77,46 @@ class DELSART_PT_rig(CharacterPanel, bpy.types.Panel):
 def _draw_summary(
     layout: bpy.types.UILayout, context: bpy.types.Context, armature: bpy.types.Object, finding: Finding
 ) -> None:
-    if finding.refusal:
+    if finding.refusal == NEVER_STANDS:
+        paragraph(
+            layout, context, "Neither its rest pose nor any frame stands upright. Choose a reference pose.", "ERROR"
+        )
+        return
+    if finding.skeleton is None:
         paragraph(layout, context, f"Not a humanoid: {finding.refusal}.", "ERROR")
-        paragraph(layout, context, "If it is one, choose its bones below.", "BLANK1")
+        paragraph(layout, context, "If it is one, choose its bones or a reference pose below.", "BLANK1")
         if finding.bones.keys() >= set(REQUIRED):
             layout.operator("delsart.accept_bones")
         return
-    layout.label(text=f"Humanoid, {len(finding.bones)} bones in use", icon="CHECKMARK")
+    kind = kind_in_words(finding.skeleton).capitalize()
+    paragraph(layout, context, f"{kind}, {len(finding.bones)} bones in use", "CHECKMARK")
+    if not finding.bones.keys() >= {"leftUpperArm", "rightUpperArm"}:
+        if finding.bones.keys() & {"leftHand", "rightHand"}:
+            layout.operator("delsart.swap_sides", icon="ARROW_LEFTRIGHT")
+        if "head" not in finding.bones:
+            return
     forward = np.array(armature.matrix_world)[:3, :3] @ finding.to_character[1, :3]
     row = layout.split(factor=0.5)
     row.label(text=f"Faces {nearest_axis(forward)}", icon="ORIENTATION_GLOBAL")
     row.operator("delsart.turn_around", text="Reverse", icon="ARROW_LEFTRIGHT")
+
+
+def _draw_reference(
+    layout: bpy.types.UILayout, context: bpy.types.Context, finding: Finding, corrections: Corrections
+) -> None:
+    if finding.skeleton is not None and finding.skeleton.stand_ins:
+        return
+    wanted = bool(finding.refusal or finding.reference)
+    header, body = layout.panel(f"delsart_rig_reference_{wanted}", default_closed=not wanted)
+    header.label(text="Reference Pose")
+    if body is not None:
+        if not finding.refusal:
+            paragraph(body, context, f"From {finding.reference.source}" if finding.reference else "The rest pose")
+        row = body.row(align=True)
+        row.operator("delsart.set_reference_pose", text="Current Pose").source = "pose"
+        row.operator("delsart.set_reference_pose", text="Frame…").source = "frame"
+        if corrections.reference:
+            row.operator("delsart.reset_reference_pose", text="", icon="LOOP_BACK")
 
 
 @lru_cache(maxsize=1)
@@ -113,7 +147,7 @@ def _draw_role(layout: bpy.types.UILayout, role: str, finding: Finding, correcti
     split.label(text=f"{label.split()[0]} {finger.index(role) % 3 + 1}" if finger else label)
     row = split.row(align=True)
     row.alert = icon == "ERROR"
-    text = finding.bones.get(role, "Choose…" if role in REQUIRED else NO_BONE).rpartition(":")[2]
+    text = finding.bones.get(role, "Choose…" if icon == "ERROR" else NO_BONE).rpartition(":")[2]
     row.operator("delsart.choose_bone", text=text, translate=False, icon=icon).role = role  # type: ignore[arg-type]
     if role in corrections.bones:
         row.operator("delsart.reset_rig", text="", icon="LOOP_BACK").role = role

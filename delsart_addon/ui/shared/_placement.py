@@ -1,4 +1,4 @@
-"""Putting a new mannequin where it can be seen. In the start-up scene the 3D cursor is inside the cube."""
+"""Putting a new mannequin or hand where it can be seen. In the start-up scene the 3D cursor is inside the cube."""
 
 import bpy
 import numpy as np
