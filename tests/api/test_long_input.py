@@ -40,5 +40,7 @@ def test_a_long_number(api, mannequin):
     for options in ({"frame": NUMBER}, {"seed": NUMBER}, {"blend": ("anger", NUMBER)}, {"style": "style.toml"}):
         with pytest.raises(DelsartError, match="digits"):
             api.key_pose(mannequin, "fear", 2, **options)
+    with pytest.raises(DelsartError, match="target"):
+        api.key_pose(mannequin, "fear", 2, target=(NUMBER, 0, 0))
     with pytest.raises(DelsartError, match="digits"):
         api.write_beats("beats.json", [api.Beat(1, "fear", 2, (NUMBER, 0, 0))])

@@ -18,7 +18,7 @@ from ...common import (
 )
 
 COLUMNS = (
-    *("input", "output", "emotion", "strength", "target", "action", "beats", "motion", "takes", "side"),
+    *("input", "output", "emotion", "strength", "target", "action", "beats", "motion", "takes", "zero_hand", "side"),
     *("style", "seed", "idle", "clip", "armature", "rig", "reference"),
 )
 FILE_COLUMNS = ("input", "beats", "takes", "style", "rig")
@@ -41,6 +41,7 @@ class Job:
     beats: str = ""
     motion: str = ""
     takes: str = ""
+    zero_hand: str = ""
     side: str = ""
     style: str = ""
     seed: int | None = None

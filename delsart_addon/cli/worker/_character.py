@@ -75,7 +75,7 @@ class Character:
 
     def _animate(self, job: Job, source: bpy.types.Action | str | None) -> bpy.types.Action:
         armature, style, strength = self._armature, job.style or "delsarte", job.strength or 0
-        hands = _hand_model(job.takes) if job.takes else None
+        hands = _hand_model(job.takes, job.zero_hand or None) if job.takes else None
         if job.beats or job.idle or source:
             beats = api.read_beats(job.beats) if job.beats else [api.Beat(0, job.emotion, strength, job.target or None)]
             if job.beats and (job.target or (job.emotion and not job.motion)):
@@ -140,15 +140,15 @@ def _remove_actions_but(kept: set[bpy.types.Action]) -> None:
         bpy.data.actions.remove(action)
 
 
-def _hand_model(takes: str) -> api.HandModel:
-    model, warnings = _fitted(takes)
+def _hand_model(takes: str, zero_hand: str | None) -> api.HandModel:
+    model, warnings = _fitted(takes, zero_hand)
     for text in warnings:
         warn(text)
     return model
 
 
 @lru_cache(maxsize=8)
-def _fitted(takes: str) -> tuple[api.HandModel, list[str]]:
+def _fitted(takes: str, zero_hand: str | None) -> tuple[api.HandModel, list[str]]:
     with collect_warnings() as warnings:
         saved = takes.lower().endswith(MODEL_SUFFIX)
-        return api.load_hands(takes) if saved else api.fit_hands(api.load_takes(takes)), warnings
+        return api.load_hands(takes) if saved else api.fit_hands(api.load_takes(takes, zero_hand=zero_hand)), warnings

@@ -54,7 +54,7 @@ def target_points(target: Target, frames: Array, armature: bpy.types.Object, bon
 
 
 def _position(target: object) -> Array:
-    with suppress(TypeError, ValueError):
+    with suppress(TypeError, ValueError, OverflowError):
         position = np.array(re.split(r"[,;\s]+", target.strip()) if isinstance(target, str) else target, float)
         if position.shape == (3,) and np.isfinite(position).all():
             return position
