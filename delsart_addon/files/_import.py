@@ -1,6 +1,7 @@
 """Opening a character's file."""
 
 import os
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from urllib.parse import unquote
 import bpy
 from mathutils import Matrix
 
-from ..common import DelsartError, FilePath, collect_warnings, warn
+from ..common import DelsartError, FilePath, collect_warnings, read_text, warn, write_text
 from ..scene.curves import active_action, curves_of, data_path, read_points
 from ..scene.playback import whole_frames
 from ..scene.rig import examine, read_rig
@@ -110,16 +111,18 @@ def _open_fbx(path: Path, start: bytes) -> None:
 
 
 def _open_bvh(path: Path, start: bytes) -> None:
-    if b"HIERARCHY" not in start.upper():
+    if b"HIERARCHY" not in start.upper().replace(b"\0", b""):
         raise _not_a("BVH", path)
-    start_empty()
-    _load("import_anim.bvh", path, update_scene_fps=True)
-    _show_playing_clip()
-    if any(map(_lies_along_y, _armatures())):
-        warn(f"{path.name} has Z up, where BVH usually has Y. It was opened standing.")
+    with tempfile.TemporaryDirectory() as folder:
+        write_text(copy := Path(folder, path.name), read_text(path))  # Blender's importer reads only UTF-8.
         start_empty()
-        _load("import_anim.bvh", path, update_scene_fps=True, axis_forward="Y", axis_up="Z")
+        _load("import_anim.bvh", copy, update_scene_fps=True)
         _show_playing_clip()
+        if any(map(_lies_along_y, _armatures())):
+            warn(f"{path.name} has Z up, where BVH usually has Y. It was opened standing.")
+            start_empty()
+            _load("import_anim.bvh", copy, update_scene_fps=True, axis_forward="Y", axis_up="Z")
+            _show_playing_clip()
     for armature in _armatures():
         for bone in armature.data.bones:
             bone.use_deform = not bone.name.endswith("_slide")  # Our own files' carriers of a joint's position.
