@@ -8,12 +8,11 @@ from ...geometry import Array, invert_rigid, length, transform
 from ...motion import Motion
 from ..figure import Figure, both
 from ._contact import AIM, BODY, FREE, GRIP, TOGETHER, WORLD
-from ._measures import HEAD, LEFT_THIGH, RIGHT_THIGH, TRUNK, HandMeasures
+from ._measures import HEAD, HELD_OUT, LEFT_THIGH, RIGHT_THIGH, STILL, TOUCHING, TRUNK, HandMeasures
 from ._runs import lasting, shifted, stretches
 
-_TOUCHING = 0.045  # The body's outline is only this exact.
 _FLOOR = 0.1
-_STILL, _SLOW, _UNHURRIED = 0.045, 0.15, 0.45
+_SLOW, _UNHURRIED = 0.15, 0.45
 _BRIEF, _SHORT, _LONG = 0.12, 0.3, 0.9  # Seconds. The weaker a sign is, the longer it must last.
 _LONGEST_GAP, _NEARBY = 1.5, 0.14  # A hand that comes back so soon, and went no further, never left its work.
 
@@ -27,8 +26,11 @@ def find_kinds(figure: Figure, source: Motion, to_world: Array | None = None, pr
     # Each overrules those before it.
     kinds[rests] = WORLD
     kinds[_aims(seen, props)] = AIM
-    kinds[_hold_one_thing(seen, hangs, props)] = TOGETHER
-    kinds[_on_the_body(seen, hangs) & ~(rests & (seen.height < _FLOOR))] = BODY
+    on_the_body = _on_the_body(seen, hangs) & ~(rests & (seen.height < _FLOOR))
+    kinds[on_the_body] = BODY
+    # Two hands that each lie on something keep their distance too. But a rifle's butt is at the shoulder.
+    apart = on_the_body.any(1) & (rests | on_the_body).all(1) & (seen.arm[..., 1].max(1) < HELD_OUT)
+    kinds[_hold_one_thing(seen, hangs, props) & ~(apart | on_the_body.all(1))[:, None]] = TOGETHER
     kinds[_touch_each_other(seen)] = TOGETHER
     # A prop is taken up and put down where it lies.
     moment = max(round(_BRIEF * source.clock.rate), 1)
@@ -54,7 +56,7 @@ def _on_the_world(seen: HandMeasures, hangs: Array, to_world: Array | None) -> A
             seen.speed(each if space is None else transform(space[:, None], each))
             for each in (seen.palm, seen.shoulder)
         )
-        still |= palm < _STILL
+        still |= palm < STILL
         pinned |= (palm < _SLOW) & (palm < 0.3 * shoulder) & (shoulder > 0.015)
     # A rest pose is no contact, however still it is.
     spread = (length(seen.arm) > 0.93) & (seen.arm[..., 0] > 0.45) & (abs(seen.arm[..., 1]) < 0.3)
@@ -103,21 +105,21 @@ def _hold_one_thing(seen: HandMeasures, hangs: Array, props: Array) -> Array:
 
 def _touch_each_other(seen: HandMeasures) -> Array:
     """Clasped, clapping or round one grip; or a hand that rests on the other arm."""
-    resting = ((seen.to_other_arm < _TOUCHING) & (seen.speed_on(seen.figure.chest) < _SLOW)).any(1)
-    clasped, resting = (np.stack([each, each], 1) for each in (seen.between_hands < _TOUCHING / 2, resting))
+    resting = ((seen.to_other_arm < TOUCHING) & (seen.speed_on(seen.figure.chest) < _SLOW)).any(1)
+    clasped, resting = (np.stack([each, each], 1) for each in (seen.between_hands < TOUCHING / 2, resting))
     return lasting(clasped, seen.source, _BRIEF) | lasting(resting, seen.source, _SHORT)
 
 
 def _on_the_body(seen: HandMeasures, hangs: Array) -> Array:
     """Against the skin and going with it. An arm that only hangs by the thigh is free, unless it is in a pocket."""
     depths = seen.depths
-    touches = depths > -_TOUCHING
-    if not touches.any():
+    touches = depths > -TOUCHING
+    if not touches.any() and not seen.at_the_face.any():
         return touches[TRUNK]
     on_hips, on_chest = seen.speed_on("hips"), seen.speed_on(seen.figure.chest)
-    sunk = (depths[:HEAD].max(0) > 2 * seen.figure.girth.palm / seen.scale) & (on_hips < _STILL)
+    sunk = (depths[:HEAD].max(0) > 2 * seen.figure.girth.palm / seen.scale) & (on_hips < STILL)
     found = touches[:HEAD].any(0) & (~hangs | sunk) & (np.minimum(on_hips, on_chest) < _SLOW)
-    found |= touches[HEAD] & (seen.speed_on("head") < _UNHURRIED)
+    found |= seen.at_the_face & (seen.speed_on("head") < np.where(touches[HEAD], _UNHURRIED, _SLOW))
     for part, joint in ((LEFT_THIGH, "leftUpperLeg"), (RIGHT_THIGH, "rightUpperLeg")):
         if (in_lap := touches[part] & seen.lap[:, part - 1, None]).any():
             found |= in_lap & (seen.speed_on(joint) < 2 * _SLOW)

@@ -1,6 +1,6 @@
 """From the kinds of contact to what holds each hand in each frame, eased in and out."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -8,12 +8,11 @@ from ...geometry import Array, length, smoothstep
 from ...motion import Motion
 from ..figure import Figure
 from ._contact import BODY, FREE, GRIP, TOGETHER
-from ._measures import HEAD, HandMeasures
-from ._runs import distance_to, runs, shifted, stretches
+from ._measures import HEAD, HELD_OUT, STILL, TOUCHING, HandMeasures
+from ._runs import distance_to, lasting, runs, shifted, stretches
 
 _SLOWEST_EASE, _QUICKEST_EASE = 0.8, 0.3  # Seconds.
 _EASE_PATH = 0.6  # A hand that travels this far has eased all the way: its own movement hides the change.
-_HELD_OUT = 0.6
 _CLOSE = 0.13  # Joined hands this near the body go with it, or the body would bend into them.
 
 
@@ -25,6 +24,8 @@ class HeldHands:
     """`[T, 2, anchors]`, adding up to 1 at most."""
     grip: Array
     """`[T, 2]`: how far the fingers keep their own pose."""
+    propped: Array
+    """`[T, 2]`: how far each elbow rests on the world too."""
     slip: Array
     """`[T, 2, 3]`: the move that keeps a hand on the world while a changed stride carries the body elsewhere."""
 
@@ -37,11 +38,12 @@ class HeldHands:
         return self.weights[..., [each == anchor for each in self.anchors]].sum(-1)
 
     def __getitem__(self, frames: slice) -> "HeldHands":
-        return HeldHands(self.anchors, self.weights[frames], self.grip[frames], self.slip[frames])
+        return HeldHands(self.anchors, self.weights[frames], self.grip[frames], self.propped[frames], self.slip[frames])
 
     def loosened(self, amount: Array) -> "HeldHands":
         """Let go by `amount` `[T, 2]`."""
-        return replace(self, weights=self.weights * (1 - amount)[..., None], grip=self.grip * (1 - amount))
+        kept = 1 - amount
+        return HeldHands(self.anchors, self.weights * kept[..., None], self.grip * kept, self.propped * kept, self.slip)
 
 
 def hold_hands(
@@ -70,7 +72,16 @@ def hold_hands(
     for number, mask in enumerate(masks.values()):
         weights[..., number] = eased(mask) * moves
     weights /= np.maximum(weights.sum(-1, keepdims=True), 1)
-    return HeldHands(tuple(masks), weights, eased(kinds != FREE), _slip(seen, masks.get(None), travel))
+    propped = eased(_propped(seen, masks)) * moves
+    return HeldHands(tuple(masks), weights, eased(kinds != FREE), propped, _slip(seen, masks.get(None), travel))
+
+
+def _propped(seen: HandMeasures, masks: dict[str | None, Array]) -> Array:
+    """Whether each elbow is on a table: it is still, under a level forearm or under a hand that holds the head."""
+    level = abs(seen.elbow - seen.wrist)[..., 2] < 0.035 * seen.scale
+    bears = (masks.get(None, False) & level) | masks.get("head", False)
+    over_it = seen.lap.all(1, keepdims=True) | seen.tipped
+    return lasting(bears & over_it & (seen.arm[..., 1] < HELD_OUT) & (seen.speed(seen.elbow) < STILL), seen.source, 1.0)
 
 
 def _slip(seen: HandMeasures, on_the_world: Array | None, travel: Array | None) -> Array:
@@ -91,7 +102,7 @@ def _slip(seen: HandMeasures, on_the_world: Array | None, travel: Array | None) 
 def _anchored(seen: HandMeasures, kinds: Array, both_move: bool) -> dict[str | None, Array]:
     """The frames `[T, 2]` in which each anchor has each hand."""
     masks: dict[str | None, Array] = {None: (kinds != FREE) & (kinds != GRIP)}
-    period = seen.source.period
+    period, still = seen.source.period, seen.speed(seen.palm)
 
     def anchor(joint: str, places: Array, sides: list[int]) -> None:
         masks.setdefault(joint, np.zeros(kinds.shape, bool))[places[:, None], sides] = True
@@ -104,8 +115,9 @@ def _anchored(seen: HandMeasures, kinds: Array, both_move: bool) -> dict[str | N
     for places in stretches((kinds == TOGETHER).any(1), period):
         masks[None][places] = True
         depths = np.median(seen.depths[:, places].max(2), axis=1)
-        # A rifle's butt is at the shoulder, but it is aimed at the world.
-        if both_move and np.median(seen.arm[places, :, 1].max(1)) > _HELD_OUT:
+        # A rifle's butt is at the shoulder, but it is aimed at the world; and clasped hands may lie on a table.
+        lies = np.median(still[places]) < STILL and depths.max() < -TOUCHING
+        if both_move and (lies or np.median(seen.arm[places, :, 1].max(1)) > HELD_OUT):
             continue
         if not both_move or np.median(seen.to_other_arm[places].min(1) - seen.between_hands[places]) < -_CLOSE / 2:
             anchor(seen.figure.chest, places, [0, 1])

@@ -8,13 +8,16 @@ from functools import cached_property
 
 import numpy as np
 
-from ...geometry import Array, Z, across, dot, length, rotate, unit, unrotate
+from ...geometry import Array, Z, across, dot, length, unit, unrotate
 from ...motion import Motion
 from ..figure import MIRROR, Figure, Obstacles, arms_of, both
 from ._runs import shifted
 
 _USUAL_ARM = 0.63
 _GLANCE = 0.1  # Seconds over which a speed is taken: long enough to see past a capture's noise.
+TOUCHING = 0.045  # The body's outline is only this exact.
+STILL = 0.045
+HELD_OUT = 0.6  # How far forward an arm is, in arm lengths.
 TRUNK, LEFT_THIGH, RIGHT_THIGH, HEAD = range(4)
 
 
@@ -58,6 +61,11 @@ class HandMeasures:
         ) / self.scale
 
     @cached_property
+    def at_the_face(self) -> Array:
+        """A jaw or a cheek is outside the head's outline, but no free arm is folded so far."""
+        return self.depths[HEAD] > -TOUCHING * np.where(length(self.arm) < 0.55, 2.5, 1)
+
+    @cached_property
     def between_hands(self) -> Array:
         """`[T]`: the gap from each hand's skin to the other's."""
         gaps = [length(one[:, 0] - other[:, 1]) for one in (self.palm, self.wrist) for other in (self.palm, self.wrist)]
@@ -87,10 +95,14 @@ class HandMeasures:
         return thigh[..., 2] > -0.85
 
     @cached_property
+    def tipped(self) -> Array:
+        """`[T, 1]`: whether the trunk is well off upright."""
+        return self.pose.rotations[self.figure.chest][:, 2, 2:] < 0.9
+
+    @cached_property
     def leans(self) -> Array:
         """Whether the wrist is bent as under a weight, or the trunk is tipped over the arm."""
-        tipped = rotate(self.pose.rotations[self.figure.chest], Z)[:, 2:] < 0.9
-        return tipped | (dot(self.along, unit(self.wrist - self.elbow)) < 0.7)
+        return self.tipped | (dot(self.along, unit(self.wrist - self.elbow)) < 0.7)
 
     def joint_near(self, places: Array, sides: list[int]) -> str:
         """The joint that moves the skin which those hands are nearest to in those frames."""

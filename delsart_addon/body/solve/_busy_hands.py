@@ -1,5 +1,7 @@
 """Keeping busy hands at their work, and free ones out of each other. The arm gives way, then the trunk."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...geometry import (
@@ -42,6 +44,7 @@ from ._trunk import aim_head, shrug
 _AT_EASE, _STRETCHED, _FOLDED = 35 * DEGREE, 16 * DEGREE, 140 * DEGREE
 _MOST_ADDED_BEND = 50 * DEGREE  # More would break the wrist of a hand that keeps its turn.
 _SHOULDER_TAKES = 0.025
+_HEAD_IN_HAND = 0.6  # The share of its turn that a head gives up when an elbow on a table bears it.
 _CLAVICLE_GIVES, _CLAVICLE_MOST = 10 * DEGREE, 25 * DEGREE
 _ELBOW_SHOWS = 0.8  # Of the emotion's `elbows_out`, as a swivel about the held hand.
 _BETWEEN_HANDS = 0.035
@@ -90,9 +93,15 @@ def give_way(figure: Figure, plan: Plan, pose: Pose) -> Pose:
         for body, wrist in ((posed, goal), (base, were.wrist))
     )
     in_the_way = _share_past(deep, was_deep, -figure.girth.palm) * held.share_of(None)
+    moved = length(both(pose.positions, "UpperArm") * MIRROR - were.shoulder) + 1e-9
+    on_an_elbow = held.propped * (1 - _SHOULDER_TAKES * np.tanh(moved / _SHOULDER_TAKES) / moved)
     # A little over the greatest need, so that there is no kink where one takes over from another.
-    back = np.minimum((((too_far**4 + too_near**4) * smoothstep(share) ** 4 + in_the_way**4).sum(1)) ** 0.25, 1)
+    needs = np.hstack([too_far * smoothstep(share), too_near * smoothstep(share), in_the_way, on_an_elbow])
+    back = np.minimum((needs**4).sum(1) ** 0.25, 1)
     if back.any():
+        if plan.head is not None and "head" in held.anchors:
+            borne = _HEAD_IN_HAND * (held.propped * held.share_of("head")).max(1)
+            plan = replace(plan, head=slerp(plan.head, base.rotations["head"], borne))
         pose = aim_head(figure, plan, _trunk_toward(figure, pose, base, back))
         shrug(figure, pose, base, plan.clavicles * (1 - back)[:, None, None])
         goal = _goals(held, base, pose, were)[0]
@@ -170,12 +179,12 @@ def held_arms(figure: Figure, plan: Plan, pose: Pose, free: Arms, curl: Array) -
     hinge = unit(limb.hinge + (rotate(chest, arm_as_posed(figure, were).hinge) - limb.hinge) * share[..., None])
     sideways = cross(hinge, unit(goal - free.shoulder))
     # Folded arms lie on each other.
-    out = _ELBOW_SHOWS * plan.posture["elbows_out"] * (share - held.share_of(figure.chest))
+    out = _ELBOW_SHOWS * plan.posture["elbows_out"] * (share - held.share_of(figure.chest)) * (1 - held.propped)
 
     def swivelled(_: Array, swivel: Array) -> Arms:
         angle = (out + swivel * share)[..., None]
         arms = _reached(free, limb, goal, hinge * np.cos(angle) + sideways * np.sin(angle))
-        return Arms(**vars(arms) | {"hand": slerp(arms.hand, hand, share)})
+        return replace(arms, hand=slerp(arms.hand, hand, share))
 
     probes = Probes(figure, curl)
     allowed = np.maximum(probes.overlap(Obstacles(figure, base), were)[0] + CUSHION / 2, 0)

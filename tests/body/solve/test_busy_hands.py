@@ -104,3 +104,8 @@ def test_free_hands_do_not_pass_through_each_other(emotion):
         return np.diff((both(pose.positions, "Hand") + 1.5 * BODY.hand_length * along)[..., 0])[:, 0]
 
     assert (gap(pose) > np.minimum(gap(source.pose), 0.06) - 0.02).all() and roughness(pose) < 0.01
+
+
+def test_clasped_hands_that_lie_still_stay_on_their_table():
+    source = clip((-0.08, 0.26, 1.33), (0.08, 0.26, 1.33))
+    assert moved(layer(source, "sadness"), source).max() < 1e-3
