@@ -28,6 +28,7 @@ def perform(
     hands: HandModel | None = None,
     tolerance: float | None = None,
     name: str | None = None,
+    life: float = 1.0,
     progress: Callable[[float], object] | None = None,
 ) -> bpy.types.Action:
     """Bake beats into a new action and leave it playing. It replaces an unedited earlier result of the same `name`.
@@ -35,6 +36,8 @@ def perform(
     `source` is an action or its name, "NLA" for all that plays now, or None to act on the spot, where `seed` varies
     the idling and `loop` closes it. Over a source, `full_arms` gives the arms the emotion's attitude. `tolerance`
     reduces keys, in degrees. `progress` is told the share done, and may raise to cancel.
+
+    On the spot, `life` from 0 to 2 scales what a held pose does between beats. 0 is a still hold.
     """
     options = PerformOptions(
         source=source,
@@ -47,6 +50,7 @@ def perform(
         hands=hands,
         tolerance=tolerance,
         name=name,
+        life=life,
     )
     return Performance(armature, beats, options).bake(progress)
 

@@ -11,10 +11,13 @@ from ..body.beats import Beat
 from ..body.plan import Cue, Direction, TargetPath, watched_frames
 from ..body.style import load_style
 from ..geometry import Array, transform
-from ..hands import starter
+from ..hands import FINGERS, HandModel, starter
+from ..common import FULL_STRENGTH
+from ..body.cues import HandMotion, held_and_stroke
+from dataclasses import replace
 from ..scene.playback import frame_rate
 from ..scene.sampling import Target, find_target, target_points
-from ..skeleton import checked_parts
+from ..skeleton import SIDES, checked_parts
 from ._hand_store import stored_model
 from ._options import PerformOptions
 
@@ -29,13 +32,29 @@ def direct(
     starts = [beat.frame / rate for beat in beats]
     durations = [style.arrival(beat.emotion) if beat.transition is None else beat.transition / rate for beat in beats]
     watched = watched_frames(frames / rate, starts, durations, max(3 * style.acting.reaction, _LOOK_AHEAD))
-    paths = _paths(armature, [(beat.target, beat.bone) for beat in beats], watched, frames, to_world)
-    cues = [
-        Cue(start, duration, beat.emotion, beat.strength, path)
-        for beat, start, duration, path in zip(beats, starts, durations, paths, strict=True)
-    ]
+    sights = [*((beat.target, beat.bone) for beat in beats), *((beat.look, beat.look_bone) for beat in beats)]
+    paths = _paths(armature, sights, watched * 2, frames, to_world)
     # The starter's emotions are made from the cells of a style, so for posed fingers those serve directly.
     hands = options.hands or stored_model(bpy.context.scene)
+    cues = [
+        Cue(
+            start,
+            duration,
+            beat.emotion,
+            beat.strength,
+            target,
+            look,
+            beat.blend,
+            *held_and_stroke(style, beat.gesture),
+            bool(beat.mirror),
+            None if beat.parts is None else frozenset(beat.parts),
+        )
+        for beat, start, duration, target, look in zip(beats, starts, durations, paths, paths[len(beats) :], strict=False)
+    ]
+    for number, beat in enumerate(beats):
+        if beat.hand_motion:
+            motions = _hand_motions(hands or starter(), beat.hand_motion, cues[number], rate)
+            cues[number] = replace(cues[number], hand_motions=motions)
     return Direction(
         cues,
         style,
@@ -44,7 +63,22 @@ def direct(
         finger_pose=None if hands is None else partial(hands.carry, fps=rate),
         seed=options.seed,
         full_arms=options.full_arms,
+        life=options.life,
+        synergies=(hands or starter()).space.basis[:, FINGERS],
     )
+
+
+def _hand_motions(model: HandModel, name: str, cue: Cue, rate: float) -> tuple[HandMotion, ...]:
+    weights: dict[str, float] = defaultdict(float)
+    for emotion, share in cue.feeling.shares:
+        weights[emotion] += share * cue.strength / FULL_STRENGTH
+    named = [i for i, side in enumerate(SIDES) if cue.parts is not None and cue.changes(f"{side}_hand")]
+    motions = []
+    for side in named or [int(not cue.mirror)]:
+        blend = model.blend(name, weights, SIDES[side])
+        angles = blend.at(np.linspace(0, 1, int(blend.seconds * rate) + 2))[:, FINGERS]
+        motions.append(HandMotion(side, angles, blend.seconds))
+    return tuple(motions)
 
 
 def _paths(

@@ -10,6 +10,7 @@ from ..hands import HandModel
 from ..skeleton import checked_parts
 
 WHAT_PLAYS = "NLA"
+MOST_LIFE = 2.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,12 +27,14 @@ class PerformOptions:
     hands: HandModel | None = None
     tolerance: float | None = None
     name: str | None = None
+    life: float = 1.0
 
     def __post_init__(self) -> None:
         if not isinstance(self.hands, HandModel | None):
             raise DelsartError(f"The hands must be a hand model, as from fit_hands or load_hands, not {self.hands!r}.")
         checked = {
             "parts": checked_parts(self.parts),
+            "life": checked_number("Life", self.life, 0, MOST_LIFE),
             "seed": checked_whole("The seed", self.seed, 0, MAX_SEED),
             "tolerance": checked_number("The tolerance", self.tolerance, 0, 45) if self.tolerance else None,
         }

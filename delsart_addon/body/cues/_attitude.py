@@ -1,33 +1,16 @@
 """The pose that a feeling is held in: a posture that follows strength, and a gesture that is taken whole."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
 from ...common import EMOTIONS
 from ..figure import Figure, touches_in
-from ..style import ARM_COLUMNS, UNFELT, Gesture, Posture, Style
+from ..style import ARM_COLUMNS, Gesture, Posture, Style
+from ._cue import Cue, Feeling
 
-
-@dataclass(frozen=True, kw_only=True)
-class Feeling:
-    emotion: str
-    strength: float
-    blend: tuple[str, float] | None = None
-    """A second emotion and its share."""
-    gesture: str | None = None
-    """A gesture or a stroke, by name. With None the style chooses."""
-    mirror: bool = False
-
-    @property
-    def shares(self) -> list[tuple[str, float]]:
-        return [(self.emotion, 1 - self.blend[1]), self.blend] if self.blend else [(self.emotion, 1.0)]
-
-    @property
-    def leading(self) -> str:
-        """The emotion that gestures and lives. Below the least strength that shows, that is neutral."""
-        return max(self.shares, key=lambda each: each[1])[0] if self.strength >= UNFELT else "neutral"
+_KEPT_IN_A_LOOK = 0.25  # Of the way that an emotion turns the head from what it sees.
 
 
 def can_make(figure: Figure, gesture: Gesture) -> bool:
@@ -36,19 +19,30 @@ def can_make(figure: Figure, gesture: Gesture) -> bool:
 
 def chosen_gesture(figure: Figure, style: Style, feeling: Feeling, seed: int | None) -> str | None:
     """The gesture that is held, or None for the arms' own cells. A seed picks among those that suit."""
-    if feeling.gesture and not style.gesture(feeling.gesture).timing:
-        return style.gesture_name(feeling.gesture)
-    emotion = max(feeling.shares, key=lambda each: each[1])[0]
-    below = style.emotions[emotion].gestures_below
+    if feeling.gesture:
+        return feeling.gesture
+    below = style.emotions[feeling.strongest].gestures_below
     if not below or (feeling.strength >= below and not seed):
         return None
-    names = style.suiting(feeling.leading, feeling.strength)
-    if seed:
-        # One order for all strengths, so that a character keeps its habit while the feeling grows.
-        every = list(style.emotions[feeling.leading].gestures)
-        order = np.random.default_rng([seed, EMOTIONS.index(feeling.leading)]).permutation(len(every))
-        names.sort(key=lambda name: order[every.index(name)])
-    return next((name for name in names if can_make(figure, style.gestures[name])), None if not names else "hanging")
+    names = in_order_of_habit(style, feeling, style.suiting(feeling.leading, feeling.strength), seed)
+    return next((name for name in names if can_make(figure, style.gestures[name])), "hanging" if names else None)
+
+
+def in_order_of_habit(style: Style, feeling: Feeling, names: list[str], seed: int | None) -> list[str]:
+    """A seed has one order for all strengths, so that a character keeps its habit while the feeling grows."""
+    if not seed:
+        return names
+    every = list(style.emotions[feeling.leading].gestures)
+    order = np.random.default_rng([seed, EMOTIONS.index(feeling.leading)]).permutation(len(every))
+    return sorted(names, key=lambda name: order[every.index(name)])
+
+
+def held_and_stroke(style: Style, name: str | None) -> tuple[str | None, str | None]:
+    """A gesture's name as it was typed, in whichever place it belongs."""
+    if name is None:
+        return None, None
+    name = style.gesture_name(name)
+    return (None, name) if style.gestures[name].timing else (name, None)
 
 
 def attitude(
@@ -64,7 +58,7 @@ def attitude(
     posture = Posture(np.sum([share * one.values for one, share in each], 0))
     if gesture:
         posture = style.with_gesture(posture, style.gestures[gesture], seed)
-    elif feeling.blend and style.emotions[feeling.leading].gestures_below:  # Half of two gestures is none.
+    elif feeling.blend and style.emotions[feeling.strongest].gestures_below:  # Half of two gestures is none.
         posture.values[:, ARM_COLUMNS] = max(each, key=lambda one: one[1])[0].values[:, ARM_COLUMNS]
     return posture.mirrored() if feeling.mirror else posture
 
@@ -73,10 +67,30 @@ def still_attitude(
     figure: Figure, style: Style, feeling: Feeling, has_target: bool, cells: Mapping[str, str] | None, seed: int | None
 ) -> Posture:
     """A stroke is shown at its height. Arms that `cells` holds in a cell take a gesture only by name."""
-    named = style.gesture(feeling.gesture) if feeling.gesture else None
-    chooses = "arms" not in (cells or {}) or (named and not named.timing)
-    gesture = chosen_gesture(figure, style, feeling, seed) if chooses else None
-    posture = attitude(style, feeling, gesture, has_target, cells, seed)
-    if named and named.timing:
-        return Posture((named.mirrored if feeling.mirror else named).applied(posture.values))
+    held, stroke = held_and_stroke(style, feeling.gesture)
+    if held or "arms" not in (cells or {}):
+        held = chosen_gesture(figure, style, replace(feeling, gesture=held), seed)
+    posture = attitude(style, feeling, held, has_target, cells, seed)
+    if stroke:
+        made = style.gestures[stroke].mirrored if feeling.mirror else style.gestures[stroke]
+        return Posture(made.applied(posture.values))
+    return posture
+
+
+def attitude_of(style: Style, cue: Cue) -> Posture:
+    """For a cue whose gesture has been chosen."""
+    return _looking(attitude(style, cue.feeling, cue.gesture, cue.target is not None), cue)
+
+
+def carriage_of(style: Style, cue: Cue) -> Posture:
+    """What a cue does to motion that it is layered over."""
+    each = [share * style.carriage(name, cue.strength, cue.target is not None).values for name, share in cue.feeling.shares]
+    carriage = Posture(np.sum(each, 0) + (style.gestures[cue.gesture].added if cue.gesture else 0))
+    return _looking(carriage.mirrored() if cue.mirror else carriage, cue)
+
+
+def _looking(posture: Posture, cue: Cue) -> Posture:
+    if cue.look is not None:
+        posture["pitch"] *= _KEPT_IN_A_LOOK
+        posture["turn"] *= _KEPT_IN_A_LOOK
     return posture

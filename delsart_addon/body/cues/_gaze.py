@@ -10,7 +10,8 @@ from ...motion import Motion
 from ..style import Acting
 from ._line_of_sight import MOST_TURN, bearing_of, rise_of, within_reach, wrapped
 from ._target_path import TargetPath
-from ._transitions import Cue, follow
+from ._cue import Cue
+from ._transitions import follow
 
 _LOST_BY = 175 * DEGREE
 
@@ -36,6 +37,16 @@ def gaze(
             return np.zeros((1, 3))
         return partial(motion.averaged_during, partial(sight, target), acting.reaction)
 
-    followed = follow(times, cues, [sight_of(cue.target) for cue in cues])
+    followed = follow(times, cues, [sight_of(cue.watched) for cue in cues])
     followed *= follow(times, cues, [np.full((1, 1), amount) for amount in attention])
     return followed[:, 0], followed[:, 1], followed[:, 2]
+
+
+def pointed_at(times: Array, cues: Sequence[Cue], ahead: Array) -> Array:
+    """`[T, 3]`: each cue's target, or else what it looks at, or else the point `ahead` `[T, 3]`."""
+
+    def path(cue: Cue) -> Callable[[slice], Array]:
+        aim = cue.look if cue.target is None else cue.target
+        return (ahead if aim is None else aim).__getitem__
+
+    return follow(times, cues, [path(cue) for cue in cues])

@@ -8,7 +8,7 @@ import numpy as np
 from ...common import EMOTIONS, FULL_STRENGTH
 from ...geometry import Array, smoothstep
 from ..style import FIELDS, Acting, Posture, per_column
-from ._target_path import TargetPath
+from ._cue import Cue
 
 # Succession: the share of a transition at which each field sets off. Each then takes `_SPAN` of it.
 _SETS_OFF = {"torso": 0.0, "legs": 0.0, "head": 0.05, "carriage": 0.1, "arms": 0.1, "hands": 0.2}
@@ -18,23 +18,6 @@ _STARTS = per_column([_OWN_START.get(name, _SETS_OFF[field.region]) for name, fi
 # Retroaction: trunk and head first give a little the other way.
 _RECOIL = per_column([name in ("pitch", "neck", "bend", "swell", "lean") for name in FIELDS])
 _RECOIL_SPAN = 0.36
-
-
-@dataclass(frozen=True, eq=False)
-class Cue:
-    """A beat as the solver takes it."""
-
-    start: float
-    duration: float
-    emotion: str
-    strength: float
-    target: Array | TargetPath | None = None
-    """`[T, 3]`, in the frame of the pose."""
-
-    @property
-    def feeling(self) -> float:
-        """From 0, for a beat that leaves motion as it was, to 1 at a strength of 1 and over."""
-        return min(self.strength, 1.0) * (self.emotion != "neutral")
 
 
 def hump(share: Array) -> Array:
@@ -72,12 +55,19 @@ def follow(
     return result
 
 
+def follow_number(times: Array, cues: Sequence[Cue], number_of: Callable[[Cue], float]) -> Array:
+    """`[T]`."""
+    return follow(times, cues, [np.full((1, 1), float(number_of(cue))) for cue in cues])[:, 0]
+
+
 def follow_postures(times: Array, cues: Sequence[Cue], postures: Sequence[Posture], acting: Acting) -> Posture:
     return Posture(follow(times, cues, [posture.values for posture in postures], _STARTS, acting.recoil * _RECOIL))
 
 
 def emotion_weights(times: Array, cues: Sequence[Cue]) -> Array:
     """`[T, 9]`: how much of each emotion has reached the fingers."""
-    each = np.eye(len(EMOTIONS))
-    weights = [each[None, EMOTIONS.index(cue.emotion)] * cue.strength / FULL_STRENGTH for cue in cues]
-    return follow(times, cues, weights, _SETS_OFF["hands"])
+    weights = np.zeros((len(cues), 1, len(EMOTIONS)))
+    for own, cue in zip(weights, cues, strict=True):
+        for name, share in cue.feeling.shares:
+            own[0, EMOTIONS.index(name)] += share * cue.strength / FULL_STRENGTH
+    return follow(times, cues, list(weights), _SETS_OFF["hands"])

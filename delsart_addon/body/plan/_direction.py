@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...geometry import Array
-from ..cues import Cue, emotion_weights
+from ..cues import Cue, attitude_of, cues_of, emotion_weights, hand_motions_of, in_their_parts
+from ...skeleton import SIDES
+from ._plan import HandMotions
 from ..style import Posture, Style, cell_fingers
 
 Transfer = Callable[[Array, Array], Array]
@@ -24,14 +26,24 @@ class Direction:
     """For fingers that are posed. With None they take the style's cells."""
     seed: int = 0
     full_arms: bool = False
+    life: float = 1.0
+    synergies: Array | None = None
+    """`[K, 21]`: the ways in which a hand model's fingers move most."""
 
-    def postures(self) -> list[Posture]:
-        return [self.style.posture(cue.emotion, cue.strength, cue.target is not None) for cue in self.cues]
+    def postures(self, cues: Sequence[Cue]) -> list[Posture]:
+        """For cues whose gestures have been chosen."""
+        return in_their_parts(cues, [attitude_of(self.style, cue) for cue in cues], self.style.posture("neutral", 0))
+
+    def finger_weights(self, times: Array, side: str) -> Array:
+        return emotion_weights(times, cues_of(self.cues, f"{side}_hand"))
 
     def posed_fingers(self, times: Array) -> Array | None:
         """`[T, 2, 21]`: a limp hand with the emotions of the hand model, if there is one."""
         if self.finger_pose is None:
             return None
-        weights = emotion_weights(times, self.cues)
-        limp = cell_fingers(self.style.posture("neutral", 0))[0]
-        return np.stack([self.finger_pose(np.tile(hand, (len(weights), 1)), weights) for hand in limp], 1)
+        limp = np.tile(cell_fingers(self.style.posture("neutral", 0)), (len(times), 1, 1))
+        return np.stack([self.finger_pose(limp[:, i], self.finger_weights(times, s)) for i, s in enumerate(SIDES)], 1)
+
+    def hand_motions(self, times: Array, loops: bool) -> HandMotions | None:
+        played = hand_motions_of(self.cues, times, loops)
+        return played and HandMotions(*played)

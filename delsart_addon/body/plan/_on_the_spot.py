@@ -5,59 +5,138 @@ from dataclasses import replace
 import numpy as np
 
 from ...common import DelsartError
-from ...geometry import DEGREE, Array
-from ...motion import Motion
-from ...skeleton import PARTS
-from ..cues import facing_of, follow, follow_postures, gaze, look
-from ..figure import Figure
+from ...geometry import DEGREE, Array, Z, about, rotate, smoothstep
+from ...motion import Motion, at_phase
+from ...skeleton import PARTS, Pose
+from ..cues import Cue, cues_of, facing_of, follow_number, follow_postures, gaze, look, pointed_at, strokes_of
+from ..figure import OUTWARD, Figure, both
+from ..life import Hold, add_breath, add_drift, add_follow_through, phrased
 from ..style import Acting, Posture, free_reach
 from ._direction import Direction
-from ._life import add_life
 from ._plan import Plan, Underlay
-from ._stance import stance
+from ._stance import Footing, stance
 from ._standing import plan_standing
 from ._steps import Steps
 
 _BRISK_SWEEP = 0.14  # Radians round the body in the time that a hand trails its arm.
 _SETTLING = 0.3  # Seconds from the last footfall until the weight is at rest.
+_FAR_AHEAD = np.array([0.0, 20, 0])
+_SWAY = 0.6  # Of a shift of weight, when the feet are the user's.
 
 
 def plan_on_the_spot(figure: Figure, direction: Direction, under: Motion) -> Plan:
     """`under` gives the clock, whether to loop, and the parts that are left out. Its root motion is taken out."""
-    times, acting = under.clock.times, direction.style.acting
+    times, style, acting = under.clock.times, direction.style, direction.style.acting
     direction = _closed(figure, direction, times) if under.loops else direction
-    cues, postures = direction.cues, direction.postures()
-    posture = follow_postures(times, cues, postures, acting)
-    _oppose(posture, follow_postures(times - acting.hand_trail, cues, postures, acting), acting)
-    breath = follow(times, cues, [np.full((1, 1), direction.style.breath(cue.emotion)) for cue in cues])
-    add_life(posture, times, breath[:, 0], direction.seed, under.loops, acting)
-    if "legs" in direction.parts:
-        footing = Steps(figure, times, cues, postures, acting, follows=not under.loops).walk(posture)
+    cues, stands = direction.cues, "legs" in direction.parts
+    posture = _postures_over_time(figure, direction, under)
+    fidgets = _add_life(posture, direction, under)
+    if stands:
+        footing, sway = _steps(figure, direction, times, under.loops).walk(posture), None
     else:
-        posture["weight"] = posture["hips_turn"] = 0
+        sway = _sway(posture, direction, under)
         footing = stance(figure, posture, facing_of(under.in_place.rotations["hips"]))
-    bearing, rise, _ = gaze(under, cues, [1.0] * len(cues), figure.eyes, footing.facing, acting)
+    looseness = follow_number(times, cues, lambda cue: style.emotions[cue.feeling.leading].life.follow_through)
+    add_follow_through(posture, _pelvis_path(posture, footing) * stands, footing.facing * stands, under, looseness)
+    eyes = figure.eyes if stands else under.in_place.positions["head"]
+    bearing, rise, _ = gaze(under, cues, [1.0] * len(cues), eyes, footing.facing, acting)
     look(posture, bearing, rise, acting)
-    underlay = Underlay(under.in_place) if len(direction.parts) < len(PARTS) else None
-    return plan_standing(figure, posture, footing, acting, direction.parts, underlay, direction.posed_fingers(times))
+    underlay = Underlay(under.in_place, sway=sway) if len(direction.parts) < len(PARTS) else None
+    aim = None
+    if posture["aim"].any():
+        aim = pointed_at(times, cues, eyes + rotate(about(Z, footing.facing), _FAR_AHEAD))
+    fingers = direction.posed_fingers(times)
+    plan = plan_standing(figure, posture, footing, acting, direction.parts, underlay, fingers, aim, fidgets)
+    return replace(plan, hand_motions=direction.hand_motions(times, under.loops))
+
+
+def _postures_over_time(figure: Figure, direction: Direction, under: Motion) -> Posture:
+    times, style = under.clock.times, direction.style
+    phrases = phrased(figure, style, direction.cues, under, direction.seed, direction.life)
+    postures = direction.postures(phrases)
+    if under.loops:
+        postures[-1] = postures[0]
+    posture = follow_postures(times, phrases, postures, style.acting)
+    for stroke, during, amount in strokes_of(direction.cues, style, times, under.loops):
+        posture.values[during] = stroke.applied(posture.values[during], amount)
+    _oppose(posture, under, style.acting)
+    return posture
+
+
+def _add_life(posture: Posture, direction: Direction, under: Motion) -> Array | None:
+    """Returns what the fingers add."""
+    style, life = direction.style, direction.life
+    if not life:
+        return None
+    hold = Hold(under, style, direction.seed, life, direction.synergies)
+    hold.plan(direction.cues)
+    hold.add_to(posture)
+    add_drift(posture, under, style.acting.drift * life, direction.seed)
+    add_breath(posture, under, direction.cues, style, np.sqrt(life), direction.seed)
+    return hold.fingers
+
+
+def _steps(figure: Figure, direction: Direction, times: Array, loops: bool) -> Steps:
+    cues, style = cues_of(direction.cues, "legs"), direction.style
+    postures = direction.postures([replace(cue, parts=None) for cue in cues])
+    if loops:
+        postures[-1] = postures[0]
+    return Steps(figure, times, cues, postures, style.acting, loops, style.posture("neutral", 0))
+
+
+def _pelvis_path(posture: Posture, footing: Footing) -> Array:
+    share = 0.5 + 0.5 * np.clip(posture["weight"] + footing.shift, -1, 1)[:, None] * OUTWARD
+    return (footing.place * share[..., None]).sum(1) * (1, 1, 0)
+
+
+def _sway(posture: Posture, direction: Direction, under: Motion) -> Array | None:
+    """With the legs left out, a pelvis that would be frozen takes a little of the weight's shifts. See `Underlay`."""
+    pose, acting = under.in_place, direction.style.acting
+    size = _SWAY * min(direction.life, 1) * ("torso" in direction.parts and _is_still(pose))
+    weight, turn = size * posture["weight"], size * posture["hips_turn"]
+    posture["weight"] = posture["hips_turn"] = 0
+    if not size:
+        return None
+    hips, feet = both(pose.positions, "UpperLeg"), both(pose.positions, "Foot")
+    standing = smoothstep((hips - feet)[..., 2].max(1), 0.62, 0.8)  # A seated pelvis rocks, and stays on its chair.
+    roll = -acting.hip_drop * DEGREE * weight * (0.25 + 0.35 * standing)
+    posture["side"] -= acting.counter_tilt * roll
+    none = np.zeros(len(weight))
+    sway = np.stack([[0.08 * weight * standing, none, none], [none, roll, -turn * standing]]).transpose(2, 0, 1)
+    return rotate(about(Z, facing_of(pose.rotations["hips"]))[:, None], sway)
+
+
+def _is_still(pose: Pose) -> bool:
+    legs = [pose.rotations["hips"], both(pose.positions, "UpperLeg"), both(pose.positions, "Foot")]
+    return all(np.ptp(each, axis=0).max() < 1e-5 for each in legs)
 
 
 def _closed(figure: Figure, direction: Direction, times: Array) -> Direction:
     """With a last cue that brings the character back to the first in time for the end."""
     opening = (direction.cues[0], *(cue for cue in direction.cues[1:] if cue.start <= times[0]))[-1]
+    opening = replace(opening, start=max(opening.start, times[0]))
     later = [cue for cue in direction.cues[1:] if times[0] < cue.start < times[-1]]
     if not later:
         return replace(direction, cues=[opening])
     duration, acting = direction.style.arrival(opening.emotion), direction.style.acting
     for start in np.arange(times[-1] - duration - acting.hand_trail, later[-1].start, -0.2):
-        closed = replace(direction, cues=[opening, *later, replace(opening, start=start, duration=duration)])
-        if Steps(figure, times, closed.cues, closed.postures(), acting, follows=False).end + _SETTLING <= times[-1]:
+        closed = replace(direction, cues=[opening, *later, _returning(opening, start, duration)])
+        if _steps(figure, closed, times, loops=True).end + _SETTLING <= times[-1]:
             return closed
     raise DelsartError("The loop has no time to return to its first beat. Add frames after the last beat.")
 
 
-def _oppose(posture: Posture, earlier: Posture, acting: Acting) -> None:
+def _returning(opening: Cue, start: float, duration: float) -> Cue:
+    return replace(opening, start=start, duration=duration, stroke=None, hand_motions=(), parts=None)
+
+
+def _oppose(posture: Posture, motion: Motion, acting: Acting) -> None:
     """The head moves against a rising arm, and each hand trails its arm and swings wide of the body."""
+    if len(posture) < 2:
+        return
+    earlier, places = Posture(posture.values.copy()), np.arange(len(posture)) - acting.hand_trail * motion.clock.rate
+    places = places % motion.period if motion.loops else np.maximum(places, 0)
+    earlier["wrist"] = at_phase(posture["wrist"].reshape(-1, 6), places / (len(posture) - 1)).reshape(-1, 2, 3)
     out, _, up = np.moveaxis(np.tanh(3 * (free_reach(posture) - free_reach(earlier))), -1, 0)
     posture["pitch"] -= acting.opposition * DEGREE * up.mean(1)
     sweep = posture["wrist"][..., 0] - earlier["wrist"][..., 0]

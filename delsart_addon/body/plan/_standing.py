@@ -21,8 +21,9 @@ def plan_standing(
     underlay: Underlay | None = None,
     fingers: Array | None = None,
     aim: Array | None = None,
+    fidgets: Array | None = None,
 ) -> Plan:
-    """`fingers` `[T, 2, 21]` replaces the posture's own. `aim` `[T, 3]` is what an arm may point at."""
+    """`fingers`, `aim` and `fidgets` are as in `PosedArms`."""
     posture = Posture(posture.values.copy())
     # The hip that bears no weight drops, and the shoulders answer it.
     roll = -acting.hip_drop * DEGREE * posture["weight"]
@@ -38,7 +39,7 @@ def plan_standing(
         clavicle_angles(posture),
         parts,
         footing,
-        posed_arms=PosedArms(posture, fingers, aim=aim),
+        posed_arms=PosedArms(posture, fingers, aim=aim, fidgets=fidgets),
         underlay=underlay if shows_through else None,
     )
 

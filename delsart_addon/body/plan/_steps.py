@@ -16,7 +16,9 @@ _QUICKEST, _SLOWEST = 0.36, 0.46  # Seconds for one step.
 _UNLOADING = 0.14  # Seconds for the weight to leave a foot.
 _MOST_TURN = 65 * DEGREE  # In one pair of steps.
 _FOLLOWS_AT = 60 * DEGREE  # A target that strays this far makes the feet come round.
-_NEAR_ENOUGH, _TURNED_ENOUGH = 0.035, 10 * DEGREE
+_NEAR_ENOUGH, _TURNED_ENOUGH = 0.09, 22 * DEGREE
+_MILD = 2.25  # Under this strength a feeling has no stance of its own.
+_SWAY = 0.5  # A step is over before the weight has come above the other foot.
 _CLEAR_AT = 0.13  # The share of a step that the foot takes to leave the floor.
 
 
@@ -39,10 +41,14 @@ class Steps:
         cues: Sequence[Cue],
         postures: Sequence[Posture],
         acting: Acting,
-        follows: bool,
+        loops: bool,
+        neutral: Posture,
     ) -> None:
         self._figure, self._times, self._acting = figure, times, acting
         self._steps: list[_Step] = []
+        # All mild feelings share one stance, so they change by a shift of weight.
+        home = postures[0] if _is_mild(cues[0]) else neutral
+        postures = [_standing_as(home, each) if _is_mild(c) else each for c, each in zip(cues, postures, strict=True)]
         self._posture, self._facing = postures[0], self._bearing(cues[0], times[0])
         self._first_facing, self._first_feet = self._facing, self._feet_of(self._posture, self._facing)
         self._feet = self._first_feet.copy()
@@ -51,8 +57,8 @@ class Steps:
         ends = [cue.start for cue in cues[1:]] + [np.inf]
         for number, (cue, posture, end) in enumerate(zip(cues, postures, ends, strict=True)):
             if number and self.end < end:  # Feet that are still busy go straight on to the next stance.
-                self._move(posture, cue, cue.start)
-            for moment in self._strayings(cue, end) if follows else ():
+                self._move(posture, cue, cue.start, exactly=loops and end == np.inf)
+            for moment in () if loops else self._strayings(cue, end):
                 self._move(posture, cue, moment)
 
     def _bearing(self, cue: Cue, moment: float) -> float:
@@ -71,17 +77,19 @@ class Steps:
         footing = stance(self._figure, posture, np.array([facing]))
         return np.column_stack([footing.place[0, :, :2], footing.heading[0]])
 
-    def _move(self, posture: Posture, cue: Cue, moment: float) -> None:
+    def _move(self, posture: Posture, cue: Cue, moment: float, exactly: bool = False) -> None:
         duration = float(np.clip(0.48 * cue.duration, _QUICKEST, _SLOWEST))
         turn = float(wrapped(np.array(self._bearing(cue, moment + 2 * duration) - self._facing)))
         pairs = max(1, ceil(abs(turn) / _MOST_TURN))
         # The foot on the side of a turn opens the way; otherwise the one that bears less goes first.
-        first = int(turn < 0) if abs(turn) > 2 * _TURNED_ENOUGH else int(self._posture["weight"][0] < 0)
+        first = int(turn < 0) if abs(turn) > _TURNED_ENOUGH else int(self._posture["weight"][0] < 0)
         self.end = max(self.end, moment + 1.5 * _UNLOADING)
         for pair in range(1, pairs + 1):
             between = Posture(self._posture.values + (posture.values - self._posture.values) * pair / pairs)
             moves = self._feet_of(between, self._facing + turn * pair / pairs) - self._feet
-            feet = [f for f in (first, 1 - first) if _worth_a_step(moves[f])]
+            feet = [f for f in (first, 1 - first) if _worth_a_step(moves[f]) or (exactly and abs(moves[f]).max() > 1e-6)]
+            if len(feet) == 1 and abs(turn) > _TURNED_ENOUGH:  # One foot alone would leave the legs twisted.
+                feet = [first, 1 - first]
             if not feet:
                 turn = 0.0  # The head can make up so little.
             for foot in feet:
@@ -111,7 +119,7 @@ class Steps:
             unloaded[during, step.foot] += hump((share + margin) / (1 + 1.8 * margin))
         feet = self._first_feet + feet.cumsum(0)[:count] + under_way
         stepping = np.tanh(1.5 * unloaded.sum(1))
-        shift = -posture["weight"] * stepping - 0.8 * unloaded @ OUTWARD
+        shift = -posture["weight"] * stepping - _SWAY * unloaded @ OUTWARD
         # A hip settles on a leg only when it stays there, so a step moves the weight more than it tilts the pelvis.
         posture["weight"] += 0.3 * shift
         posture["knee"] = np.hypot(posture["knee"], self._acting.step_knee * DEGREE * stepping[:, None])
@@ -124,3 +132,13 @@ class Steps:
 
 def _worth_a_step(move: Array) -> bool:
     return bool(length(move[:2]) > _NEAR_ENOUGH or abs(move[2]) > _TURNED_ENOUGH)
+
+
+def _is_mild(cue: Cue) -> bool:
+    return cue.strength < _MILD or cue.feeling.leading == "neutral"
+
+
+def _standing_as(other: Posture, posture: Posture) -> Posture:
+    posture = Posture(posture.values.copy())
+    posture["foot"], posture["toes_out"] = other["foot"], other["toes_out"]
+    return posture

@@ -57,7 +57,7 @@ def pose_arms(figure: Figure, plan: Plan, pose: Pose) -> Pose:
         full = pose.copy()
         full.hang(figure.skeleton, dict.fromkeys(figure.shoulder_joints, IDENTITY))
         shrug(figure, full, full.copy(), clavicle_angles(posed.posture))
-    fingers = resting_fingers(figure, posed.posture, posed.fingers)
+    fingers = resting_fingers(figure, posed)
     solve_arms(figure, full, posed.posture, curl_of(fingers), posed.aim).put(figure, full)
     add_fingers(figure, full, fingers)
     if posed.share is None:

@@ -5,9 +5,11 @@ from functools import lru_cache
 import numpy as np
 
 from ...geometry import DEGREE, Array, smoothstep
-from ...skeleton import ANGLES, FLEX, SPREAD, Pose, bends_of_hands, clenching, thumb_outside
+from ...skeleton import ANGLES, FLEX, RANGES, SPREAD, Pose, bends_of_hands, clenching, thumb_outside
 from ..figure import Figure, touches_in
-from ..style import Posture, cell_fingers
+from ..plan import Plan, PosedArms
+from ._blending import mix
+from ..style import cell_fingers
 
 _FIST = np.radians([[0, 33, 32, 48, 50] + [0, 86, 99, 60] * 4])
 
@@ -28,9 +30,12 @@ def _fitted_fists(figure: Figure, angles: Array) -> Array:
     )
 
 
-def resting_fingers(figure: Figure, posture: Posture, free: Array | None = None) -> Array:
-    """`[T, 2, 21]`. Fingers that rest on the body lie along it; the others are as `free`, or as the hand's cell."""
-    angles = _fitted_fists(figure, cell_fingers(posture) if free is None else free)
+def resting_fingers(figure: Figure, posed: PosedArms) -> Array:
+    """`[T, 2, 21]`. Fingers that rest on the body lie along it; the others take the model's pose, or the cell's."""
+    posture, angles = posed.posture, cell_fingers(posed.posture)
+    if posed.fingers is not None:
+        angles += (posed.fingers - angles) * (1 - posture["shaped"][..., None])
+    angles = _fitted_fists(figure, angles)
     free = angles.copy()
     for _, touch, weight in touches_in(figure, posture["touch"]):
         if touch.fingers is None:
@@ -39,7 +44,10 @@ def resting_fingers(figure: Figure, posture: Posture, free: Array | None = None)
         resting[:5], resting[SPREAD[1:]] = np.radians([touch.thumb, 2, 0, 6, 4]), np.radians([4, 0, -3, -8])
         resting[FLEX[1:]] = np.radians(touch.fingers) * np.array([[0.8], [1], [1.1], [1.15]])
         angles += (resting - free) * (weight**2)[..., None]
-    return angles
+    if posed.fidgets is None:
+        return angles
+    stirred = angles + posed.fidgets * (1 - 0.6 * posture["touch"].sum(-1, keepdims=True))
+    return np.clip(stirred, np.minimum(angles, RANGES[:, 0]), np.maximum(angles, RANGES[:, 1]))
 
 
 def curl_of(angles: Array) -> Array:
@@ -50,3 +58,13 @@ def curl_of(angles: Array) -> Array:
 def add_fingers(figure: Figure, pose: Pose, angles: Array) -> None:
     for bends in bends_of_hands(figure.hands, angles):
         pose.hang(figure.skeleton, bends)
+
+
+def play_hand_motions(figure: Figure, plan: Plan, pose: Pose) -> Pose:
+    if (played := plan.hand_motions) is None or not played.share.any():
+        return pose
+    full = pose.copy()
+    add_fingers(figure, full, _fitted_fists(figure, played.angles))
+    for hand, share in zip(figure.hands, played.share.T, strict=True):
+        pose = mix(figure.skeleton, pose, full, figure.skeleton.joints_of({f"{hand.side}_hand"} & {*plan.parts}), share)
+    return pose

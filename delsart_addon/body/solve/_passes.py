@@ -6,6 +6,7 @@ from ...skeleton import Pose
 from ..figure import COLLISION_REACH, Figure
 from ..plan import Plan
 from ._arms import pose_arms
+from ._fingers import play_hand_motions
 from ._layered_arms import layer_arms
 from ._legs import place_legs
 from ._trunk import aim_head, bend_spine, place_pelvis, place_shoulders
@@ -22,6 +23,7 @@ PASSES: tuple[Pass, ...] = (
     place_legs,
     layer_arms,
     pose_arms,
+    play_hand_motions,
     blend_with_underlay,
 )
 

@@ -2,15 +2,17 @@
 
 import numpy as np
 
-from ...geometry import slerp
+from ...geometry import Array, Z, from_vector, length, slerp
 from ...skeleton import SIDES, Pose
 from ..figure import Figure, both
 from ..plan import Plan
 from ._arms import solve_arms
-from ._blending import mix
+from ._blending import carry, mix
 from ._fingers import curl_of, resting_fingers
 from ._legs import reach_with_legs
 from ._trunk import turn_head
+
+_SOFT_KNEES = 0.003
 
 
 def blend_with_underlay(figure: Figure, plan: Plan, whole: Pose) -> Pose:
@@ -18,6 +20,8 @@ def blend_with_underlay(figure: Figure, plan: Plan, whole: Pose) -> Pose:
     if plan.underlay is None:
         return whole
     skeleton, under, influence, parts = figure.skeleton, plan.underlay.pose, plan.underlay.influence, plan.parts
+    if plan.underlay.sway is not None:
+        under = _swayed(figure, under, plan.underlay.sway)
     pose = mix(skeleton, under, whole, skeleton.joints_of(parts), influence)
     if "legs" in parts:  # Blending the joints alone would swing the feet through the floor.
         before, after = both(under.positions, "Foot"), both(whole.positions, "Foot")
@@ -30,7 +34,23 @@ def blend_with_underlay(figure: Figure, plan: Plan, whole: Pose) -> Pose:
     arms = skeleton.joints_of({"left_arm", "right_arm"}.intersection(parts))
     if arms and plan.posed_arms is not None:
         reaching, posed = pose.copy(), plan.posed_arms
-        curl = curl_of(resting_fingers(figure, posed.posture, posed.fingers))
+        curl = curl_of(resting_fingers(figure, posed))
         solve_arms(figure, pose, posed.posture, curl, posed.aim).put(figure, reaching)
         pose = mix(skeleton, pose, reaching, arms, influence**4)
     return pose
+
+
+def _swayed(figure: Figure, pose: Pose, sway: Array) -> Pose:
+    """With the pelvis moved and turned, over feet that stay as they are."""
+    swayed, ankles = pose.copy(), both(pose.positions, "Foot")
+    swayed.positions["hips"] = pose.positions["hips"] + sway[:, 0]
+    swayed.rotations["hips"] = from_vector(sway[:, 1]) @ pose.rotations["hips"]
+    carry(swayed, pose, "hips", figure.skeleton.joints[1:])
+    # A leg that is straight cannot lengthen, and would snap as it bent: the pelvis comes down a little more.
+    longer = length(both(swayed.positions, "UpperLeg") - ankles) - length(both(pose.positions, "UpperLeg") - ankles)
+    drop = np.sqrt((longer**2).sum(1) + _SOFT_KNEES**2)[:, None] * Z
+    swayed.positions.update({joint: at - drop for joint, at in swayed.positions.items()})
+    reach_with_legs(figure, swayed, swayed.copy(), ankles)
+    for joint in {side + part for side in SIDES for part in ("Foot", "Toes")} & pose.positions.keys():
+        swayed.positions[joint], swayed.rotations[joint] = pose.positions[joint], pose.rotations[joint]
+    return swayed

@@ -51,13 +51,14 @@ class Gesture:
         return np.interp(np.floor(between) + smoothstep(between % 1), np.arange(len(times)), amounts)
 
     def applied(self, values: Array, amount: Array | float = 1.0, seed: int | None = None) -> Array:
-        """A posture's values `[T, W]` with `amount` `[T, 1]` of it made."""
+        """A posture's values `[T, W]` with `amount` `[T, 1]` or `[T, W]` of it made."""
         goal = compiled(self._written + jitter(seed))
         return values + (goal - values) * self._placed * np.clip(amount, 0, 1) + self.added * amount
 
     @cached_property
     def _written(self) -> Array:
-        return filled(self.values)
+        shaped: Values = {("shaped", side): (1.0,) for side in (0, 1) if ("knuckle", side) in self.values}
+        return filled({key: value for key, value in shaped.items() if self.sides[key[1]]} | self.values)
 
     @cached_property
     def _placed(self) -> Array:

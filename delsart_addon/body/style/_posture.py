@@ -60,6 +60,7 @@ FIELDS = {
         Field("wrist_side", "arms", -30, 20, sided=True, variation=3),
         Field("touch", "arms", 0, 1, size=len(TOUCHES), unit=1, sided=True),
         Field("aim", "arms", 0, 1, unit=1, sided=True),
+        Field("shaped", "arms", 0, 1, unit=1, sided=True),
         Field("thumb", "hands", -40, 90, size=5, sided=True, variation=2),
         Field("spread", "hands", -35, 35, size=4, sided=True, variation=1),
         Field("knuckle", "hands", -45, 90, size=4, sided=True, variation=4),

@@ -1,0 +1,49 @@
+"""What a cue does once and lets go: a stroke, or a motion of the hand."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ...geometry import Array, smoothstep
+from ...motion import at_phase
+from ...skeleton import ANGLES, SIDES
+from ..style import Gesture, Style
+from ._cue import Cue
+from ._parts import columns_of_parts
+
+_HAND_EASE = 0.3
+_LOOP_EASE = 0.5  # A stroke that would run past the end of a loop is let go over so long.
+
+
+def strokes_of(cues: Sequence[Cue], style: Style, times: Array, loops: bool) -> Iterator[tuple[Gesture, slice, Array]]:
+    """Each stroke, its frames, and how much of each column of a posture is made on them `[N, W]`."""
+    for cue in cues:
+        if cue.stroke:
+            stroke = style.gestures[cue.stroke].mirrored if cue.mirror else style.gestures[cue.stroke]
+            during = slice(*np.searchsorted(times, [cue.start, cue.start + stroke.seconds]))
+            amount = stroke.amount(times[during] - cue.start) * _within_loop(times, during, loops)
+            yield stroke, during, amount[:, None] * columns_of_parts(cue.parts)
+
+
+def hand_motions_of(cues: Sequence[Cue], times: Array, loops: bool) -> tuple[Array, Array] | None:
+    """The fingers' angles `[T, 2, 21]`, and how far they have taken over `[T, 2]`."""
+    if not any(cue.hand_motions for cue in cues):
+        return None
+    angles, shares = np.zeros((len(times), len(SIDES), len(ANGLES))), np.zeros((len(times), len(SIDES)))
+    for cue in cues:
+        for motion in cue.hand_motions:
+            end = cue.start + motion.seconds + 2 * _HAND_EASE
+            during = slice(*np.searchsorted(times, [cue.start, end]))
+            since, earlier = times[during] - cue.start, shares[during, motion.side]
+            share = smoothstep(np.minimum(since, end - times[during]) / _HAND_EASE) * _within_loop(times, during, loops)
+            played = at_phase(motion.angles, np.clip((since - _HAND_EASE) / motion.seconds, 0, 1))
+            # A motion that is still playing gives way.
+            together = share + earlier * (1 - share)
+            taken = share / np.maximum(together, 1e-9)
+            angles[during, motion.side] += (played - angles[during, motion.side]) * taken[:, None]
+            shares[during, motion.side] = together
+    return angles, shares
+
+
+def _within_loop(times: Array, during: slice, loops: bool) -> Array | float:
+    return smoothstep((times[-1] - times[during]) / _LOOP_EASE) if loops else 1.0

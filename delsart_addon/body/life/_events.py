@@ -1,0 +1,88 @@
+"""When things happen in a hold.
+
+Each kind of event has slots on the scene's own clock, and each slot its own dice. So what happens at one time does
+not depend on the beats at another, nor on the range that is baked.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from zlib import crc32
+
+import numpy as np
+
+from ...geometry import Array, smoothstep
+from ..cues import Cue
+
+_WANDER = 0.7  # The share of its slot in which an event may start.
+_BEFORE_ANY_FRAME = 2**40  # Seeds cannot be negative, and slots can.
+_LANDING = 0.35  # Seconds for which a beat is left to be seen.
+_LONGEST = 20.0  # Seconds that a stroke may last.
+
+
+@dataclass(frozen=True, eq=False)
+class Event:
+    start: float
+    room: float
+    """Seconds until the next of its kind."""
+    dice: Array
+    """Numbers from 0 to 1."""
+    slot: int
+
+
+@dataclass(frozen=True, eq=False)
+class Span:
+    """The time in which one cue's events may start. They are let go as the next cue takes over."""
+
+    cue: Cue
+    start: float
+    end: float
+    release: float
+
+
+def spans_of(cues: Sequence[Cue], busy: Callable[[Cue], float]) -> list[Span]:
+    """`busy` gives the seconds for which a cue has something else to do."""
+    starts = [cue.start + busy(cue) + _LANDING for cue in cues]
+    if not cues[0].stroke:
+        starts[0] = -np.inf
+    ends = [(cue.start, max(cue.duration, 0.5)) for cue in cues[1:]] + [(np.inf, 1.0)]
+    return [Span(cue, start, *end) for cue, start, end in zip(cues, starts, ends, strict=True)]
+
+
+def events(seed: int, kind: str, every: float, start: float, end: float) -> Iterator[Event]:
+    """Those of a kind that start from `start` until `end`."""
+    slots = range(int(start // every), int(end // every) + 2) if start < end else range(0)
+    dice = [np.random.default_rng([seed, crc32(kind.encode()), slot + _BEFORE_ANY_FRAME]).random(8) for slot in slots]
+    times = [(slot + _WANDER * own[-1]) * every for slot, own in zip(slots, dice, strict=True)]
+    for slot, own, (time, following) in zip(slots, dice, pairwise(times), strict=False):
+        if start <= time < end:
+            yield Event(time, following - time, own, slot)
+
+
+class Timeline:
+    """The frames that events are laid on. In a loop, what runs past the end comes round to the start."""
+
+    def __init__(self, times: Array, rate: float, loops: bool) -> None:
+        self.times, self._rate, self._period = times, rate, (len(times) - 1) * loops
+
+    def events(self, seed: int, kind: str, every: float, span: Span) -> Iterator[Event]:
+        earliest = self.times[0] - (0 if self._period else max(3 * every, _LONGEST))
+        return events(seed, kind, every, max(span.start, earliest), min(span.end - _LANDING, self.times[-1]))
+
+    def add(self, curves: Array, span: Span, start: float, seconds: float, shape: Callable[[Array], Array]) -> None:
+        """`shape` gives what to add to `curves` `[T, ...]`, from the seconds `[N, 1]` since the start."""
+        end = min(start + seconds, span.end + span.release)
+        if self._period:
+            places = np.arange(*np.ceil((np.array([start, end]) - self.times[0]) * self._rate).astype(int))
+            times = self.times[0] + places / self._rate
+        else:
+            places = np.arange(*np.searchsorted(self.times, [start, end]))
+            times = self.times[places]
+        if not len(places):
+            return
+        values = shape(times[:, None] - start) * (1 - smoothstep((times[:, None] - span.end) / span.release))
+        if self._period:
+            np.add.at(curves, places % self._period, values)
+            curves[self._period] = curves[0]
+        else:
+            curves[places[0] : places[-1] + 1] += values

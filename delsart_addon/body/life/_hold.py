@@ -1,0 +1,173 @@
+"""The events of a held pose. People are still, then move, then are still."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import groupby
+
+import numpy as np
+
+from ...geometry import DEGREE, Array, smoothstep
+from ...motion import Motion
+from ...skeleton import ANGLES
+from ..cues import Cue, hump
+from ..style import FIELDS, Life, Posture, Style, per_column
+from ._events import Event, Span, Timeline, spans_of
+
+_WIDTH = len(per_column([0.0] * len(FIELDS)))
+_SHIFT_TIME = 1.1
+_MOST_WEIGHT = 0.85
+_FINGER_BURST = 38 * DEGREE  # Along one of the hand model's components, so shared among many joints.
+_TREMBLE_EVERY, _TREMBLE_RATES = 3.0, np.array([5.3, 6.7, 7.9])
+_LISTENING = 0.75  # The size of a listener's nod against one that is directed.
+
+
+def _degrees(**fields: float | Array) -> Array:
+    """`[1, W]`: a change to a posture, in the units of a style."""
+    change = Posture(np.zeros(_WIDTH))
+    for name, value in fields.items():
+        change[name] = np.multiply(value, FIELDS[name].unit)
+    return change.values
+
+
+def _arrival(share: Array) -> Array:
+    """A move that sets off briskly and cushions into its place."""
+    share = np.clip(share, 0, 1)
+    return 1 - (1 - share) ** 4 * (1 + 4 * share)
+
+
+def _there_and_back(change: Array, going: float, stay: float, returning: float, seconds: Array) -> Array:
+    return change * (_arrival(seconds / going) - _arrival((seconds - stay) / returning))
+
+
+class Hold:
+    """`posture` and `fingers` `[T, 2, 21]` are what the events add. `synergies` `[K, 21]` are a hand model's."""
+
+    def __init__(self, motion: Motion, style: Style, seed: int, life: float, synergies: Array | None) -> None:
+        self._timeline = Timeline(motion.clock.times, motion.clock.rate, motion.loops)
+        self._style, self._seed, self._life, self._synergies = style, seed, life, synergies
+        self.posture = Posture(np.zeros((len(motion.clock), _WIDTH)))
+        self.fingers = np.zeros((len(motion.clock), 2, len(ANGLES)))
+        self._shift = np.zeros((len(motion.clock), 1))
+
+    def plan(self, cues: Sequence[Cue]) -> None:
+        def busy(cue: Cue) -> float:
+            return self._style.gestures[cue.stroke].seconds if cue.stroke else 0.7 * cue.duration
+
+        for span in spans_of(cues, busy):
+            self._settles(span)
+            if span.cue.look is None:
+                self._glances(span)
+            self._strokes(span, self._of(span).strokes, 1.0)
+            if span.cue.watched is not None:
+                self._strokes(span, self._of(span).listening, _LISTENING)
+        # A nod or a look does not disturb the feet or the fingers.
+        for span in spans_of([next(run) for _, run in groupby(cues, lambda cue: cue.feeling)], lambda c: c.duration):
+            self._shifts(span)
+            self._fidgets(span)
+            self._trembles(span)
+
+    def add_to(self, posture: Posture) -> None:
+        # Weight that is on one leg goes toward the other, and a raised heel comes down to take it.
+        side, shift = np.tanh(posture["weight"] / 0.45), self._shift[:, 0]
+        moved = shift * (1 - side**2) - 1.4 * abs(shift) * side
+        limit = np.maximum(abs(posture["weight"]), _MOST_WEIGHT)
+        posture["weight"] = np.clip(posture["weight"] + moved, -limit, limit)
+        posture["hips_turn"] += 7 * DEGREE * moved
+        posture["tilt"] -= 3 * DEGREE * moved
+        posture["heel"] *= np.exp(-3 * shift[:, None] ** 2 - abs(shift[:, None]))
+        posture.values += self.posture.values
+
+    def _of(self, span: Span) -> Life:
+        return self._style.emotions[span.cue.feeling.leading].life
+
+    def _size(self, span: Span) -> float:
+        felt = span.cue.feeling.leading != "neutral"
+        return self._life * float(np.interp(span.cue.strength, (0, 3.5, 5), (0.65, 1, 1.1)) if felt else 1)
+
+    def _events(self, span: Span, kind: str, every: float) -> Iterator[Event]:
+        return self._timeline.events(self._seed, f"{span.cue.feeling.leading} {kind}", every, span)
+
+    def _away(self, span: Span, start: float, change: Array, going: float, stay: float, returning: float) -> None:
+        shape = partial(_there_and_back, change * self._size(span), going, stay, returning)
+        self._timeline.add(self.posture.values, span, start, max(stay + returning, going), shape)
+
+    def _settles(self, span: Span) -> None:
+        """Small moves of the head, each held until the next."""
+        life = self._of(span)
+        for event in self._events(span, "settle", life.settle_every):
+            turn, pitch, tilt, neck = (2 * event.dice[:4] - 1) * life.settle
+            change = _degrees(turn=turn, pitch=0.8 * pitch, tilt=0.8 * tilt, neck=0.5 * neck, twist=0.2 * turn)
+            self._away(span, event.start, change, 1.4 * life.head_time, event.room, 1.4 * life.head_time)
+
+    def _glances(self, span: Span) -> None:
+        life, attends = self._of(span), span.cue.target is not None
+        for event in self._events(span, "glance", life.glance_every):
+            side, size, down, stays, skips = event.dice[:5]
+            if attends and skips < 0.3 and life.glance_stays < 0.6:
+                continue
+            turn = np.sign(side - 0.5) * life.glance * (0.5 + 0.7 * size)
+            pitch = -life.glance_down + 0.3 * life.glance * (down - 0.5)
+            going = life.head_time * (0.9 + 0.5 * size)
+            stay = going + max(event.room - 2 * going, 0) * min(life.glance_stays * (0.6 + 0.8 * stays), 1)
+            self._away(span, event.start, _degrees(turn=turn, pitch=pitch, tilt=-0.12 * turn), going, stay, 1.2 * going)
+            # The chest goes after the head. The head dips on its way, so that it travels on an arc.
+            self._away(span, event.start + 0.08, _degrees(twist=0.16 * turn), 1.6 * going, stay, 1.8 * going)
+            for start in (event.start, event.start + stay):
+                self._away(span, start, _degrees(pitch=-0.12 * abs(turn)), 0.7 * going, 0.3 * going, going)
+
+    def _strokes(self, span: Span, strokes: Mapping[str, float], size: float) -> None:
+        for name, every in strokes.items():
+            stroke = self._style.gestures[name]
+            for event in self._events(span, name, every):
+                if event.dice[0] > 0.3 + span.cue.strength / 5 and span.cue.feeling.leading != "neutral":
+                    continue
+                own = stroke.mirrored if event.dice[1] < 0.5 else stroke
+                change = own.added * size * self._size(span) * (0.6 + 0.4 * event.dice[2])
+                self._timeline.add(self.posture.values, span, event.start, stroke.seconds, _times(stroke.amount, change))
+
+    def _shifts(self, span: Span) -> None:
+        life = self._of(span)
+        for event in self._events(span, "shift", life.shift_every):
+            change = np.sign(event.dice[0] - 0.5) * life.shift * (0.7 + 0.7 * event.dice[1]) * self._size(span)
+            stay = max(event.room * (0.5 + 0.3 * event.dice[2]), 1.5 * _SHIFT_TIME)
+
+            def shape(seconds: Array, change: float = change, stay: float = stay) -> Array:
+                return change * (smoothstep(seconds / _SHIFT_TIME) - smoothstep((seconds - stay) / (1.3 * _SHIFT_TIME)))
+
+            self._timeline.add(self._shift, span, event.start, stay + 1.3 * _SHIFT_TIME, shape)
+
+    def _fidgets(self, span: Span) -> None:
+        """One hand stirs: its fingers work, and the wrist and shoulder go with them."""
+        life = self._of(span)
+        for event in self._events(span, "fidget", life.fidget_every):
+            side, seconds = int(event.dice[0] < 0.5), 1.0 + event.dice[1] + life.head_time
+            own, (roll, bend, lift) = np.eye(2)[side], 2 * event.dice[2:5] - 1
+            change = _degrees(roll=16 * roll * own, wrist_bend=12 * bend * own, shoulder_lift=(1 + 2 * lift) * own)
+            Posture(change)["wrist"][0, side] = (-0.08 * event.dice[5], 0.01, 0.05 * event.dice[6])
+            self._away(span, event.start, change, 0.6 * seconds, 0.5 * seconds, 0.9 * seconds)
+            if self._synergies is None:
+                continue
+            basis = self._synergies[np.array([0, 1 + int(event.dice[5] * 3)]) % len(self._synergies)]
+            rates = 2 * np.pi * np.array([1 + int(2 * event.dice[6]), 1.5]) / seconds
+
+            def burst(since: Array, basis: Array = basis, rates: Array = rates, seconds: float = seconds) -> Array:
+                return hump(since / seconds) * (np.sin(since * rates) @ basis) * _FINGER_BURST * self._size(span)
+
+            self._timeline.add(self.fingers[:, side], span, event.start, seconds, burst)
+
+    def _trembles(self, span: Span) -> None:
+        size = self._of(span).tremble * self._size(span) * min(span.cue.strength / 3.5, 1)
+        changes = size * np.concatenate(
+            [_degrees(tilt=0.5, wrist_bend=(5, 0)), _degrees(shoulder_lift=1, roll=(0, 6)), _degrees(wrist_bend=(0, 5))]
+        )
+        for event in self._events(span, "tremble", _TREMBLE_EVERY) if size else ():
+            seconds = 1.2 + event.dice[0]
+
+            def shake(since: Array, seconds: float = seconds) -> Array:
+                return hump(since / seconds) * (np.sin(2 * np.pi * since * _TREMBLE_RATES) @ changes)
+
+            self._timeline.add(self.posture.values, span, event.start, seconds, shake)
+
+
+def _times(amount: Callable[[Array], Array], change: Array) -> Callable[[Array], Array]:
+    return lambda seconds: amount(seconds) * change

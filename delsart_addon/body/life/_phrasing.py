@@ -1,0 +1,79 @@
+"""Changes of gesture within a beat: a big one relaxes after a moment, and a long hold tries another for a while."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+
+from ...motion import Motion
+from ..cues import Cue, Feeling, attitude, can_make, chosen_gesture, in_order_of_habit
+from ..figure import Figure
+from ..style import Posture, Style, free_reach
+from ._events import events
+
+_ACCENT = 1.5  # Seconds for which a big gesture is held.
+_CHANGE = 1.15  # Seconds from one gesture to the next.
+_SHORTEST_HOLD = 2.5
+_RAISED = -0.66  # A wrist's height, in arm lengths from the shoulder.
+
+
+def phrased(figure: Figure, style: Style, cues: Sequence[Cue], motion: Motion, seed: int, life: float) -> list[Cue]:
+    """The cues, each with the gesture that it holds, and between them cues that only change the gesture."""
+    times, phrases = motion.clock.times, []
+    runs = [list(run) for _, run in groupby(cues, lambda cue: (cue.feeling, cue.parts))]
+    for run, end in zip(runs, [*(run[0].start for run in runs[1:]), np.inf], strict=True):
+        held = chosen_gesture(figure, style, run[0].feeling, seed)
+        end = min(end, times[-1] - _CHANGE) if motion.loops else end
+        changes = list(_changes(figure, style, run[0], held, times[[0, -1]], end, seed)) if life else []
+        current = run[0]
+        for start, cue, name in sorted([*((c.start, c, None) for c in run), *changes], key=lambda each: each[0]):
+            held = name or held
+            current = cue or replace(current, start=start, duration=_CHANGE, stroke=None, hand_motions=())
+            phrases.append(replace(current, gesture=held))
+    if motion.loops and phrases[-1].gesture != phrases[0].gesture:
+        start = max(times[-1] - _CHANGE - 0.1, phrases[-1].start)
+        phrases.append(replace(phrases[0], start=start, duration=times[-1] - start, stroke=None, hand_motions=()))
+    return phrases
+
+
+def _changes(
+    figure: Figure, style: Style, cue: Cue, held: str | None, seen: Sequence[float], end: float, seed: int
+) -> Iterator[tuple[float, None, str]]:
+    """A gesture that was asked for by name is held, and so are the arms that a user's style sets."""
+    feeling, own = cue.feeling, style.emotions[cue.feeling.strongest]
+    if cue.gesture or not (own.gestures_below or own.by_way_of):
+        return
+    restful = _restful(figure, style, feeling, seed) if own.gestures_below else [own.by_way_of]
+    free = cue.start + cue.duration + _ACCENT
+    if restful and held != restful[0] and _is_big(attitude(style, feeling, held, False)) and free + _CHANGE < end:
+        yield free, None, (held := restful[0])
+        free += _CHANGE
+    others = [name for name in restful if name != held and _misfit(style, feeling, name) <= 1]
+    if not own.gestures_below or not others:
+        return
+    every, home = style.emotions[feeling.leading].life.change_every, held or restful[0]
+    first = max(free + _SHORTEST_HOLD, seen[0] - 2 * every)
+    for event in events(seed, f"{feeling.leading} change", every, first, min(end - _SHORTEST_HOLD, seen[1])):
+        stay = max(0.5 * event.room, _CHANGE + _SHORTEST_HOLD)
+        if stay + _CHANGE < event.room:
+            yield event.start, None, others[int(event.dice[0] * len(others))]
+            if event.start + stay + _SHORTEST_HOLD < end:
+                yield event.start + stay, None, home
+
+
+def _restful(figure: Figure, style: Style, feeling: Feeling, seed: int) -> list[str]:
+    """The emotion's gestures that can be held for long, those that suit its strength first."""
+    names = in_order_of_habit(style, feeling, list(style.emotions[feeling.leading].gestures), seed)
+    names = [name for name in names if not _is_big(attitude(style, feeling, name, False))]
+    return sorted((n for n in names if can_make(figure, style.gestures[n])), key=lambda n: _misfit(style, feeling, n))
+
+
+def _misfit(style: Style, feeling: Feeling, name: str) -> float:
+    low, high = style.emotions[feeling.leading].gestures[name]
+    return max(low - feeling.strength, feeling.strength - high, 0)
+
+
+def _is_big(posture: Posture) -> bool:
+    """Whether a hand is held up in the air."""
+    return bool(((free_reach(posture)[..., 2] > _RAISED) & (posture["touch"].sum(-1) < 0.5)).any())

@@ -1,0 +1,59 @@
+"""Gestures and strokes over existing motion: an arm that makes one lets go of its own motion meanwhile."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...geometry import Array, Y, rotate, smoothstep
+from ...motion import Motion
+from ...skeleton import SIDES
+from ..cues import Cue, chosen_gesture, cues_of, follow_number, follow_postures, pointed_at, strokes_of
+from ..figure import Figure
+from ..style import Posture
+from ._direction import Direction
+from ._plan import PosedArms
+
+_EARLY = 1.6  # The arms let go early, so that the posture's path round the body is the one they take.
+
+
+def add_strokes(carriage: Posture, direction: Direction, times: Array) -> None:
+    for stroke, during, amount in strokes_of(direction.cues, direction.style, times, loops=False):
+        carriage.values[during] += stroke.added * amount
+
+
+def gesturing_arms(figure: Figure, direction: Direction, source: Motion) -> PosedArms | None:
+    times, style = source.clock.times, direction.style
+    if not direction.full_arms and not any(cue.gesture or cue.stroke for cue in direction.cues):
+        return None
+    cues = [replace(cue, gesture=_gesture(figure, direction, cue)) for cue in direction.cues]
+    posture, directed = follow_postures(times, cues, direction.postures(cues), style.acting), _named(direction, times)
+    for stroke, during, amount in strokes_of(cues, style, times, loops=False):
+        posture.values[during] = stroke.applied(posture.values[during], amount)
+        made = np.clip(Posture(amount)["elbow"], 0, 1) * stroke.sides if len(amount) else 0
+        directed[during] += (1 - directed[during]) * made
+    felt = [follow_number(times, cues_of(cues, f"{side}_arm"), lambda cue: cue.presence) for side in SIDES]
+    share = directed + (1 - directed) * np.stack(felt, 1) * direction.full_arms
+    aim = None
+    if posture["aim"].any():
+        chest = source.averaged(source.pose.rotations[figure.chest], 0.3)
+        aim = pointed_at(times, cues, source.pose.positions["head"] + 20 * rotate(chest, Y) * (1, 1, 0))
+    fingers = direction.posed_fingers(times)
+    return PosedArms(posture, fingers, smoothstep(_EARLY * share), aim, directed=smoothstep(_EARLY * directed))
+
+
+def _gesture(figure: Figure, direction: Direction, cue: Cue) -> str | None:
+    if direction.full_arms:
+        return chosen_gesture(figure, direction.style, cue.feeling, direction.seed)
+    return cue.gesture or "hanging"
+
+
+def _named(direction: Direction, times: Array) -> Array:
+    """`[T, 2]`: how far each arm is in a gesture that a cue asks for by name."""
+
+    def share(side: int) -> Array:
+        def places(cue: Cue) -> bool:
+            return bool(cue.gesture and direction.style.gestures[cue.gesture].sides[side ^ cue.mirror])
+
+        return follow_number(times, cues_of(direction.cues, f"{SIDES[side]}_arm"), places)
+
+    return np.stack([share(0), share(1)], 1)
