@@ -5,6 +5,7 @@ from functools import partial
 from itertools import groupby
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...geometry import DEGREE, Array, smoothstep
 from ...motion import Motion
@@ -15,13 +16,14 @@ from ._events import Event, Span, Timeline, spans_of
 
 _WIDTH = len(per_column([0.0] * len(FIELDS)))
 _SHIFT_TIME = 1.1
-_MOST_WEIGHT = 0.85
+_MOST_SHIFT = 0.9
 _FINGER_BURST = 38 * DEGREE  # Along one of the hand model's components, so shared among many joints.
 _TREMBLE_EVERY, _TREMBLE_RATES = 3.0, np.array([5.3, 6.7, 7.9])
+_AVOIDING = 0.6  # Whoever looks away for more of the time than this does not let up.
 _LISTENING = 0.75  # The size of a listener's nod against one that is directed.
 
 
-def _degrees(**fields: float | Array) -> Array:
+def _degrees(**fields: ArrayLike) -> Array:
     """`[1, W]`: a change to a posture, in the units of a style."""
     change = Posture(np.zeros(_WIDTH))
     for name, value in fields.items():
@@ -69,12 +71,12 @@ class Hold:
     def add_to(self, posture: Posture) -> None:
         # Weight that is on one leg goes toward the other, and a raised heel comes down to take it.
         side, shift = np.tanh(posture["weight"] / 0.45), self._shift[:, 0]
-        moved = shift * (1 - side**2) - 1.4 * abs(shift) * side
-        limit = np.maximum(abs(posture["weight"]), _MOST_WEIGHT)
-        posture["weight"] = np.clip(posture["weight"] + moved, -limit, limit)
+        size = np.hypot(shift, 0.1) - 0.1
+        moved = _MOST_SHIFT * np.tanh((shift * (1 - side**2) - 1.7 * size * side) / _MOST_SHIFT)
+        posture["weight"] += moved
         posture["hips_turn"] += 7 * DEGREE * moved
         posture["tilt"] -= 3 * DEGREE * moved
-        posture["heel"] *= np.exp(-3 * shift[:, None] ** 2 - abs(shift[:, None]))
+        posture["heel"] *= np.exp(-3 * size[:, None])
         posture.values += self.posture.values
 
     def _of(self, span: Span) -> Life:
@@ -103,13 +105,15 @@ class Hold:
         life, attends = self._of(span), span.cue.target is not None
         for event in self._events(span, "glance", life.glance_every):
             side, size, down, stays, skips = event.dice[:5]
-            if attends and skips < 0.3 and life.glance_stays < 0.6:
+            if skips < (0.45 if attends else 0.22) and life.glance_stays < _AVOIDING:
                 continue
-            turn = np.sign(side - 0.5) * life.glance * (0.5 + 0.7 * size)
+            turn = np.sign(side - 0.5) * life.glance * (0.4 + 1.1 * size**1.5)
             pitch = -life.glance_down + 0.3 * life.glance * (down - 0.5)
-            going = life.head_time * (0.9 + 0.5 * size)
+            going = life.head_time * (0.9 + 0.8 * size)
             stay = going + max(event.room - 2 * going, 0) * min(life.glance_stays * (0.6 + 0.8 * stays), 1)
-            self._away(span, event.start, _degrees(turn=turn, pitch=pitch, tilt=-0.12 * turn), going, stay, 1.2 * going)
+            change = _degrees(turn=turn, pitch=pitch, tilt=-0.12 * turn)
+            self._away(span, event.start, 0.8 * change, going, stay, 1.2 * going)
+            self._away(span, event.start, 0.2 * change, 1.5 * stay, stay, 3 * going)  # A head never stops dead.
             # The chest goes after the head. The head dips on its way, so that it travels on an arc.
             self._away(span, event.start + 0.08, _degrees(twist=0.16 * turn), 1.6 * going, stay, 1.8 * going)
             for start in (event.start, event.start + stay):

@@ -6,6 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
+from ...geometry import Array
 from ...motion import Motion
 from ..cues import Cue, Feeling, attitude, can_make, chosen_gesture, in_order_of_habit
 from ..figure import Figure
@@ -38,7 +39,7 @@ def phrased(figure: Figure, style: Style, cues: Sequence[Cue], motion: Motion, s
 
 
 def _changes(
-    figure: Figure, style: Style, cue: Cue, held: str | None, seen: Sequence[float], end: float, seed: int
+    figure: Figure, style: Style, cue: Cue, held: str | None, seen: Array, end: float, seed: int
 ) -> Iterator[tuple[float, None, str]]:
     """A gesture that was asked for by name is held, and so are the arms that a user's style sets."""
     feeling, own = cue.feeling, style.emotions[cue.feeling.strongest]

@@ -7,8 +7,9 @@ from ._over_motion import plan_over_motion
 from ._plan import Plan, Underlay
 from ._stance import Footing
 from ._still import plan_still
+from ._plan import PosedArms
 
-__all__ = [
+__all__ = ["PosedArms", 
     "Feeling",
     "still_attitude",
     "Cue",
