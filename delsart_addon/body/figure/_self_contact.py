@@ -89,16 +89,16 @@ def _brow(figure: Figure) -> SelfContact:
 
 
 def _mouth(figure: Figure) -> SelfContact:
-    point = _on_head(figure, Y + 0.1 * X - 0.62 * Z)
-    touch = _laid_on(figure, "head", point, unit(Y + 0.35 * X - 0.2 * Z), Z - 0.9 * X, np.array([20, 20, 10]), 1.05)
+    point = _on_head(figure, Y + 0.1 * X - 0.8 * Z)
+    touch = _laid_on(figure, "head", point, unit(Y + 0.3 * X - 0.1 * Z), 0.6 * Z - X, np.array([20, 22, 10]), 1.2)
     return _with_easy_elbow(figure, touch, 0.4 * X - Z)
 
 
 def _chin(figure: Figure) -> SelfContact:
     """The chin rests on the crook of the index finger."""
     point = _on_head(figure, 0.8 * Y - Z) - 0.15 * figure.hand_length * Z
-    normal = unit(Y + 0.8 * X)
-    touch = _laid_on(figure, "head", point, normal, Z - 0.3 * X + 0.1 * Y, np.array([52, 70, 36]), 1.05)
+    normal = unit(Y + 0.8 * X + 0.5 * Z)
+    touch = _laid_on(figure, "head", point, normal, Z - 0.3 * X - 0.3 * Y, np.array([52, 70, 36]), 1.05)
     return _with_easy_elbow(figure, touch, 0.2 * X + 0.3 * Y - Z)
 
 

@@ -143,7 +143,8 @@ def solve_arms(figure: Figure, pose: Pose, posture: Posture, curl: Array, target
     arms = keep_clear(arms_for, goal, probes, obstacles, pressing, rounds=3)
     if touches:
         unfit = np.array([not touch.fits and name not in ON_THE_BODY for name, touch, _ in touches])[:, None, None]
-        missed = (unfit | (length(arms.wrist - spots) > _MISSED)) & (weight[..., 0] > 0.99)
+        off = [length(arms.wrist - spots + (arms.hand - hands)[..., 0] * n * figure.hand_length) for n in (0, 1)]
+        missed = (unfit | (np.minimum(*off) > _MISSED)) & (weight[..., 0] > 0.99)
         for touch, side in np.argwhere(missed.any(1)):
             where = ON_THE_BODY.get(touches[touch][0], "the other arm")
             warn(f"The {SIDES[side]} hand cannot reach {where} on this figure; it goes as near as it can.")
