@@ -11,6 +11,7 @@ from ._collision import Obstacles
 from ._figure import MIRROR, Figure
 
 ACROSS = MIRROR[0]  # From one side's own axes to the other's.
+_GIVE = 0.02
 _SAMPLES = np.linspace(0, 1, 9)[:, None]
 
 
@@ -51,6 +52,10 @@ class ArmFit:
         elbow, wrist, upper, lower = reach(self.figure.arm, self.shoulder, goal, hinge)
         hand = lower @ self.figure.forearm_axes @ wrist_turn(unknowns[..., 4:] * self.figure.has_wrist[:, None])
         return Arms(np.broadcast_to(self.shoulder, elbow.shape), elbow, wrist, upper, lower, hand)
+
+    def overlap(self, arms: Arms) -> float:
+        """How much deeper the arms lie in the body than cloth and flesh would give."""
+        return float(self.probes.overlap(self.obstacles, arms)[0].max() - _GIVE)
 
     def forearm_radius(self, along: Array) -> Array:
         girth = self.figure.girth

@@ -19,7 +19,7 @@ def folded_arms(figure: Figure, shoulders_forward: float) -> tuple[Arms, Array, 
     fit = _Fit(figure, shoulders_forward)
     best = least_squares(fit.faults, fit.guess)
     arms = fit.arms(best[None])
-    return arms, best[:, 3], float(length(fit.misses(arms)[0]).min())
+    return arms, best[:, 3], max(float(length(fit.misses(arms)[0]).min()), fit.overlap(arms))
 
 
 class _Fit(ArmFit):

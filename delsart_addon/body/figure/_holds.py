@@ -90,7 +90,7 @@ def fitted_hold(figure: Figure, name: str, shoulders_forward: float) -> tuple[Ar
     fit = _Fit(figure, SHAPES[name], shoulders_forward)
     best = least_squares(fit.faults, fit.guess)
     arms = fit.arms(best[None])
-    return arms, best[:, 3], float(length(fit.misses(arms))[0, fit.holding].max())
+    return arms, best[:, 3], max(float(length(fit.misses(arms))[0, fit.holding].max()), fit.overlap(arms))
 
 
 class _Fit(ArmFit):

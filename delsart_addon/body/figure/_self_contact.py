@@ -112,8 +112,8 @@ def _throat(figure: Figure) -> SelfContact:
 def _nape(figure: Figure) -> SelfContact:
     rest, girth = figure.skeleton.positions, figure.girth
     normal = unit(X - 0.75 * Y + 0.15 * Z)
-    point = 0.3 * rest[figure.neck[0]] + 0.7 * rest["head"] + normal * 0.72 * girth.head_radii[0]
-    touch = _laid_on(figure, figure.neck[0], point, normal, -Y - 0.7 * X + 0.1 * Z, np.array([28, 26, 12]), 0.85)
+    point = rest["head"] + normal * 0.8 * girth.head_radii[0]
+    touch = _laid_on(figure, figure.neck[0], point, normal, -Y - 0.6 * X - 0.1 * Z, np.array([34, 30, 14]), 1.05)
     return _with_easy_elbow(figure, touch, Y + 0.8 * X)
 
 

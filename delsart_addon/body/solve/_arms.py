@@ -39,7 +39,7 @@ from ..plan import Plan
 from ..style import IN_A_HOLD, NEAREST, NOMINAL_SHOULDER, ON_THE_BODY, TOUCHES, Posture, clavicle_angles, free_reach
 from ._blending import mix
 from ._fingers import add_fingers, curl_of, resting_fingers
-from ._landings import Upright, detour, landing
+from ._landings import BEHIND, Upright, detour, landing
 from ._trunk import shrug
 
 _BESIDE_HIP = 0.025
@@ -124,7 +124,10 @@ def solve_arms(figure: Figure, pose: Pose, posture: Posture, curl: Array, target
         # Judged from the forearm as it will lie, the wrist's angles stay steady while the hand is still far away.
         forearms = reach_for(spots, swivels)[3] @ figure.forearm_axes
         landed = np.clip(wrist_angles(inverse(forearms) @ hands), WRIST_LOW, WRIST_HIGH)
-        place = free + ((upright.round_of(spots) - free + 4 * detours * (1 - weight)) * weight).sum(0)
+        rounds = upright.round_of(spots)
+        place = free + ((rounds - free + 4 * detours * (1 - weight)) * weight).sum(0)
+        for i in (i for i, (name, _, _) in enumerate(touches) if name in BEHIND):
+            place[..., 2] += (rounds[i, ..., 2] - place[..., 2]) * smoothstep(1.3 * weight[i, ..., 0])
         swivel = swivel + ((swivels - swivel) * weight[..., 0]).sum(0)
         angles = angles + ((landed - angles) * weight).sum(0)
     on_forearm = figure.forearm_axes @ wrist_turn(np.clip(angles, WRIST_LOW, WRIST_HIGH))

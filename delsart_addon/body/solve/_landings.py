@@ -24,8 +24,10 @@ _DETOURS = {
     "palms-under": (0.2, 0.04, 0),
     "back-over": (-0.1, 0.04, 0.02),
     "back-under": (-0.1, 0.07, 0),
-    "nape": (-0.3, 0.15, 0.02),
+    "nape": (-0.55, 0.2, 0),
 }
+# A hand keeps the height of these until it has come round, or it would pass through its own shoulder.
+BEHIND = ("nape", "back-over", "back-under")
 _ON_THE_LAP = ("clasp-over", "clasp-under", "elbow-under")
 
 
