@@ -48,6 +48,7 @@ def direct(
             *held_and_stroke(style, beat.gesture),
             bool(beat.mirror),
             None if beat.parts is None else frozenset(beat.parts),
+            timed=beat.transition is not None,
         )
         for beat, start, duration, target, look in zip(beats, starts, durations, paths, paths[len(beats) :], strict=False)
     ]

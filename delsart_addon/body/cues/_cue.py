@@ -57,6 +57,8 @@ class Cue:
     parts: Collection[str] | None = None
     """Those that it changes. The others stay as the cue before left them."""
     hand_motions: tuple[HandMotion, ...] = ()
+    timed: bool = True
+    """Whether the duration must be kept. If not, arms that have far to go take longer."""
 
     @property
     def feeling(self) -> Feeling:

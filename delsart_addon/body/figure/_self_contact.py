@@ -7,7 +7,7 @@ import numpy as np
 
 from ...geometry import DEGREE, Array, X, Y, Z, across, frame, length, unit
 from ..style import HOLDS, NEAREST, TOUCHES
-from ._arm_fit import shoulders_at
+from ._arm_fit import ArmFit, shoulders_at
 from ._arm_ik import reach, swivelled_hinge
 from ._crossed_arms import folded_arms
 from ._figure import Figure
@@ -15,6 +15,7 @@ from ._holds import SHAPES, fitted_hold
 
 _PALM_CENTRE = 0.6  # In hand lengths from the wrist.
 _IN_TOUCH = 0.03
+_OPEN_ELBOW = 60 * DEGREE
 
 
 @dataclass(frozen=True)
@@ -150,7 +151,11 @@ def find_touch(figure: Figure, name: str) -> SelfContact:
     if name not in _PLACES:
         return _in_a_hold(figure, name)
     touch = _PLACES[name](figure)
-    return replace(touch, fits=bool(length(touch.wrist - figure.shoulder[1]) < 0.95 * figure.arm.length[1]))
+    fit = ArmFit(figure, 0.0)
+    arms = fit.arms(np.tile([*touch.wrist, _OPEN_ELBOW if touch.swivel is None else touch.swivel, 0, 0, 0], (1, 2, 1)))
+    arms = replace(arms, hand=np.broadcast_to(touch.hand, arms.hand.shape))
+    print(name, length(arms.wrist[0, 1] - touch.wrist).round(3), round(fit.overlap(arms),3), round(figure.hand_length,2))
+    return replace(touch, fits=bool(max(length(arms.wrist[0, 1] - touch.wrist), fit.overlap(arms)) < 2 * _IN_TOUCH))
 
 
 def touches_in(figure: Figure, weights: Array) -> list[tuple[str, SelfContact, Array]]:

@@ -10,11 +10,12 @@ from ...geometry import Array
 from ...motion import Motion
 from ..cues import Cue, Feeling, attitude, can_make, chosen_gesture, in_order_of_habit
 from ..figure import Figure
-from ..style import Posture, Style, free_reach
+from ..style import BEHIND, TOUCHES, Posture, Style, free_reach
 from ._events import events
 
 _ACCENT = 1.5  # Seconds for which a big gesture is held.
 _CHANGE = 1.15  # Seconds from one gesture to the next.
+_ROUND_THE_BODY = 1.35
 _SHORTEST_HOLD = 2.5
 _RAISED = -0.66  # A wrist's height, in arm lengths from the shoulder.
 
@@ -32,8 +33,10 @@ def phrased(figure: Figure, style: Style, cues: Sequence[Cue], motion: Motion, s
             held = name or held
             current = cue or replace(current, start=start, duration=_CHANGE, stroke=None, hand_motions=())
             phrases.append(replace(current, gesture=held))
+            if len(phrases) > 1 and not (cue and cue.timed) and _goes_round(style, phrases[-2].gesture, held):
+                phrases[-1] = replace(phrases[-1], duration=max(current.duration, _ROUND_THE_BODY))
     if motion.loops and phrases[-1].gesture != phrases[0].gesture:
-        start = max(times[-1] - _CHANGE - 0.1, phrases[-1].start)
+        start = max(times[-1] - _ROUND_THE_BODY, phrases[-1].start)
         phrases.append(replace(phrases[0], start=start, duration=times[-1] - start, stroke=None, hand_motions=()))
     return phrases
 
@@ -73,6 +76,11 @@ def _restful(figure: Figure, style: Style, feeling: Feeling, seed: int) -> list[
 def _misfit(style: Style, feeling: Feeling, name: str) -> float:
     low, high = style.emotions[feeling.leading].gestures[name]
     return max(low - feeling.strength, feeling.strength - high, 0)
+
+
+def _goes_round(style: Style, one: str | None, other: str | None) -> bool:
+    behind = np.isin(TOUCHES, BEHIND)
+    return one != other and any(name and style.gestures[name].touches[..., behind].any() for name in (one, other))
 
 
 def _is_big(posture: Posture) -> bool:

@@ -127,7 +127,7 @@ def _closed(figure: Figure, direction: Direction, times: Array) -> Direction:
 
 
 def _returning(opening: Cue, start: float, duration: float) -> Cue:
-    return replace(opening, start=start, duration=duration, stroke=None, hand_motions=(), parts=None)
+    return replace(opening, start=start, duration=duration, stroke=None, hand_motions=(), parts=None, timed=True)
 
 
 def _oppose(posture: Posture, motion: Motion, acting: Acting) -> None:

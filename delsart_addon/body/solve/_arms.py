@@ -36,10 +36,10 @@ from ..figure import (
     wrist_turn,
 )
 from ..plan import Plan
-from ..style import IN_A_HOLD, NEAREST, NOMINAL_SHOULDER, ON_THE_BODY, TOUCHES, Posture, clavicle_angles, free_reach
+from ..style import BEHIND, IN_A_HOLD, NEAREST, NOMINAL_SHOULDER, ON_THE_BODY, TOUCHES, Posture, clavicle_angles, free_reach
 from ._blending import mix
 from ._fingers import add_fingers, curl_of, resting_fingers
-from ._landings import BEHIND, Upright, detour, landing
+from ._landings import Upright, detour, landing
 from ._trunk import shrug
 
 _BESIDE_HIP = 0.025
@@ -126,6 +126,7 @@ def solve_arms(figure: Figure, pose: Pose, posture: Posture, curl: Array, target
         landed = np.clip(wrist_angles(inverse(forearms) @ hands), WRIST_LOW, WRIST_HIGH)
         rounds = upright.round_of(spots)
         place = free + ((rounds - free + 4 * detours * (1 - weight)) * weight).sum(0)
+        # A hand that is behind keeps its height until it has come round, or it would pass through its own shoulder.
         for i in (i for i, (name, _, _) in enumerate(touches) if name in BEHIND):
             place[..., 2] += (rounds[i, ..., 2] - place[..., 2]) * smoothstep(1.3 * weight[i, ..., 0])
         swivel = swivel + ((swivels - swivel) * weight[..., 0]).sum(0)

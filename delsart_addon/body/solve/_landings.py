@@ -26,8 +26,6 @@ _DETOURS = {
     "back-under": (-0.1, 0.07, 0),
     "nape": (-0.55, 0.2, 0),
 }
-# A hand keeps the height of these until it has come round, or it would pass through its own shoulder.
-BEHIND = ("nape", "back-over", "back-under")
 _ON_THE_LAP = ("clasp-over", "clasp-under", "elbow-under")
 
 

@@ -11,8 +11,10 @@ from ._style import CELLS, UNFELT, CellBlend, Style
 from ._touches import HOLDS, IN_A_HOLD, NEAREST, ON_THE_BODY, TOUCHES
 from ._values import Values, columns_of
 from ._writer import gesture_as_toml, style_as_toml
+from ._user_gestures import new_style_text, with_saved_gesture
+from ._touches import BEHIND
 
-__all__ = [
+__all__ = ["BEHIND", "new_style_text", "with_saved_gesture", 
     "UNFELT",
     "parse_style",
     "gesture_as_toml",

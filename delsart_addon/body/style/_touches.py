@@ -24,6 +24,7 @@ HOLDS = {
     ("palms-over", "palms-under"): 4,
     ("back-over", "back-under"): -10,
 }
+BEHIND = ("nape", "back-over", "back-under")
 NEAREST = "body"  # Whatever part of the body is nearest to the wrist's own place.
 TOUCHES = (*ON_THE_BODY, *(name for hold in HOLDS for name in hold), NEAREST)
 IN_A_HOLD = np.array([any(name in hold for hold in HOLDS) for name in TOUCHES])
