@@ -54,8 +54,8 @@ class ArmFit:
         return Arms(np.broadcast_to(self.shoulder, elbow.shape), elbow, wrist, upper, lower, hand)
 
     def overlap(self, arms: Arms) -> float:
-        """How much deeper the arms lie in the body than cloth and flesh would give."""
-        return float(self.probes.overlap(self.obstacles, arms)[0].max() - _GIVE)
+        """How much deeper the forearms and palms lie in the body than cloth and flesh would give."""
+        return float(self.probes.overlap(self.obstacles, arms)[0][..., :6].max() - _GIVE)
 
     def forearm_radius(self, along: Array) -> Array:
         girth = self.figure.girth

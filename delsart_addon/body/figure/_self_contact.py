@@ -154,8 +154,8 @@ def find_touch(figure: Figure, name: str) -> SelfContact:
     fit = ArmFit(figure, 0.0)
     arms = fit.arms(np.tile([*touch.wrist, _OPEN_ELBOW if touch.swivel is None else touch.swivel, 0, 0, 0], (1, 2, 1)))
     arms = replace(arms, hand=np.broadcast_to(touch.hand, arms.hand.shape))
-    print(name, length(arms.wrist[0, 1] - touch.wrist).round(3), round(fit.overlap(arms),3), round(figure.hand_length,2))
-    return replace(touch, fits=bool(max(length(arms.wrist[0, 1] - touch.wrist), fit.overlap(arms)) < 2 * _IN_TOUCH))
+    missed = float(length(arms.wrist[0, 1] - touch.wrist))
+    return replace(touch, fits=missed < 2 * _IN_TOUCH and fit.overlap(arms) < 0.45 * figure.hand_length)
 
 
 def touches_in(figure: Figure, weights: Array) -> list[tuple[str, SelfContact, Array]]:

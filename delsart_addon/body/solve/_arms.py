@@ -149,6 +149,9 @@ def solve_arms(figure: Figure, pose: Pose, posture: Posture, curl: Array, target
         unfit = np.array([not touch.fits and name not in ON_THE_BODY for name, touch, _ in touches])[:, None, None]
         off = [length(arms.wrist - spots + (arms.hand - hands)[..., 0] * n * figure.hand_length) for n in (0, 1)]
         missed = (unfit | (np.minimum(*off) > _MISSED)) & (weight[..., 0] > 0.99)
+        if missed.any():  # A hand that has come to rest just beside its place has not missed.
+            rests = probes.overlap(obstacles, arms)[0][..., HAND_PROBES].max((0, 3)) > -CUSHION
+            missed &= unfit | ~rests | (np.minimum(*off) > 2 * _MISSED)
         for touch, side in np.argwhere(missed.any(1)):
             where = ON_THE_BODY.get(touches[touch][0], "the other arm")
             warn(f"The {SIDES[side]} hand cannot reach {where} on this figure; it goes as near as it can.")
