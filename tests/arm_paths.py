@@ -1,11 +1,11 @@
 """Going from gesture to gesture, and how deep the arms get into the body or each other on the way."""
 
 import numpy as np
+from figures import standing
 
 from delsart_addon.body.cues import Cue, attitude_of, follow_postures
 from delsart_addon.body.figure import MIRROR, Obstacles, Probes, arms_of
 from delsart_addon.geometry import length
-from figures import standing
 
 FRAMES = 24
 

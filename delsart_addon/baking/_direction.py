@@ -2,19 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import bpy
 import numpy as np
 
 from ..body.beats import Beat
+from ..body.cues import HandMotion, held_and_stroke
 from ..body.plan import Cue, Direction, TargetPath, watched_frames
 from ..body.style import load_style
+from ..common import FULL_STRENGTH
 from ..geometry import Array, transform
 from ..hands import FINGERS, HandModel, starter
-from ..common import FULL_STRENGTH
-from ..body.cues import HandMotion, held_and_stroke
-from dataclasses import replace
 from ..scene.playback import frame_rate
 from ..scene.sampling import Target, find_target, target_points
 from ..skeleton import SIDES, checked_parts
@@ -50,7 +50,9 @@ def direct(
             None if beat.parts is None else frozenset(beat.parts),
             timed=beat.transition is not None,
         )
-        for beat, start, duration, target, look in zip(beats, starts, durations, paths, paths[len(beats) :], strict=False)
+        for beat, start, duration, target, look in zip(
+            beats, starts, durations, paths, paths[len(beats) :], strict=False
+        )
     ]
     for number, beat in enumerate(beats):
         if beat.hand_motion:

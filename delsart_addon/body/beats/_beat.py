@@ -4,7 +4,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from ...common import LAST_FRAME, MAX_FRAMES, DelsartError, checked_blend, checked_emotion, checked_number, checked_strength
+from ...common import (
+    LAST_FRAME,
+    MAX_FRAMES,
+    DelsartError,
+    checked_blend,
+    checked_emotion,
+    checked_number,
+    checked_strength,
+)
 from ...skeleton import checked_parts
 
 

@@ -1,16 +1,22 @@
 """A beat as the solver takes it: the pose that it asks for, where it looks, and how it gives way to the next."""
 
-from ._attitude import still_attitude
-from ._gaze import gaze
-from ._line_of_sight import bearing_of, facing_of, look, rise_of, trunk_share, within_reach, wrapped
-from ._target_path import TargetPath, watched_frames
-from ._transitions import emotion_weights, follow, follow_postures, hump
+from ._attitude import (
+    attitude,
+    attitude_of,
+    can_make,
+    carriage_of,
+    chosen_gesture,
+    held_and_stroke,
+    in_order_of_habit,
+    still_attitude,
+)
 from ._cue import Cue, Feeling, HandMotion
-from ._attitude import attitude, attitude_of, can_make, carriage_of, chosen_gesture, held_and_stroke, in_order_of_habit
+from ._gaze import gaze, pointed_at
+from ._line_of_sight import bearing_of, facing_of, look, rise_of, trunk_share, within_reach, wrapped
 from ._parts import cues_of, in_their_parts
 from ._strokes import hand_motions_of, strokes_of
-from ._gaze import pointed_at
-from ._transitions import follow_number
+from ._target_path import TargetPath, watched_frames
+from ._transitions import emotion_weights, follow, follow_number, follow_postures, hump
 
 __all__ = [
     "Cue",

@@ -84,7 +84,9 @@ def attitude_of(style: Style, cue: Cue) -> Posture:
 
 def carriage_of(style: Style, cue: Cue) -> Posture:
     """What a cue does to motion that it is layered over."""
-    each = [share * style.carriage(name, cue.strength, cue.target is not None).values for name, share in cue.feeling.shares]
+    each = [
+        share * style.carriage(name, cue.strength, cue.target is not None).values for name, share in cue.feeling.shares
+    ]
     carriage = Posture(np.sum(each, 0) + (style.gestures[cue.gesture].added if cue.gesture else 0))
     return _looking(carriage.mirrored() if cue.mirror else carriage, cue)
 

@@ -8,9 +8,9 @@ import numpy as np
 from ...geometry import DEGREE, Array, smoothstep
 from ...motion import Motion
 from ..style import Acting
+from ._cue import Cue
 from ._line_of_sight import MOST_TURN, bearing_of, rise_of, within_reach, wrapped
 from ._target_path import TargetPath
-from ._cue import Cue
 from ._transitions import follow
 
 _LOST_BY = 175 * DEGREE

@@ -1,7 +1,6 @@
 """Beats in time, and how one gives way to the next by Delsarte's laws of motion. Times are seconds."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 

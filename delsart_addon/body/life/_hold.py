@@ -127,7 +127,9 @@ class Hold:
                     continue
                 own = stroke.mirrored if event.dice[1] < 0.5 else stroke
                 change = own.added * size * self._size(span) * (0.6 + 0.4 * event.dice[2])
-                self._timeline.add(self.posture.values, span, event.start, stroke.seconds, _times(stroke.amount, change))
+                self._timeline.add(
+                    self.posture.values, span, event.start, stroke.seconds, _times(stroke.amount, change)
+                )
 
     def _shifts(self, span: Span) -> None:
         life = self._of(span)

@@ -4,12 +4,12 @@ from ..cues import Cue, Feeling, TargetPath, still_attitude, watched_frames
 from ._direction import Direction
 from ._on_the_spot import plan_on_the_spot
 from ._over_motion import plan_over_motion
-from ._plan import Plan, Underlay
+from ._plan import Plan, PosedArms, Underlay
 from ._stance import Footing
 from ._still import plan_still
-from ._plan import PosedArms
 
-__all__ = ["PosedArms", 
+__all__ = [
+    "PosedArms",
     "Feeling",
     "still_attitude",
     "Cue",

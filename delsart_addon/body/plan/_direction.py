@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...geometry import Array
-from ..cues import Cue, attitude_of, cues_of, emotion_weights, hand_motions_of, in_their_parts
 from ...skeleton import SIDES
-from ._plan import HandMotions
+from ..cues import Cue, attitude_of, cues_of, emotion_weights, hand_motions_of, in_their_parts
 from ..style import Posture, Style, cell_fingers
+from ._plan import HandMotions
 
 Transfer = Callable[[Array, Array], Array]
 """A hand model at work: it puts emotions `[T, 9]` on finger angles `[T, 21]`."""

@@ -7,6 +7,7 @@ import numpy as np
 from ...geometry import Array, Y, rotate, smoothstep
 from ...motion import Motion
 from ...skeleton import SIDES
+from ..contacts import HeldHands
 from ..cues import Cue, chosen_gesture, cues_of, follow_number, follow_postures, pointed_at, strokes_of
 from ..figure import Figure
 from ..style import Posture
@@ -21,10 +22,13 @@ def add_strokes(carriage: Posture, direction: Direction, times: Array) -> None:
         carriage.values[during] += stroke.added * amount
 
 
-def gesturing_arms(figure: Figure, direction: Direction, source: Motion) -> PosedArms | None:
+def gesturing_arms(
+    figure: Figure, direction: Direction, source: Motion, held: HeldHands | None
+) -> tuple[PosedArms | None, HeldHands | None]:
+    """A busy hand leaves its work only for a gesture that is asked for by name. Returns what is left of `held` too."""
     times, style = source.clock.times, direction.style
     if not direction.full_arms and not any(cue.gesture or cue.stroke for cue in direction.cues):
-        return None
+        return None, held
     cues = [replace(cue, gesture=_gesture(figure, direction, cue)) for cue in direction.cues]
     posture, directed = follow_postures(times, cues, direction.postures(cues), style.acting), _named(direction, times)
     for stroke, during, amount in strokes_of(cues, style, times, loops=False):
@@ -32,13 +36,13 @@ def gesturing_arms(figure: Figure, direction: Direction, source: Motion) -> Pose
         made = np.clip(Posture(amount)["elbow"], 0, 1) * stroke.sides if len(amount) else 0
         directed[during] += (1 - directed[during]) * made
     felt = [follow_number(times, cues_of(cues, f"{side}_arm"), lambda cue: cue.presence) for side in SIDES]
-    share = directed + (1 - directed) * np.stack(felt, 1) * direction.full_arms
+    share = directed + (1 - directed) * np.stack(felt, 1) * direction.full_arms * (1 - held.grip if held else 1)
     aim = None
     if posture["aim"].any():
         chest = source.averaged(source.pose.rotations[figure.chest], 0.3)
         aim = pointed_at(times, cues, source.pose.positions["head"] + 20 * rotate(chest, Y) * (1, 1, 0))
     fingers = direction.posed_fingers(times)
-    return PosedArms(posture, fingers, smoothstep(_EARLY * share), aim, directed=smoothstep(_EARLY * directed))
+    return PosedArms(posture, fingers, smoothstep(_EARLY * share), aim), held and held.loosened(directed)
 
 
 def _gesture(figure: Figure, direction: Direction, cue: Cue) -> str | None:

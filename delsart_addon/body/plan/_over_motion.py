@@ -8,12 +8,23 @@ from ...geometry import Array, X, Z, about, cross, smoothstep, unit, unrotate
 from ...motion import Motion
 from ...skeleton import ANGLES, SIDES, Pose, finger_angles
 from ..contacts import HeldHands, find_kinds, hold_hands, unclenched
-from ..cues import emotion_weights, facing_of, follow, follow_postures, gaze, trunk_share, wrapped
+from ..cues import (
+    carriage_of,
+    facing_of,
+    follow_number,
+    follow_postures,
+    gaze,
+    in_their_parts,
+    rise_of,
+    trunk_share,
+    wrapped,
+)
 from ..figure import Figure, arm_as_posed, arms_of, both, own_side_rotation
 from ..gait import Gait, Stride, arm_accents, gait_of, hanging, movement_over, sway, talking, walking
 from ..style import MovementCurves, cell_fingers, head_rotation
 from ._direction import Direction
-from ._plan import MovingArms, Plan, PosedArms
+from ._gestures_over_motion import add_strokes, gesturing_arms
+from ._plan import MovingArms, Plan
 
 _A_STRIDE = 0.4  # Seconds over which to average, to see a motion without its rhythm.
 _TRUNK = ("bend", "side", "twist", "swell", "lean")
@@ -32,8 +43,9 @@ def plan_over_motion(
     `contacts` `[T, 2]` are their kinds. With None they are found here.
     """
     times, cues, style, parts = source.clock.times, direction.cues, direction.style, direction.parts
-    carriages = [style.carriage(cue.emotion, cue.strength, cue.target is not None) for cue in cues]
+    carriages = in_their_parts(cues, [carriage_of(style, cue) for cue in cues], style.carriage("neutral", 0, False))
     carriage = follow_postures(times, cues, carriages, style.acting)
+    add_strokes(carriage, direction, times)
     carriage["sink"] *= source.averaged(_standing(source.pose), _A_STRIDE) * ("legs" in parts)
     turn, rise = _aim(figure, direction, source, stride.travel if stride else 0.0)
     carriage["twist"] -= trunk_share(turn, style.acting)
@@ -51,6 +63,7 @@ def plan_over_motion(
     swing, accents = _swing_of(figure, source, gait, movement)
     contacts = find_kinds(figure, source) if contacts is None else contacts
     held = hold_hands(figure, source, contacts, arms, stride.travel if stride else None)
+    posed, held = gesturing_arms(figure, direction, source, held)
     return Plan(
         source.pose,
         carriage,
@@ -58,8 +71,9 @@ def plan_over_motion(
         np.stack([carriage["shoulder_lift"] * arms, carriage["shoulder_forward"] * arms], -1),
         parts,
         moving_arms=MovingArms(swing, *_fingers(figure, direction, source, held), source.stand_ins, accents),
-        posed_arms=_posed_arms(direction, times, held) if direction.full_arms else None,
+        posed_arms=posed,
         walking=walk,
+        hand_motions=direction.hand_motions(times, loops=False),
         held_hands=held,
     )
 
@@ -67,13 +81,16 @@ def plan_over_motion(
 def _aim(figure: Figure, direction: Direction, source: Motion, travel: Array | float) -> tuple[Array, Array]:
     """The turn and rise `[T]` that aim the head's average direction, so that its own nods survive."""
     pose, cues = source.pose, direction.cues
-    if all(cue.target is None for cue in cues):
+    if all(cue.watched is None for cue in cues):
         return np.zeros(len(source.clock)), np.zeros(len(source.clock))
     body, head = (facing_of(source.averaged(pose.rotations[j], _A_STRIDE / 2)) for j in (figure.chest, "head"))
-    attention = [cue.feeling for cue in cues]
+    attention = [cue.presence * cue.changes("head") if cue.look is None else 1.0 for cue in cues]
     bearing, rise, attends = gaze(
         source, cues, attention, pose.positions["head"] + travel, body, direction.style.acting
     )
+    if any(cue.look is not None for cue in cues):  # A look also takes out the way that the source nods its head.
+        usual = rise_of(source.averaged(pose.rotations["head"], _A_STRIDE)[..., 1])
+        rise = rise - usual * attends * follow_number(source.clock.times, cues, lambda cue: cue.look is not None)
     return bearing - wrapped(head - body) * attends, rise
 
 
@@ -91,9 +108,9 @@ def _swing_of(figure: Figure, source: Motion, gait: Gait | None, movement: Movem
 
 def _fingers(figure: Figure, direction: Direction, source: Motion, held: HeldHands | None) -> tuple[Array, Array]:
     """The angles `[T, 2, 21]` as they were, and with the emotion."""
-    weights = emotion_weights(source.clock.times, direction.cues)
-    before, after = np.empty((2, 2, len(weights), len(ANGLES)))
+    before, after = np.empty((2, 2, len(source.clock), len(ANGLES)))
     for side, hand in enumerate(figure.hands):
+        weights = direction.finger_weights(source.clock.times, hand.side)
         bends = {joint: source.pose.bend(figure.skeleton, joint) for chain in hand.chains for joint in chain}
         before[side] = finger_angles(hand, bends)
         transfer = direction.finger_motion if bends and f"{hand.side}_hand" in direction.parts else None
@@ -103,15 +120,6 @@ def _fingers(figure: Figure, direction: Direction, source: Motion, held: HeldHan
             felt = unclenched(source, steady, transfer(steady, weights), weights, partial(transfer, limp))
             after[side] += (felt - steady) * (1 if held is None else 1 - held.grip[:, side, None])
     return before.swapaxes(0, 1), after.swapaxes(0, 1)
-
-
-def _posed_arms(direction: Direction, times: Array, held: HeldHands | None) -> PosedArms:
-    cues = direction.cues
-    # The arms let go of their own motion early, so that the posture's path round the body is the one they take.
-    share = smoothstep(1.6 * follow(times, cues, [np.full((1, 1), cue.feeling) for cue in cues])[:, 0])
-    posture = follow_postures(times, cues, direction.postures(), direction.style.acting)
-    free = np.ones(2) if held is None else 1 - held.grip
-    return PosedArms(posture, direction.posed_fingers(times), share[:, None] * free)
 
 
 def _standing(pose: Pose) -> Array:

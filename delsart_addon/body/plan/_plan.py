@@ -49,6 +49,17 @@ class PosedArms(_PerFrame):
     """`[T, 2]`: how far each has taken over from a moving arm."""
     aim: Array | None = None
     """`[T, 3]`: what a pointing arm points at."""
+    fidgets: Array | None = None
+    """`[T, 2, 21]`, added to the fingers."""
+
+
+@dataclass(frozen=True, eq=False)
+class HandMotions(_PerFrame):
+    """The fingers play motions of the hand model, over whatever else they do."""
+
+    angles: Array
+    """`[T, 2, 21]`."""
+    share: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +68,8 @@ class Underlay(_PerFrame):
 
     pose: Pose
     influence: float = 1.0
+    sway: Array | None = None
+    """`[T, 2, 3]`: a move and a turn of its pelvis, over feet that stay."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +90,12 @@ class Plan(_PerFrame):
     walking: Walking | None = None
     """With None, the pelvis only sinks."""
     held_hands: HeldHands | None = None
+    hand_motions: HandMotions | None = None
+
+    @property
+    def moved_parts(self) -> set[str]:
+        """Those that need keys."""
+        return {*self.parts, *(["legs"] if self.underlay and self.underlay.sway is not None else [])}
 
     def __len__(self) -> int:
         return len(self.posture)

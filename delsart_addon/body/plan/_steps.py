@@ -87,7 +87,9 @@ class Steps:
         for pair in range(1, pairs + 1):
             between = Posture(self._posture.values + (posture.values - self._posture.values) * pair / pairs)
             moves = self._feet_of(between, self._facing + turn * pair / pairs) - self._feet
-            feet = [f for f in (first, 1 - first) if _worth_a_step(moves[f]) or (exactly and abs(moves[f]).max() > 1e-6)]
+            feet = [
+                f for f in (first, 1 - first) if _worth_a_step(moves[f]) or (exactly and abs(moves[f]).max() > 1e-6)
+            ]
             if len(feet) == 1 and abs(turn) > _TURNED_ENOUGH:  # One foot alone would leave the legs twisted.
                 feet = [first, 1 - first]
             if not feet:

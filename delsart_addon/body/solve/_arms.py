@@ -36,7 +36,17 @@ from ..figure import (
     wrist_turn,
 )
 from ..plan import Plan
-from ..style import BEHIND, IN_A_HOLD, NEAREST, NOMINAL_SHOULDER, ON_THE_BODY, TOUCHES, Posture, clavicle_angles, free_reach
+from ..style import (
+    BEHIND,
+    IN_A_HOLD,
+    NEAREST,
+    NOMINAL_SHOULDER,
+    ON_THE_BODY,
+    TOUCHES,
+    Posture,
+    clavicle_angles,
+    free_reach,
+)
 from ._blending import mix
 from ._fingers import add_fingers, curl_of, resting_fingers
 from ._landings import Upright, detour, landing

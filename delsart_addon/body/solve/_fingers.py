@@ -8,8 +8,8 @@ from ...geometry import DEGREE, Array, smoothstep
 from ...skeleton import ANGLES, FLEX, RANGES, SPREAD, Pose, bends_of_hands, clenching, thumb_outside
 from ..figure import Figure, touches_in
 from ..plan import Plan, PosedArms
-from ._blending import mix
 from ..style import cell_fingers
+from ._blending import mix
 
 _FIST = np.radians([[0, 33, 32, 48, 50] + [0, 86, 99, 60] * 4])
 

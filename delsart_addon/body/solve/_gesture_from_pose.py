@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...geometry import DEGREE, Array, cross, dot, inverse, length, rotate, to_vector, unit, unrotate
+from ...geometry import DEGREE, Array, cross, dot, inverse, length, to_vector, unit, unrotate
 from ...skeleton import FLEX, SPREAD, Pose, finger_angles
 from ..figure import (
     HAND_PROBES,

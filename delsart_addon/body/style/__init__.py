@@ -8,13 +8,15 @@ from ._movement import MOVEMENT_RANGES, Movement, MovementCurves
 from ._posture import FIELDS, NOMINAL_SHOULDER, Posture, from_round, per_column, to_round
 from ._reader import BUNDLED, load_style, parse_style, style_path
 from ._style import CELLS, UNFELT, CellBlend, Style
-from ._touches import HOLDS, IN_A_HOLD, NEAREST, ON_THE_BODY, TOUCHES
+from ._touches import BEHIND, HOLDS, IN_A_HOLD, NEAREST, ON_THE_BODY, TOUCHES
+from ._user_gestures import new_style_text, with_saved_gesture
 from ._values import Values, columns_of
 from ._writer import gesture_as_toml, style_as_toml
-from ._user_gestures import new_style_text, with_saved_gesture
-from ._touches import BEHIND
 
-__all__ = ["BEHIND", "new_style_text", "with_saved_gesture", 
+__all__ = [
+    "BEHIND",
+    "new_style_text",
+    "with_saved_gesture",
     "UNFELT",
     "parse_style",
     "gesture_as_toml",
