@@ -30,7 +30,7 @@ def nodded(pose, source):
 
 def test_beats_arrive_at_their_poses(mannequin):
     beats = [api.Beat(30, "happiness", 5, transition=10), api.Beat(10, "shame", 5)]
-    api.perform(mannequin, beats, frames=(1, 80))
+    api.perform(mannequin, beats, frames=(1, 80), life=0)
     acted = seen(mannequin, [1, 29, 41, 80])
     mannequin.animation_data_clear()
     for emotion, frames in (("shame", slice(0, 2)), ("happiness", slice(3, 4))):

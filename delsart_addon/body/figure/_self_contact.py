@@ -113,9 +113,9 @@ def _throat(figure: Figure) -> SelfContact:
 def _nape(figure: Figure) -> SelfContact:
     rest, girth = figure.skeleton.positions, figure.girth
     normal = unit(X - 0.75 * Y + 0.15 * Z)
-    point = rest["head"] + normal * 0.8 * girth.head_radii[0]
-    touch = _laid_on(figure, figure.neck[0], point, normal, -Y - 0.6 * X - 0.1 * Z, np.array([34, 30, 14]), 1.05)
-    return _with_easy_elbow(figure, touch, Y + 0.8 * X)
+    point = rest["head"] + (0.9 * normal + 0.2 * Z) * girth.head_radii[0]
+    touch = _laid_on(figure, figure.neck[0], point, normal, -Y - 0.6 * X - 0.3 * Z, np.array([34, 30, 14]), 1.05)
+    return _with_easy_elbow(figure, touch, X + 0.45 * Y)
 
 
 def _in_a_hold(figure: Figure, name: str) -> SelfContact:

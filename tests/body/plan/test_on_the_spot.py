@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from figures import elevation, figure, heading, roughness, standing
 
+from delsart_addon.body.cues import still_attitude
 from delsart_addon.body.cues._transitions import follow, follow_postures
 from delsart_addon.body.figure import both
 from delsart_addon.body.plan import Cue, Direction, plan_on_the_spot
@@ -45,7 +46,9 @@ def test_any_script_is_stepped_through_smoothly(seed):
     pose = act(cues, 15)
     assert_steps(pose)
     assert roughness(pose) < 0.08
-    still = standing(BODY, STYLE.posture(cues[-1].emotion, cues[-1].strength))
+    cues.append(replace(cues[-1], start=cues[-1].start + 1, strength=5))  # A mild feeling has no stance of its own.
+    pose = act(cues, 17, life=0)
+    still = standing(BODY, still_attitude(BODY, STYLE, cues[-1].feeling, False, None, None))
     assert max(length(pose.positions[joint][-1] - still.positions[joint]).max() for joint in pose.positions) < 0.1
 
 
