@@ -82,7 +82,7 @@ def key_pose(
 def preview_pose(armature: bpy.types.Object, emotion: str, strength: float, **options: Any) -> None:
     """Show a pose and write no keys. The options are those of `key_pose`, less `frame`."""
     check_editable(armature)
-    show_preview(armature, _channels_now(armature, emotion, strength, **options), _OWNER)
+    show_preview(armature, _channels_now(armature, emotion, strength, True, options), _OWNER)
 
 
 def end_preview(armature: bpy.types.Object) -> None:
@@ -95,7 +95,7 @@ def save_pose_asset(
 ) -> bpy.types.Action:
     """Add a pose to this file's assets, and leave the character as it is. Options are as for `preview_pose`."""
     with posable(armature):
-        channels = _channels_now(armature, emotion, strength, **options)
+        channels = _channels_now(armature, emotion, strength, False, options)
         emotion = checked_emotion(emotion)
         return pose_asset(armature, channels, name or f"{emotion.title()} {float(strength):.3g}", emotion)
 
@@ -105,10 +105,10 @@ def copy_style(style: FilePath, path: FilePath) -> None:
     write_text(path, read_text(style_path(style)))
 
 
-def _channels_now(armature: bpy.types.Object, emotion: str, strength: float, **options: Any) -> Channels:
+def _channels_now(armature: bpy.types.Object, emotion: str, strength: float, quick: bool, options: Any) -> Channels:
     for name in options.keys() - _OPTIONS:
         raise DelsartError(f"Unknown option {name!r}. The options are: {', '.join(_OPTIONS)}.")
-    return _channels(armature, emotion, strength, bpy.context.scene.frame_current_final, **options)
+    return _channels(armature, emotion, strength, bpy.context.scene.frame_current_final, quick=quick, **options)
 
 
 def _channels(
@@ -125,6 +125,7 @@ def _channels(
     blend: tuple[str, float] | None = None,
     cells: Mapping[str, str] | None = None,
     gesture: str | None = None,
+    quick: bool = False,
 ) -> Channels:
     loaded, seed = load_style(style), None if seed is None else checked_whole("The seed", seed, 0, MAX_SEED)
     feeling = Feeling(
@@ -147,4 +148,4 @@ def _channels(
     figure, underlay = figure_of(rig), Underlay(under.pose.moved(np.linalg.inv(under.root_path)), influence)
     posture = still_attitude(figure, loaded, feeling, target is not None, cells, seed)
     pose = solve(figure, plan_still(figure, posture, loaded.acting, underlay, point, chosen))
-    return drive(rig, pose.moved(under.root_path), under, rig.skeleton.joints_of(chosen), reset=influence)
+    return drive(rig, pose.moved(under.root_path), under, rig.skeleton.joints_of(chosen), reset=influence, quick=quick)

@@ -11,7 +11,16 @@ import bpy
 from ..common import LAST_FRAME, DelsartError, FilePath, checked_number, read_text, warn, write_text
 from ..geometry import unit
 from ..hands import checked_side
-from ..scene.rig import chosen_reference, examine, read_corrections, read_rig, read_tree, store_corrections
+from ..scene.controls import map_controls
+from ..scene.rig import (
+    chosen_reference,
+    examine,
+    read_corrections,
+    read_rig,
+    read_rigging,
+    read_tree,
+    store_corrections,
+)
 from ..skeleton import (
     AXES,
     REQUIRED,
@@ -29,6 +38,7 @@ from ..skeleton.detect import without_namespace
 __all__ = [
     "correct_rig",
     "detect_bones",
+    "detect_controls",
     "load_rig_preset",
     "reset_reference_pose",
     "reset_rig",
@@ -43,42 +53,62 @@ def detect_bones(armature: bpy.types.Object) -> dict[str, str]:
     return {role: bones[role] for role in ROLES if role in bones}
 
 
+def detect_controls(armature: bpy.types.Object) -> dict[str, list[str]]:
+    """For each role, the bones or objects whose keys move it as the rig is switched now."""
+    rig = read_rig(armature)
+    armature.update_tag()  # A script may have set a switch, which its drivers have yet to pass on.
+    bpy.context.view_layer.update()
+    control_map = map_controls(armature, read_rigging(rig))
+    for text in control_map.unheeded.values():
+        warn(text)
+    return {role: control_map.names_for(role) for role in ROLES if role in rig.bones}
+
+
 def correct_rig(
     armature: bpy.types.Object,
     bones: Mapping[str, str | None] | None = None,
     *,
     facing: str | None = None,
     side: str | None = None,
+    controls: Mapping[str, str | None] | None = None,
 ) -> None:
     """Add to the corrections kept on the armature. Roles that are not given are still detected.
 
     `bones` gives a role its bone, or None if the character has no such part. `facing` is the axis of the armature's
     own space that is nearest to the character's front, such as "-Y"; turning the character around swaps its sides.
-    `side` says whether a single hand or arm is the "left" or the "right".
+    `side` says whether a single hand or arm is the "left" or the "right". `controls` gives a role the bone to key
+    for it, or None to have that found again.
     """
-    old, new = read_corrections(armature), checked({} if bones is None else bones, facing)
+    old, new = read_corrections(armature), checked({} if bones is None else bones, facing, controls)
     if side is not None:
         new = replace(new, bones={**new.bones, checked_side(side) + "Hand": _only_wrist(armature)})
-    for name in new.bones.values():
+    for name in (*new.bones.values(), *new.controls.values()):
         if name and name not in armature.data.bones:
             raise DelsartError(f"'{armature.name}' has no bone {name!r}. Give the name of one of its bones.")
     kept = {role: name for role, name in old.bones.items() if not name or name not in new.bones.values()}
     found = examine(armature)
     if found.skeleton is not None and found.skeleton.stand_ins and not new.facing:
         if any(role.endswith("Hand") and found.bones.get(other_side(role)) == name for role, name in new.bones.items()):
-            kept, old = {other_side(role): name for role, name in kept.items()}, replace(old, facing="")
+            kept, old = {other_side(role): name for role, name in kept.items()}, replace(_swapped(old), facing="")
     elif new.facing and found.skeleton is not None:
         ahead = unit(found.to_character[1, :3]) @ AXES[new.facing]
         if abs(ahead) <= 0.5:
             front = nearest_axis(found.to_character[1, :3])
             raise DelsartError(f"{new.facing} is neither front nor back of '{armature.name}', which faces {front}.")
         if ahead < 0:
-            kept = {other_side(role): name for role, name in kept.items()}
-    corrections = replace(old, bones=kept | dict(new.bones), facing=new.facing or old.facing)
+            kept, old = {other_side(role): name for role, name in kept.items()}, _swapped(old)
+    chosen = {role: name for role, name in {**old.controls, **new.controls}.items() if name}
+    corrections = replace(old, bones=kept | dict(new.bones), facing=new.facing or old.facing, controls=chosen)
     for role in (role for role, name in new.bones.items() if not name and role in REQUIRED):
         if examine(armature, corrections).refusal:
             raise DelsartError(f"'{armature.name}' needs its {in_words(role)}. Give a bone for it.")
     store_corrections(armature, corrections)
+    if new.controls and not examine(armature).refusal:
+        detect_controls(armature)  # It warns of a choice that has no effect.
+
+
+def _swapped(corrections: Corrections) -> Corrections:
+    return replace(corrections, controls={other_side(role): name for role, name in corrections.controls.items()})
 
 
 def _only_wrist(armature: bpy.types.Object) -> str:
@@ -113,7 +143,7 @@ def reset_reference_pose(armature: bpy.types.Object) -> None:
 
 
 def reset_rig(armature: bpy.types.Object, role: str | None = None) -> None:
-    """Forget the correction of one role, or all corrections, with the facing and the reference pose."""
+    """Forget the correction of one role's bone, or all: the bones, controls, facing and reference pose."""
     if role is None:
         read_tree(armature)  # Not the corrections, so that unreadable ones can be reset.
         store_corrections(armature, Corrections())
@@ -123,7 +153,7 @@ def reset_rig(armature: bpy.types.Object, role: str | None = None) -> None:
 
 
 def save_rig_preset(armature: bpy.types.Object, path: FilePath) -> None:
-    """Write the bone of every role, found or corrected, to a JSON file."""
+    """Write the bone of every role, found or corrected, and the chosen controls to a JSON file."""
     bones, corrections = detect_bones(armature), read_corrections(armature)
     absent = {role: "" for role, name in corrections.bones.items() if not name}
     write_text(path, replace(corrections, bones=absent | bones, reference=examine(armature).reference).to_json())
@@ -148,7 +178,13 @@ def load_rig_preset(armature: bpy.types.Object, path: FilePath) -> None:
         if not any(bones.values()) or set(lacking) & set(REQUIRED):
             raise DelsartError(f"{text}. Choose a preset made for this kind of rig.")
         warn(f"{text}. Those roles are detected instead.")
-    corrections = replace(preset, bones=checked(bones, None).bones)
+    controls = {role: [name] if name in tree.index else alike[_loosely(name)] for role, name in preset.controls.items()}
+    if absent := [
+        preset.controls[role] for role, names in controls.items() if len(names) != 1 and preset.controls[role]
+    ]:
+        warn(f"'{armature.name}' lacks {len(absent)} of the controls in {source}, such as {absent[0]!r}.")
+    chosen = {role: names[0] for role, names in controls.items() if len(names) == 1}
+    corrections = replace(preset, bones=checked(bones, None).bones, controls=chosen)
     if reference := preset.reference:
         placed = {own: values for name, values in reference.bones.items() for own in alike[_loosely(name)]}
         corrections = replace(corrections, reference=replace(reference, bones=placed))

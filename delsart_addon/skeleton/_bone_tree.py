@@ -17,6 +17,7 @@ class BoneTree:
     connected: Array  # [N] bool
     deforms: Array  # [N] bool
     bind: Array | None = None  # Blender's `matrix_local`, where `rest` is a reference pose.
+    carriers: tuple[tuple[int, int], ...] = ()  # Roots that a constraint hangs from a bone, each with that bone.
 
     @property
     def heads(self) -> Array:

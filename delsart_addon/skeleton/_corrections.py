@@ -15,7 +15,7 @@ from ._roles import ROLES
 
 FORMAT = 2
 AXES = {"+X": X, "-X": -X, "+Y": Y, "-Y": -Y, "+Z": Z, "-Z": -Z}
-_KEYS = ("format", "facing", "bones", "reference")
+_KEYS = ("format", "facing", "bones", "controls", "reference")
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,13 @@ class Corrections:
     reference: Reference | None = None
     """The standing pose to work from, in place of the rest pose."""
 
+    controls: Mapping[str, str] = field(default_factory=dict)
+    """Role to the name of the control that is to move it. Other roles' controls are found."""
+
     def to_json(self) -> str:
         bones = {role: self.bones[role] or None for role in ROLES if role in self.bones}
-        added = {"reference": self.reference and self.reference.stored()}
+        controls = {role: self.controls[role] for role in ROLES if role in self.controls}
+        added = {"controls": controls, "reference": self.reference and self.reference.stored()}
         added = {key: value for key, value in added.items() if value}
         # Without what format 2 added, earlier versions can read it too.
         stored = {"format": FORMAT if added else 1, "facing": self.facing or None, "bones": bones} | added
@@ -52,7 +56,7 @@ def from_json(text: str, source: str) -> Corrections:
     try:
         for key in stored:
             _known(key, _KEYS, "key")
-        corrections = checked(stored.get("bones", {}), stored.get("facing"))
+        corrections = checked(stored.get("bones", {}), stored.get("facing"), stored.get("controls"))
         return replace(corrections, reference=checked_reference(stored.get("reference")))
     except DelsartError as error:
         raise DelsartError(f"{source}: {error}") from None
@@ -65,7 +69,7 @@ def _once_each(pairs: list[tuple[str, Any]], source: str) -> dict[str, Any]:
     return dict(pairs)
 
 
-def checked(bones: Any, facing: Any) -> Corrections:
+def checked(bones: Any, facing: Any, controls: Any = None) -> Corrections:
     """From a user's values, in which None stands for no bone, and for no chosen facing."""
     if not isinstance(bones, Mapping) or not all(name is None or isinstance(name, str) for name in bones.values()):
         raise DelsartError('The bones must pair roles with bone names, such as {"head": "Head"}.')
@@ -75,7 +79,11 @@ def checked(bones: Any, facing: Any) -> Corrections:
         if name and role_of.setdefault(name, role) != role:
             raise DelsartError(f"The bone {name!r} cannot be both {role_of[name]} and {role}. Give it one role.")
     axis = "" if facing is None else str(facing).strip().upper()
-    return Corrections(names, axis and _known(axis if len(axis) > 1 else "+" + axis, tuple(AXES), "facing"))
+    axis = axis and _known(axis if len(axis) > 1 else "+" + axis, tuple(AXES), "facing")
+    controls = {} if controls is None else controls
+    if not isinstance(controls, Mapping) or not all(isinstance(name, str | None) for name in controls.values()):
+        raise DelsartError('The controls must pair roles with bone names, such as {"leftHand": "hand_ik.L"}.')
+    return Corrections(names, axis, controls={checked_role(role): name or "" for role, name in controls.items()})
 
 
 def checked_role(role: object) -> str:

@@ -1,6 +1,19 @@
-"""The control map: which of a rig's controls move each joint."""
+"""The control map: which of a rig's controls move each joint, found by tracing constraints or by trying them."""
 
-from ._control_map import ControlMap, Twist, map_controls
-from ._controls import Control
+from ._control_map import ControlMap, Twist, known_controls, map_controls, measure_controls
+from ._controls import Control, Plane
+from ._measuring import MOST_EVALUATIONS
+from ._rehearsal import Rehearsal, rehearsing
 
-__all__ = ["Control", "ControlMap", "Twist", "map_controls"]
+__all__ = [
+    "MOST_EVALUATIONS",
+    "Control",
+    "ControlMap",
+    "Plane",
+    "Rehearsal",
+    "Twist",
+    "known_controls",
+    "map_controls",
+    "measure_controls",
+    "rehearsing",
+]

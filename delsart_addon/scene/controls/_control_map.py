@@ -3,14 +3,16 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import bpy
 import numpy as np
 
 from ...geometry import Array, across, dot, length, unit, unrotate
-from ...skeleton import SIDES
+from ...skeleton import SIDES, in_words
 from ..rig import COPIES_LOCATION, Rigging
+from ._candidates import witnesses
 from ._controls import Control, Controls
-
-_ON_THE_FLOOR = 0.3  # Leg lengths. A bone above this is the body's centre, not its placement.
+from ._measuring import Measured, measure
+from ._trunk_search import ON_THE_FLOOR
 
 
 class Twist(NamedTuple):
@@ -49,35 +51,85 @@ class ControlMap:
     root: int | None
     """The bone that places the whole character."""
 
+    witnesses: list[int]
+    """The bone that shows each joint's pose."""
 
-def map_controls(rigging: Rigging) -> ControlMap:
-    return rigging.cache.get("control map", rigging, lambda: _mapped(rigging))
+    measured: Measured | None
+    """None if the controls were traced through the constraints instead."""
+
+    def names_for(self, joint: str) -> list[str]:
+        """The controls that move a joint, the nearest to it first. An object is given by its own name."""
+        own = sorted(
+            (c for c in self.controls if joint in c.joints), key=lambda c: (c.joints[0] != joint, len(c.joints))
+        )
+        own = own or [control for control in self.controls if joint in control.also_for]
+        rigging = self.rigging
+        return [rigging.layout.objects.get(control.holder) or rigging.tree.names[control.holder] for control in own]
+
+    @property
+    def unheeded(self) -> dict[str, str]:
+        """For each joint whose chosen control is not used, a sentence that says so."""
+        return {
+            joint: f"'{name}' does not move the {in_words(joint)} as the rig is switched now."
+            for joint, name in self.rigging.chosen
+            if name not in self.names_for(joint)
+        }
 
 
-def _mapped(rigging: Rigging) -> ControlMap:
-    claims, tree = Controls(rigging), rigging.tree
+def map_controls(armature: bpy.types.Object, rigging: Rigging) -> ControlMap:
+    """A plain rig's and Rigify's are known from their constraints. Any other is measured, once."""
+    if _is_traced(rigging):
+        return rigging.cache.get("control map", rigging, lambda: _mapped(rigging, None))
+    return measure_controls(armature, rigging)
+
+
+def measure_controls(armature: bpy.types.Object, rigging: Rigging) -> ControlMap:
+    kept = _measurements(rigging)
+    if not kept:
+        kept.append(_mapped(rigging, measure(armature, rigging)))
+    return kept[0]
+
+
+def known_controls(armature: bpy.types.Object, rigging: Rigging) -> ControlMap | None:
+    """The map, if it can be had without playing the rig, which a panel may not do while it draws."""
+    return map_controls(armature, rigging) if _is_traced(rigging) or _measurements(rigging) else None
+
+
+def _is_traced(rigging: Rigging) -> bool:
+    return rigging.plain or (rigging.rigify and not rigging.chosen and not rigging.layout.objects)
+
+
+def _measurements(rigging: Rigging) -> list[ControlMap]:
+    return rigging.cache.get("measured controls", rigging, list[ControlMap])
+
+
+def _mapped(rigging: Rigging, measured: Measured | None) -> ControlMap:
+    claims, tree = measured or Controls(rigging), rigging.tree
     controls = claims.found if rigging.rigify else _with_odd_parents(rigging, claims.found)
     controls = controls | {bone: Control(bone, (joint,), moves=True) for bone, joint in rigging.followers.items()}
     top = rigging.skeleton.tops[0]
     hips = next((c.bone for c in controls.values() if c.moves and top in c.joints), rigging.joints[top])
     lift = next(bone for bone in (hips, *rigging.hierarchy.ancestors(hips)) if not tree.connected[bone])
     lift = lift if top == "hips" else hips
-    root = next((bone for bone in rigging.above(hips) if rigging.heads[bone, 2] < _ON_THE_FLOOR), None)
+    root = next((bone for bone in rigging.above(hips) if rigging.heads[bone, 2] < ON_THE_FLOOR), None)
     owners = _owners(rigging, controls, hips)
-    copied = {control.keyed for control in controls.values()}
     held = {
         bone
         for bone in owners
-        if claims.tracer.is_mechanism(bone)
+        if not claims.is_spare(bone)
         or rigging.setups[bone].drivers
         or any(constraint.whole for constraint in rigging.setups[bone].constraints)
     }
-    loose = frozenset(owners.keys() - held - copied)
+    loose = frozenset(
+        owners.keys() - held - {control.keyed for control in controls.values()} - {*rigging.layout.objects}
+    )
     twists = tuple(twist for side in SIDES for twist in _twists(rigging, side, loose))
-    moved = None if lift == hips else lift
-    limbs = tuple(claims.limbs)
+    moved, limbs, found = None if lift == hips else lift, tuple(claims.limbs), tuple(controls.values())
+    if measured and hips != rigging.joints[top] and rigging.heads[hips, 2] < ON_THE_FLOOR:
+        moved = root = hips
+    sampled = witnesses(rigging) if measured else rigging.sampled
     return ControlMap(
-        rigging, tuple(controls.values()), claims.blocked, owners, loose, twists, limbs, hips, moved, root
+        rigging, found, claims.blocked, owners, loose, twists, limbs, hips, moved, root, sampled, measured
     )
 
 
@@ -86,6 +138,8 @@ def _with_odd_parents(rigging: Rigging, controls: dict[int, Control]) -> dict[in
     parents, result = rigging.skeleton.parents, dict(controls)
     for bone, control in controls.items():
         if control.moves or control.steers or (parent := parents[control.joints[0]]) is None:
+            continue
+        if not rigging.plain and (bone != rigging.joints[control.joints[0]] or control.kind != "turn"):
             continue
         above = rigging.hierarchy.ancestors(bone)
         hosts = [joint for other in above if other in controls for joint in controls[other].joints]

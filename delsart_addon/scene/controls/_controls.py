@@ -5,10 +5,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...geometry import length
+from ...geometry import Array, length
 from ...skeleton import SPINE, role_of
 from ..rig import Constraint, Rigging
 from ._tracing import Trace, Tracer
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    """The plane in which a limb bends, at rest and in the character's frame."""
+
+    joints: tuple[str, ...]
+    """Its root, its middle, and the joint that carries its end."""
+
+    end: Array
+    hinge: Array
+    """The axis about which it bends."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +41,17 @@ class Control:
 
     steers: tuple[int, Constraint] | None = None
     """The root and constraint of the IK limb whose elbow or knee it points, as a pole or by swivelling."""
+
+    kind: str = "turn"
+    """What it does, if it was measured: turn one joint, bend the "trunk", be an IK "goal", "pole", "swivel" or "seed",
+    or be what a joint takes "aim" at. A seed is a bone of an IK chain, or an aimed one, whose rotation is a start."""
+
+    plane: Plane | None = None
+    target: int = -1
+    """The bone that a goal's IK constraint reaches for."""
+
+    blended: bool = False
+    """Its limb is between IK and FK, or is switched from one to the other."""
 
     @property
     def holder(self) -> int:
@@ -54,6 +77,9 @@ class Controls:
                 self.found.setdefault(bone, Control(bone, (joint,), turns=False, moves=True))
         if "hips" in traces and "hips" not in self.blocked:
             self._claim_hips()
+
+    def is_spare(self, bone: int) -> bool:
+        return not self.tracer.is_mechanism(bone)
 
     def _rigify_trunk(self) -> list[str]:
         """Rigify's spine bends both ways from a pivot, so its controls are known by name."""

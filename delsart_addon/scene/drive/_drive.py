@@ -1,6 +1,8 @@
 """From a pose to the channel values that produce it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,14 +20,17 @@ from ...geometry import (
     transform,
     unrotate,
 )
-from ...skeleton import BoneTree, Pose, Skeleton
-from ..controls import Control, ControlMap, map_controls
+from ...skeleton import BoneTree, Pose
+from ..controls import Control, ControlMap, Rehearsal, map_controls, measure_controls, rehearsing
 from ..curves import Channels
+from ..playback import Progress
 from ..rig import COLUMNS, SCALE, Rig, read_rigging
 from ..sampling import Sample, blocks, sample, sample_now
-from ._control_motion import combined, motions
+from ._checking import Check
+from ._correcting import correct
 from ._drive_plan import DrivePlan, plan_for
 from ._placement import Placement
+from ._task import Task
 
 _SAME = 2e-5  # What is left of a value after a round trip through single precision.
 _SLACK = 1.04  # Rigify shortens a bent limb by nearly this much.
@@ -34,38 +39,102 @@ _ARM, _PHALANX = 0.6, 0.03  # In leg lengths.
 
 def undrivable(rig: Rig) -> dict[str, str]:
     """The joints that no key can turn, each with its bone and the reason."""
-    return map_controls(read_rigging(rig)).blocked
+    return map_controls(rig.armature, read_rigging(rig)).blocked
 
 
-def drive(rig: Rig, pose: Pose, under: Sample, joints: Iterable[str], reset: float = 1.0) -> Channels:
+def drive(
+    rig: Rig,
+    pose: Pose,
+    under: Sample,
+    joints: Iterable[str],
+    reset: float = 1.0,
+    *,
+    quick: bool = False,
+    progress: Progress | None = None,
+) -> Channels:
     """The channels that bend `joints` as `pose` does. The other joints keep the bend that they have in `under`.
 
     `reset` is how far minor controls, in-between bones and stray locations and scales go from `under` to rest.
-    `under` has as many frames as `pose`, or one.
+    `under` has as many frames as `pose`, or one. On any rig but a plain one the result is played and corrected, and
+    what stays off is named or refused. `quick`, for a preview, leaves that out where the controls were traced.
     """
-    control_map, evaluation = under.control_map, under.evaluation
-    skeleton = control_map.rigging.skeleton
+    control_map, rigging = under.control_map, under.control_map.rigging
     plan = _plan(under, _drivable(control_map, frozenset(joints).intersection(pose.rotations, rig.bones)), reset)
     if not plan.keyable:
         return Channels()
-    count, layout, resets = len(pose.rotations[min(plan.joints)]), control_map.rigging.layout, plan.resets * reset
-    # Time runs last in memory, which suits both numpy and the writing of curves.
-    values, changes = np.empty((len(plan.keyable), 10, count)).swapaxes(1, 2), np.zeros((len(layout.names), 3))
-    near, overreached = evaluation.values[:, 0].astype(float), set[str]()
-    for span in blocks(count):
-        beneath = span if len(evaluation.world) == count else np.zeros(span.stop - span.start, int)
-        block = evaluation.during(beneath)
-        solved = layout.faded(block.values, resets) if reset else block.values.copy("K")
-        old = motions(skeleton, under.pose, plan.involved, beneath)
-        new = combined(skeleton, motions(skeleton, pose, plan.involved, span), old, plan.joints)
-        overreached |= {limb[2] for limb in plan.pinned if _overreaches(skeleton, limb, new, under.pose, beneath)}
-        rotations = Placement(plan, block, solved, resets, new, old).solve(under.to_character[beneath])
-        layout.put_rotations(solved, rotations | _bends(plan, pose, span, under.pose, beneath), near)
-        values[:, span], near = solved[plan.keyable], solved[:, -1]
-        changes = np.maximum(changes, layout.changes(solved, block.values))
-    for joint in sorted(overreached):
+    task = Task(pose, under, plan.joints)
+    for joint in _out_of_reach(plan, task):
         warn(f"The IK goal of '{rig.bones[joint]}' is now out of reach. Include that limb in the parts, or move it.")
-    return _channels(plan, values, changes[plan.keyable])
+    if control_map.measured:
+        with rehearsing(rig.armature, rigging) as rehearsal:
+            return _corrected(plan, task, rehearsal, partial(_placed, plan, task, reset), reset, progress)
+    values, changes = _solved(plan, task, partial(_placed, plan, task, reset))
+    channels = _channels(plan, values, changes)
+    if rigging.plain or quick:
+        return channels
+
+    def start(span: slice | Array) -> tuple[Array, dict[int, Array]]:
+        solved = task.beneath(span).values
+        solved[plan.keyable] = values[:, span]
+        return solved, {}
+
+    with rehearsing(rig.armature, rigging) as rehearsal:
+        check, spread = Check(control_map, plan.joints), task.spread()
+        block = task.beneath(spread)
+        check.compare(task, spread, rehearsal.play(start(spread)[0], block.frames, block.switches))
+        if check.is_close:
+            return channels
+        measured = measure_controls(rig.armature, rigging)
+        again = plan_for(measured, _drivable(measured, plan.joints), False, False)
+        more = _corrected(again, task, rehearsal, start, 0.0, progress)
+    unchanged = channels.unchanged.difference(more.values) | more.unchanged
+    return replace(channels, values=channels.values | more.values, unchanged=unchanged)
+
+
+_Solver = Callable[[slice], tuple[Array, dict[int, Array]]]
+"""For a block of frames: every bone's values `[N, T, 10]`, and the rotations `[T, 3, 3]` that replace some of them."""
+
+
+def _solved(plan: DrivePlan, task: Task, solver: _Solver) -> tuple[Array, Array]:
+    """The values of the keyable bones over all frames, and the most that their channels change."""
+    layout, evaluation = plan.control_map.rigging.layout, task.under.evaluation
+    # Time runs last in memory, which suits both numpy and the writing of curves.
+    values, changes = np.empty((len(plan.keyable), 10, task.count)).swapaxes(1, 2), np.zeros((len(layout.names), 3))
+    near = evaluation.values[:, 0].astype(float)
+    for span in blocks(task.count):
+        solved, rotations = solver(span)
+        layout.put_rotations(solved, rotations, near)
+        values[:, span], near = solved[plan.keyable], solved[:, -1]
+        changes = np.maximum(changes, layout.changes(solved, evaluation.values[:, task.rows(span)].astype(float)))
+    return values, changes[plan.keyable]
+
+
+def _placed(plan: DrivePlan, task: Task, reset: float, span: slice) -> tuple[Array, dict[int, Array]]:
+    """What can be worked out without playing the rig. For one that was measured, that is only where to start."""
+    block, resets, rows = task.beneath(span), plan.resets * reset, task.rows(span)
+    solved = plan.control_map.rigging.layout.faded(block.values, resets) if reset else block.values.copy("K")
+    new, old = task.motions(span, plan.involved)
+    rotations = Placement(plan, block, solved, resets, new, old).solve(task.under.to_character[rows])
+    return solved, rotations | _bends(plan, task.pose, span, task.under.pose, rows)
+
+
+def _corrected(
+    plan: DrivePlan, task: Task, rehearsal: Rehearsal, start: _Solver, reset: float, progress: Progress | None
+) -> Channels:
+    check = Check(plan.control_map, plan.joints)
+    rehearsal.expect([control.bone for control in plan.controls])
+
+    def solver(span: slice) -> tuple[Array, dict[int, Array]]:
+        values, rotations = start(span)
+        plan.control_map.rigging.layout.put_rotations(values, rotations, values[:, 0])
+        tick = partial(progress or (lambda done, total: None), span.start, task.count)
+        turned, posed = correct(plan, rehearsal, task, span, values, reset, tick)
+        check.compare(task, span, posed)
+        return values, rotations | turned
+
+    channels = _channels(plan, *_solved(plan, task, solver))
+    check.report()
+    return channels
 
 
 def _plan(under: Sample, joints: frozenset[str], reset: float) -> DrivePlan:
@@ -75,12 +144,17 @@ def _plan(under: Sample, joints: frozenset[str], reset: float) -> DrivePlan:
     return plan if even else plan_for(under.control_map, joints, reset == 1, False)
 
 
-def _overreaches(
-    skeleton: Skeleton, limb: tuple[str, ...], new: dict[str, Array], under: Pose, beneath: slice | Array
-) -> bool:
-    root, middle, end = (under.positions[joint][beneath] for joint in limb)
-    needed = length(end - transform(new[limb[0]], skeleton.positions[limb[0]]))
-    return limb[1] != limb[2] and bool((needed > _SLACK * (length(middle - root) + length(end - middle))).any())
+def _out_of_reach(plan: DrivePlan, task: Task) -> list[str]:
+    """The ends of the IK limbs that are left out, and that the body leaves behind."""
+    found, rest = set(), plan.control_map.rigging.skeleton.positions
+    for span in blocks(task.count) if plan.pinned else ():
+        new = task.motions(span, plan.involved)[0]
+        for limb in plan.pinned:
+            root, middle, end = (task.under.pose.positions[joint][task.rows(span)] for joint in limb)
+            needed = length(end - transform(new[limb[0]], rest[limb[0]]))
+            if limb[1] != limb[2] and (needed > _SLACK * (length(middle - root) + length(end - middle))).any():
+                found.add(limb[2])
+    return sorted(found)
 
 
 def _bends(plan: DrivePlan, pose: Pose, span: slice, under: Pose, beneath: slice | Array) -> dict[int, Array]:
@@ -128,7 +202,7 @@ def _channels(plan: DrivePlan, values: Array, changes: Array) -> Channels:
 
 
 def _moves_fingers(plan: DrivePlan) -> bool:
-    return any(control.moves and control.joints[0].endswith(("Proximal", "Distal")) for control in plan.placed)
+    return any(control.moves and control.joints[0].endswith(("Proximal", "Distal")) for control in plan.controls)
 
 
 def bend_channels(rig: Rig, bends: Mapping[str, Array], frames: ArrayLike | None = None) -> Channels:
@@ -136,10 +210,12 @@ def bend_channels(rig: Rig, bends: Mapping[str, Array], frames: ArrayLike | None
 
     A joint on an IK control, as a wrist may be, depends on where its parent is: at `frames`, by default now.
     """
-    control_map = map_controls(read_rigging(rig))
+    control_map = map_controls(rig.armature, read_rigging(rig))
     rigging, joints = control_map.rigging, _drivable(control_map, frozenset(bends))
     controls = [c for c in control_map.controls if c.turns and not c.steers and c.joints[0] in joints]
     free = {c.joints[0] for c in controls if c.moves or c.also_for}
+    if control_map.measured or not (rigging.plain or frames is None):
+        free = set(joints)
     facing, values = rotation_of(rigging.to_character[:3, :3]), {}
     alike: dict[tuple[str, int], list[Control]] = {}
     for control in (control for control in controls if control.joints[0] not in free):
@@ -163,9 +239,11 @@ def bend_channels(rig: Rig, bends: Mapping[str, Array], frames: ArrayLike | None
         parent, was = rig.skeleton.offsets[joint][0], under.pose
         offset = unrotate(was.rotations[parent], was.positions[joint] - was.positions[parent])
         at[joint], turn[joint] = at[parent] + rotate(turn[parent], offset), turn[parent] @ bends[joint]
-    driven = drive(rig, Pose(at, turn), under, free, reset=0.0)
+    driven = drive(rig, Pose(at, turn), under, free, reset=0.0, quick=frames is None)
     turning = {rigging.tree.names[control.bone] for control in controls}
     kept = {
-        c: v for c, v in driven.values.items() if c[0] in turning and (c not in driven.unchanged or c[1] != "location")
+        (name, prop): each
+        for (name, prop), each in driven.values.items()
+        if (name, prop) not in driven.unchanged or (name in turning and prop != "location")
     }
     return Channels(values | kept, reach=driven.reach)

@@ -29,6 +29,8 @@ class DrivePlan:
     @cached_property
     def direct(self) -> list[Control]:
         """Those whose rotation is just their joint's bend, as most are. They cost a tenth of the others."""
+        if self.control_map.measured:
+            return []
         return [control for control in self.controls if self.even and self._is_direct(control)]
 
     @cached_property
@@ -41,7 +43,7 @@ class DrivePlan:
 
     @cached_property
     def placed(self) -> list[Control]:
-        return [control for control in self.controls if control not in self.direct]
+        return [] if self.control_map.measured else [c for c in self.controls if c not in self.direct]
 
     def _is_direct(self, control: Control) -> bool:
         control_map, rigging, joint = self.control_map, self.control_map.rigging, control.joints[0]
@@ -114,6 +116,7 @@ class DrivePlan:
         control_map, resets = self.control_map, np.zeros(len(self.control_map.rigging.setups), bool)
         resets[[bone for bone, joint in control_map.owners.items() if joint in self.joints]] = True
         resets[[control.bone for control in self.controls if not self.joints.isdisjoint(control.joints)]] = True
+        resets[list(control_map.rigging.layout.objects)] = False  # An object has no rest.
         return resets
 
     @cached_property

@@ -12,6 +12,7 @@ from ...skeleton.detect import Finding, detect, has_a_body, may_stand_better, re
 from ...skeleton.partial import detect_partial, explains_better, may_be_partial
 from ..curves import column
 from ._cache import RigCache, cache_for
+from ._constraints import read_carriers
 from ._corrections import store_corrections, stored_text, takes_corrections
 from ._reference import found_in_motion, motion_signature, world_up
 
@@ -87,13 +88,15 @@ def _at_rest(armature: bpy.types.Object) -> tuple[RigCache, BoneTree]:
         return BoneTree(names, parents, matrices, tails.astype(float), connected[:, 0], deforms[:, 0])
 
     cache = cache_for((names, *(each.tobytes() for each in columns)))
-    return cache, cache.get("bones", None, read)
+    tree = cache.get("bones", None, read)
+    carriers = read_carriers(armature, tree)
+    return cache, cache.get("carried bones", (tree, carriers), lambda: replace(tree, carriers=carriers))
 
 
 def _examined(armature: bpy.types.Object, others: Corrections | None = None) -> tuple[RigCache, BoneTree, Finding]:
     cache, bones = _at_rest(armature)
     stored = stored_text(armature) if others is None else others.to_json()
-    tree, finding = cache.get("roles", stored, lambda: _found_with(bones, _corrections(stored)))
+    tree, finding = cache.get("roles", (stored, bones.carriers), lambda: _found_with(bones, _corrections(stored)))
     up = world_up(armature)
     if finding.reference is None and may_be_partial(finding):
         partial = _partial(armature, cache, tree, finding, stored)

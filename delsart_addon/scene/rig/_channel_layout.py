@@ -1,6 +1,6 @@
 """The location, rotation and scale of many bones over T frames, as Blender stores them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,6 +18,8 @@ COLUMNS = {
     "scale": slice(7, 10),
 }
 LOCATION, ROTATION, SCALE = slice(0, 3), slice(3, 7), slice(7, 10)
+OBJECT = "\0"
+"""An IK goal that is an object counts as a bone with no parent, under its own name with this in front."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +28,7 @@ class ChannelLayout:
 
     names: Sequence[str]
     places: Array
-    """Where each is in `pose.bones`, whose order need not be that of the armature's own bones."""
+    """Where each is in `pose.bones`, whose order need not be that of the armature's own bones. 0 for an object."""
 
     modes: Sequence[str]
     reference: Array | None = None
@@ -35,6 +37,10 @@ class ChannelLayout:
     @cached_property
     def rows(self) -> dict[Channel, int]:
         return {channel: bone for bone, channels in enumerate(self.channels) for channel in channels}
+
+    @cached_property
+    def objects(self) -> dict[int, str]:
+        return {row: name.removeprefix(OBJECT) for row, name in enumerate(self.names) if name.startswith(OBJECT)}
 
     @cached_property
     def by_mode(self) -> dict[str, Array]:
@@ -55,15 +61,25 @@ class ChannelLayout:
         each = zip(self.names, self.modes, strict=True)
         return [((name, "location"), (name, rotation_property(mode)), (name, "scale")) for name, mode in each]
 
-    def read(self, armature: bpy.types.Object) -> Array:
-        """The values now, `[N, 10]`."""
+    def read(self, armature: bpy.types.Object, objects: Mapping[int, bpy.types.Object] | None = None) -> Array:
+        """The values now, `[N, 10]`. `objects` are evaluated ones, to read in place of the originals."""
         bones, values = armature.pose.bones, np.zeros((len(self.names), 10))
         for prop in ("location", "scale"):
             values[:, COLUMNS[prop]] = column(bones, prop, 3)[self.places]
         for mode, rows in self.by_mode.items():
             prop = rotation_property(mode)
             values[rows, COLUMNS[prop]] = column(bones, prop, len(AT_REST[prop]))[self.places[rows]]
+        for row, name in self.objects.items():
+            for _, prop in self.channels[row]:
+                values[row, COLUMNS[prop]] = getattr(objects[row] if objects else bpy.data.objects[name], prop)
         return values
+
+    def posed(self, armature: bpy.types.Object, objects: Mapping[int, bpy.types.Object]) -> Array:
+        """The matrices `[N, 4, 4]`, in armature space, of an evaluated armature's bones and of those objects."""
+        matrices = column(armature.pose.bones, "matrix", 16)[self.places].reshape(-1, 4, 4).swapaxes(1, 2)
+        for row, item in objects.items():
+            matrices[row] = armature.matrix_world.inverted_safe() @ item.matrix_world
+        return matrices
 
     def rotation(self, bone: int, values: Array) -> Array:
         """`[T, 3, 3]` from one bone's values `[T, 10]`."""

@@ -1,21 +1,22 @@
 """The bones that take part in moving a humanoid's joints, without the face, hair and props."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import bpy
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ...geometry import AT_REST, Array, transform
+from ...geometry import AT_REST, Array, Y, invert_axes, rotation_of, transform
 from ...skeleton import BoneTree, Skeleton
-from ..curves import data_path, driven_paths
-from ._armature import Rig
+from ..curves import data_path
+from ._armature import Rig, read_corrections
 from ._cache import RigCache
-from ._channel_layout import ChannelLayout
-from ._constraints import CARRIES, Constraint, read_constraints, switched_constraints
+from ._channel_layout import OBJECT, SCALE, ChannelLayout
+from ._constraints import CARRIES, Constraint, Drivers, read_constraints
 from ._kinematics import Hierarchy, Inheritance
 
 _TWIST = re.compile("twist|twst|roll|捩", re.IGNORECASE)
@@ -35,6 +36,12 @@ class BoneSetup(NamedTuple):
     locked: tuple[bool, ...] = (False,) * 3
     """Its axes of rotation."""
 
+    pinned: bool = False
+    """Its location is locked, on any axis."""
+
+    reads: tuple[str, ...] = ()
+    """The bones whose transforms its drivers read."""
+
 
 @dataclass(frozen=True, eq=False)
 class Rigging:
@@ -52,6 +59,9 @@ class Rigging:
     followers: dict[int, str]
     """Bones such as the fingertips of a hand with no hierarchy, each with the joint that it must be kept beside."""
 
+    chosen: tuple[tuple[str, str], ...] = ()
+    """Joints, each with the name of the control that the user chose for it."""
+
     @property
     def tree(self) -> BoneTree:
         return self.hierarchy.tree
@@ -62,8 +72,19 @@ class Rigging:
         return transform(self.to_character, self.tree.heads)
 
     @cached_property
+    def rest_axes(self) -> Array:
+        """In the character's frame."""
+        return rotation_of(self.to_character[:3, :3]) @ self.tree.rest[:, :3, :3]
+
+    @cached_property
     def constrained(self) -> bool:
         return any(setup.constraints or setup.drivers for setup in self.setups)
+
+    @cached_property
+    def plain(self) -> bool:
+        """The joints do as their own channels say, whatever a twist bone beside them does."""
+        carrying = (self.setups[bone] for bone in self.upstream(self.joints.values()))
+        return not (self.chosen or any(setup.constraints or setup.drivers for setup in carrying))
 
     @cached_property
     def rigify(self) -> bool:
@@ -85,6 +106,46 @@ class Rigging:
             yield int(self.tree.parents[bone])
         yield from (self.tree.index[name] for constraint in self.setups[bone].constraints for name in constraint.needs)
 
+    @cached_property
+    def chains(self) -> list[tuple[list[int], Constraint]]:
+        """Each IK constraint, with the bones that it turns from the tip upward."""
+        found = []
+        for tip, setup in enumerate(self.setups):
+            for constraint in setup.constraints:
+                if chain := constraint.chain:
+                    bones = [tip, *self.hierarchy.ancestors(tip)][not chain.use_tail :][: chain.length or None]
+                    found.append((bones, constraint))
+        return found
+
+    def upstream(self, bones: Iterable[int]) -> set[int]:
+        """These bones, and all that can move them by way of a parent or a constraint."""
+        pending = list(bones)
+        found = set(pending)
+        for bone in pending:
+            fresh = set(self._causes[bone]) - found
+            found |= fresh
+            pending += fresh
+        return found
+
+    @cached_property
+    def _causes(self) -> list[list[int]]:
+        causes = [list(self.needs(bone)) for bone in range(len(self.setups))]
+        for bones, constraint in self.chains:
+            for bone in bones:
+                causes[bone] += [self.tree.index[name] for name in constraint.needs]
+        return causes
+
+    def location_axes(self, bone: int, posed: Array, values: Array) -> Array:
+        """The axes `[T, 3, 3]` along which a bone's location moves it, given every bone's matrix and its own values."""
+        parent = posed[self.hierarchy.parents[bone]]
+        axes = self.hierarchy.location_space(bone, parent)[:, :3, :3]
+        if bone in self.layout.objects or any(each.kind in CARRIES for each in self.setups[bone].constraints):
+            uncarried = self.hierarchy.seat(bone, parent) @ (
+                self.layout.rotation(bone, values) * values[:, None, SCALE]
+            )
+            return posed[bone, :, :3, :3] @ invert_axes(uncarried) @ axes
+        return axes
+
     def above(self, bone: int) -> list[int]:
         """The bones that carry one, nearest first: its parents, and whatever stands in for a parent."""
         chain = [bone]
@@ -103,35 +164,44 @@ class Rigging:
 def read_rigging(rig: Rig) -> Rigging:
     """The same object for as long as nothing but the pose changes."""
     armature, bones = rig.armature, dict(rig.armature.pose.bones.items())
-    wanted, driven = list(rig.cache.get("carrying bones", rig.skeleton, lambda: _carrying(rig))), driven_paths(armature)
-    constrained = any(bones[name].constraints for name in wanted)
-    switched = switched_constraints(armature) if constrained else set()
-    found: dict[str, BoneSetup] = {}
+    carrying, drivers = rig.cache.get("carrying bones", rig.skeleton, lambda: _carrying(rig)), Drivers(armature)
+    chosen = tuple(pair for pair in read_corrections(armature).controls.items() if pair[0] in rig.bones and pair[1])
+    constrained = any(bones[name].constraints for name in carrying)
+    switched = drivers.switched(set(carrying)) if constrained else set()
+    found, wanted = dict[str, BoneSetup](), list(carrying)
     for name in wanted:
         if name in found:
+            continue
+        if name.startswith(OBJECT):
+            found[name] = BoneSetup(name, bpy.data.objects[name[1:]].rotation_mode, (True, "FULL", True))
             continue
         bone = bones[name]
         own = bone.bone
         setup = BoneSetup(
             name, bone.rotation_mode, (own.use_inherit_rotation, own.inherit_scale, own.use_local_location)
         )
-        if constrained or driven:
-            setup = _with_mechanism(armature, bone, setup, switched, driven)
+        if constrained or drivers.inputs or chosen:
+            setup = _with_mechanism(armature, bone, setup, switched, drivers)
             wanted += [other for constraint in setup.constraints for other in constraint.needs]
-            wanted += [bone.parent.name] if bone.parent else []
+            wanted += [*setup.reads, bone.parent.name] if bone.parent else setup.reads
         found[name] = setup
     setups, order = tuple(found.values()), tuple(bones)
-    return rig.cache.get("rigging", (rig.skeleton, setups, order), lambda: _assemble(rig, setups, order))
+    signature = rig.skeleton, setups, order, chosen
+    return rig.cache.get("rigging", signature, lambda: replace(_assemble(rig, setups, order), chosen=chosen))
 
 
 def _with_mechanism(
-    armature: bpy.types.Object, bone: bpy.types.PoseBone, setup: BoneSetup, switched: set[str], driven: set[str]
+    armature: bpy.types.Object, bone: bpy.types.PoseBone, setup: BoneSetup, switched: set[str], drivers: Drivers
 ) -> BoneSetup:
     start = data_path((setup.name, ""))
-    drivers = tuple(prop for prop in AT_REST if start + prop in driven)
-    constraints = read_constraints(armature, bone, switched)
     return BoneSetup(
-        *setup[:3], constraints, drivers, bone.custom_shape is not None, tuple(np.array(bone.lock_rotation).tolist())
+        *setup[:3],
+        read_constraints(armature, bone, switched),
+        tuple(prop for prop in AT_REST if start + prop in drivers.inputs),
+        bone.custom_shape is not None,
+        tuple(np.array(bone.lock_rotation).tolist()),
+        bool(np.array(bone.lock_location).any()),
+        drivers.reads.get(setup.name, ()),
     )
 
 
@@ -152,7 +222,7 @@ def _carrying(rig: Rig) -> tuple[str, ...]:
 
 
 def _assemble(rig: Rig, found: tuple[BoneSetup, ...], pose_order: tuple[str, ...]) -> Rigging:
-    whole = rig.tree
+    whole = _with_objects(rig.tree, [setup.name for setup in found if setup.name.startswith(OBJECT)])
     each = tuple(sorted(found, key=lambda setup: whole.index[setup.name]))
     names, kept = tuple(setup.name for setup in each), np.array([whole.index[setup.name] for setup in each])
     renumbered = np.full(len(whole.names) + 1, -1)
@@ -164,7 +234,22 @@ def _assemble(rig: Rig, found: tuple[BoneSetup, ...], pose_order: tuple[str, ...
     hierarchy = Hierarchy(tree, {bone: how for bone, how in inherits.items() if how != Inheritance()})
     places = {name: place for place, name in enumerate(pose_order)}
     modes, reference = [setup.mode for setup in each], None if tree.bind is None else tree.bases
-    layout = ChannelLayout(names, np.array([places[name] for name in names]), modes, reference)
+    layout = ChannelLayout(names, np.array([places.get(name, 0) for name in names]), modes, reference)
     joints = {joint: tree.index[rig.bones[joint]] for joint in rig.skeleton.own.joints}
     followers = {tree.index[name]: joint for name, joint in rig.followers.items()}
     return Rigging(each, hierarchy, layout, rig.skeleton.own, joints, rig.to_character, rig.cache, followers)
+
+
+def _with_objects(tree: BoneTree, names: list[str]) -> BoneTree:
+    def extended(values: Array, value: ArrayLike) -> Array:
+        return np.concatenate([values, np.broadcast_to(value, (len(names), *values.shape[1:]))])
+
+    return BoneTree(
+        (*tree.names, *names),
+        extended(tree.parents, -1),
+        extended(tree.rest, np.eye(4)),
+        extended(tree.tails, Y),
+        extended(tree.connected, False),
+        extended(tree.deforms, False),
+        None if tree.bind is None else extended(tree.bind, np.eye(4)),
+    )

@@ -61,7 +61,7 @@ def sample(
             armature.update_tag()  # A script may have set a switch, which its drivers have yet to pass on.
             bpy.context.view_layer.update()
             rigging = read_rigging(rig)
-        return _sample(rig, map_controls(rigging), record(armature, rigging, frames, progress))
+        return _sample(rig, map_controls(armature, rigging), record(armature, rigging, frames, progress))
 
 
 def sample_now(rig: Rig) -> Sample:
@@ -89,26 +89,31 @@ def _sample_as_it_stands(rig: Rig) -> Sample:
     armature.update_tag()
     depsgraph = bpy.context.evaluated_depsgraph_get()
     rigging = read_rigging(rig)
-    world = None if rigging.constrained else world_matrices(armature, None)
+    world, now = None if rigging.constrained else world_matrices(armature, None), bpy.context.scene.frame_current_final
+    goals = (bpy.data.objects[name] for name in rigging.layout.objects.values())
     if world is not None:
-        return _sample(rig, map_controls(rigging), work_out(rigging, rigging.layout.read(armature)[:, None], world))
-    if armature.visible_get():
-        return _sample(rig, map_controls(rigging), observe([armature.evaluated_get(depsgraph)], rigging, 1))
-    now = np.array([bpy.context.scene.frame_current_final])
-    return _sample(rig, map_controls(rigging), record(armature, rigging, now))
+        evaluation = work_out(rigging, rigging.layout.read(armature)[:, None], world, np.array([now]))
+    elif armature.visible_get() and all(goal.visible_get() for goal in goals):
+        evaluation = observe(armature, [depsgraph], rigging, np.array([now]))
+    else:
+        evaluation = record(armature, rigging, np.array([now]))
+    return _sample(rig, map_controls(armature, rigging), evaluation)
 
 
 def _state(armature: bpy.types.Object, known: Sample, hidden: dict[tuple[str, str], list[float]]) -> object:
     """Whatever a user can change from one update of a preview to the next."""
     rigging, bones = known.control_map.rigging, armature.pose.bones
-    if [bone.rotation_mode for bone in map(bones.get, rigging.tree.names) if bone] != rigging.layout.modes:
+    items = [bones.get(name) for name in rigging.tree.names]
+    for row, name in rigging.layout.objects.items():
+        items[row] = bpy.data.objects.get(name)
+    if [item.rotation_mode for item in items if item] != rigging.layout.modes:
         return None
     values = rigging.layout.read(armature)
     for channel, value in hidden.items():
         if (bone := rigging.layout.rows.get(channel)) is not None:
             values[bone, COLUMNS[channel[1]]] = value
     values[[bone for bone, setup in enumerate(rigging.setups) if setup.drivers]] = 0
-    constraints = [each for name in rigging.tree.names for each in bones[name].constraints]
+    constraints = [each for item in items for each in item.constraints]
     switches = [(each.mute, each.influence) for each in constraints]
     switches += [target.weight for each in constraints if each.type == "ARMATURE" for target in each.targets]
     return values.tobytes(), switches, armature.matrix_world.copy(), bpy.context.scene.frame_current_final
@@ -120,7 +125,7 @@ def _sample(rig: Rig, control_map: ControlMap, evaluation: Evaluation) -> Sample
     size = volume(evaluation.posed[carrier, :, :3, :3].astype(float))
     to_character = np.repeat(rigging.to_character[None], count, 0)
     to_character[:, :3] /= np.where((size > 1e-6) & (abs(size - 1) > 1e-5), size, 1)[:, None, None]
-    bones, facing = rigging.sampled, rotation_of(rigging.to_character[:3, :3])
+    bones, facing = control_map.witnesses, rotation_of(rigging.to_character[:3, :3])
     from_rest = inverse(facing @ rigging.tree.rest[bones, None, :3, :3])
     at, turn = np.empty((len(bones), count, 3)), empty_planes((len(bones), count, 3, 3))
     for span in blocks(count):

@@ -40,8 +40,12 @@ class _Places:
         for bone in reversed(bones):
             if self.parents[bone] >= 0:
                 carried[self.parents[bone]] += carried[bone] + 1
+        for root, carrier in tree.carriers:
+            self.parents[root] = carrier
         self.beginning = {self.heads[bone]: bone for bone in sorted(bones, key=carried.__getitem__)}
         self.spanning = {(self.heads[bone], self.tails[bone]): bone for bone in bones}
+        self.ending = {self.tails[bone]: bone for bone in bones}
+        self.ways = unit(tree.tails - tree.heads)
         continued = {self.parents[bone] for bone in bones if self._continues(bone, self.parents[bone])}
         by_length = np.argsort(length(tree.tails - tree.heads), kind="stable").tolist()
         self.open_ended = {self.tails[bone]: bone for bone in by_length if self.kept[bone] and bone not in continued}
@@ -64,8 +68,14 @@ class _Places:
             # A mechanism bone stands for the deforming bone that lies on it, as Rigify's ORG does for its DEF.
             head = self.heads[above]
             if head != self.heads[bone] and head in self.beginning:
-                yield self.spanning.get((head, self.tails[above]), self.beginning[head])
+                yield self._stood_for(above)
             above = self.parents[above]
+
+    def _stood_for(self, mechanism: int) -> int:
+        head = self.heads[mechanism]
+        bone = self.spanning.get((head, self.tails[mechanism]), self.beginning[head])
+        # A hip control pivots at the waist and points down the pelvis.
+        return self.ending.get(head, bone) if self.ways[mechanism] @ self.ways[bone] < -0.7 else bone
 
 
 def _forest(choices: dict[int, list[int]]) -> dict[int, int]:

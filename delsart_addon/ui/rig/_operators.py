@@ -1,4 +1,4 @@
-"""Correcting a rig's bones and facing, and keeping the corrections as presets."""
+"""Correcting a rig's bones, controls and facing, and keeping the corrections as presets."""
 
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
@@ -12,22 +12,23 @@ from ...scene.rig import examine, read_rig
 from ...skeleton import REQUIRED, in_words, nearest_axis, other_side
 from ..shared import ReportingOperator, active_armature, required_armature
 
-NO_BONE = "(none)"
+NO_BONE, AUTOMATIC = "(none)", "(automatic)"
+_NO_BONE, _AUTOMATIC = (NO_BONE, "The character has no such part"), (AUTOMATIC, "Find it by trying the rig")
 
 
 @lru_cache(maxsize=4)  # Blender reads the items after the callback returns, so something must keep them alive.
-def _items(names: tuple[str, ...], active: str) -> list[tuple[str, str, str, str, int]]:
+def _items(names: tuple[str, ...], active: str, other: str, hint: str) -> list[tuple[str, str, str, str, int]]:
     bones = [(name, name, "", "BONE_DATA", number) for number, name in enumerate(names, 1) if name != active]
     first = [(active, f"{active}  (active)", "", "RESTRICT_SELECT_OFF", names.index(active) + 1)] if active else []
-    return first + [(NO_BONE, NO_BONE, "The character has no such part", "X", 0)] + bones
+    return first + [(other, other, hint, "X", 0)] + bones
 
 
 def _bone_items(self: Any, context: bpy.types.Context | None) -> list[tuple[str, str, str, str, int]]:
     armature = active_armature(context or bpy.context)
     if armature is None:
-        return _items((), "")
+        return _items((), "", *_NO_BONE)
     bones = armature.data.bones
-    return _items(tuple(bones.keys()), bones.active.name if bones.active else "")
+    return _items(tuple(bones.keys()), bones.active.name if bones.active else "", *_NO_BONE)
 
 
 class DELSART_OT_choose_bone(ReportingOperator):
@@ -57,6 +58,59 @@ class DELSART_OT_choose_bone(ReportingOperator):
 
     def run(self, context: bpy.types.Context) -> None:
         api.correct_rig(required_armature(context), {self.role: None if self.bone == NO_BONE else self.bone})
+        _redraw(context)
+
+
+def _control_items(self: Any, context: bpy.types.Context | None) -> list[tuple[str, str, str, str, int]]:
+    armature = active_armature(context or bpy.context)
+    if armature is None:
+        return _items((), "", *_AUTOMATIC)
+    bones, active = armature.pose.bones, armature.data.bones.active
+    names = tuple(bone.name for bone in sorted(bones, key=lambda bone: bone.custom_shape is None))
+    return _items(names, active.name if active else "", *_AUTOMATIC)
+
+
+class DELSART_OT_choose_control(ReportingOperator):
+    """Choose the control that is keyed to move a joint"""
+
+    bl_idname = "delsart.choose_control"
+    bl_label = "Choose Control"
+    bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
+    bl_property = "bone"
+
+    if TYPE_CHECKING:
+        role: str
+        bone: str
+    else:
+        role: StringProperty(name="Role", options={"HIDDEN"})
+        bone: EnumProperty(name="Control", items=_control_items, translation_context="DelsArt", options={"SKIP_SAVE"})
+
+    @classmethod
+    def description(cls, context: bpy.types.Context | None, properties: Any) -> str:
+        if properties.is_property_set("bone"):
+            return "Forget this choice, and find the control automatically"
+        return f"Choose the control that is keyed to move the {in_words(properties.role)}"
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
+        if self.properties.is_property_set("bone"):
+            return self.execute(context)
+        context.window_manager.invoke_search_popup(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, context: bpy.types.Context) -> None:
+        api.correct_rig(required_armature(context), controls={self.role: None if self.bone == AUTOMATIC else self.bone})
+        _redraw(context)
+
+
+class DELSART_OT_find_controls(ReportingOperator):
+    """Try the controls on a copy of the rig, to see which of them move each joint. Posing does this by itself"""
+
+    bl_idname = "delsart.find_controls"
+    bl_label = "Find Controls"
+    bl_options = {"INTERNAL"}  # noqa: RUF012
+
+    def run(self, context: bpy.types.Context) -> None:
+        api.detect_controls(required_armature(context))
         _redraw(context)
 
 
@@ -193,6 +247,8 @@ def _redraw(context: bpy.types.Context) -> None:
 
 OPERATORS = (
     DELSART_OT_choose_bone,
+    DELSART_OT_choose_control,
+    DELSART_OT_find_controls,
     DELSART_OT_accept_bones,
     DELSART_OT_turn_around,
     DELSART_OT_swap_sides,

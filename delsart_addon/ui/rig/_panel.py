@@ -8,8 +8,8 @@ import bpy
 import numpy as np
 
 from ...common import DelsartError, collect_warnings
-from ...scene.drive import undrivable
-from ...scene.rig import NEVER_STANDS, examine, read_corrections, read_rig
+from ...scene.controls import ControlMap, known_controls
+from ...scene.rig import NEVER_STANDS, Rigging, examine, read_corrections, read_rig, read_rigging
 from ...skeleton import (
     PARTS,
     REQUIRED,
@@ -25,7 +25,7 @@ from ...skeleton import (
 )
 from ...skeleton.detect import Finding
 from ..shared import CharacterPanel, paragraph
-from ._operators import NO_BONE
+from ._operators import AUTOMATIC, NO_BONE
 
 _GROUPS = {
     "Trunk": ("hips", *SPINE, "neck", "head"),
@@ -52,7 +52,9 @@ class DELSART_PT_rig(CharacterPanel, bpy.types.Panel):
         for doubt in finding.doubts:
             paragraph(layout, context, doubt.text, "ERROR" if doubt.grave else "QUESTION")
         second = 0 if context.screen.is_animation_playing else int(time.monotonic())
-        stuck = {} if finding.refusal else _undrivable(armature, finding, second)
+        rigging = None if finding.refusal else _rigging(armature, finding, second)
+        control_map = known_controls(armature, rigging) if rigging else None
+        stuck = control_map.blocked if control_map else {}
         _draw_undrivable(layout, context, finding, stuck)
         marks = {doubt.role: "QUESTION" for doubt in finding.doubts} | {role_of(joint): "LOCKED" for joint in stuck}
         marks |= {role: "ERROR" for role in REQUIRED if finding.refusal and role not in finding.bones}
@@ -71,6 +73,8 @@ class DELSART_PT_rig(CharacterPanel, bpy.types.Panel):
                 column = body.column(align=True)
                 for role in roles:
                     _draw_role(column, role, finding, corrections, marks.get(role, "NONE"))
+        if rigging and not rigging.plain:
+            _draw_controls(layout, context, control_map, corrections)
         _draw_presets(layout, finding, corrections)
 
 
@@ -120,10 +124,10 @@ def _draw_reference(
 
 
 @lru_cache(maxsize=1)
-def _undrivable(armature: bpy.types.Object, finding: Finding, second: int) -> dict[str, str]:
+def _rigging(armature: bpy.types.Object, finding: Finding, second: int) -> Rigging:
     """At most once a second, and once in playback: the sidebar redraws often, and constraints seldom change."""
     with collect_warnings():
-        return undrivable(read_rig(armature))
+        return read_rigging(read_rig(armature))
 
 
 def _draw_undrivable(
@@ -140,12 +144,48 @@ def _draw_undrivable(
         paragraph(layout, context, "Others are marked below.", "BLANK1")
 
 
-def _draw_role(layout: bpy.types.UILayout, role: str, finding: Finding, corrections: Corrections, icon: str) -> None:
+def _draw_controls(
+    layout: bpy.types.UILayout, context: bpy.types.Context, control_map: ControlMap | None, corrections: Corrections
+) -> None:
+    header, body = layout.panel("delsart_rig_controls", default_closed=True)
+    unheeded = control_map.unheeded if control_map else {}
+    header.label(text="Controls", icon="QUESTION" if unheeded else "NONE")
+    if body is None:
+        return
+    if control_map is None:
+        body.operator("delsart.find_controls", icon="VIEWZOOM")
+        return
+    for text in unheeded.values():
+        paragraph(body, context, text, "QUESTION")
+    for title, roles in _GROUPS.items():
+        if roles := tuple(role for role in roles if role in control_map.rigging.joints):
+            heading, group = body.panel(f"delsart_rig_controls_{title}", default_closed="Fingers" in title)
+            heading.label(text=title)
+            if group is not None:
+                column = group.column(align=True)
+                for role in roles:
+                    chosen = role in corrections.controls
+                    _draw_control(_labelled(column, role), role, control_map.names_for(role), chosen)
+
+
+def _draw_control(row: bpy.types.UILayout, role: str, names: list[str], chosen: bool) -> None:
+    text = ", ".join(name.rpartition(":")[2] for name in names) or NO_BONE
+    row.operator("delsart.choose_control", text=text, translate=False).role = role
+    if chosen:
+        forget = row.operator("delsart.choose_control", text="", icon="LOOP_BACK")
+        forget.role, forget.bone = role, AUTOMATIC
+
+
+def _labelled(layout: bpy.types.UILayout, role: str) -> bpy.types.UILayout:
     label = in_words(role).removeprefix("left ").removeprefix("right ").title()
     finger = next((roles for title, roles in _GROUPS.items() if "Fingers" in title and role in roles), None)
     split = layout.split(factor=0.4, align=True)
     split.label(text=f"{label.split()[0]} {finger.index(role) % 3 + 1}" if finger else label)
-    row = split.row(align=True)
+    return split.row(align=True)
+
+
+def _draw_role(layout: bpy.types.UILayout, role: str, finding: Finding, corrections: Corrections, icon: str) -> None:
+    row = _labelled(layout, role)
     row.alert = icon == "ERROR"
     text = finding.bones.get(role, "Choose…" if icon == "ERROR" else NO_BONE).rpartition(":")[2]
     row.operator("delsart.choose_bone", text=text, translate=False, icon=icon).role = role  # type: ignore[arg-type]

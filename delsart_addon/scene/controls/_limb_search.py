@@ -1,0 +1,223 @@
+"""Finding the controls of an arm, a leg or a finger: IK goals and poles, and those that turn one joint."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ...geometry import Array, X, Y, Z, across, cross, dot, from_vector, inverse, length, rotate, transform, unit
+from ..rig import Constraint
+from ._candidates import Candidates
+from ._controls import Control, Plane
+from ._probe import Nudge, Probe, Response, Search
+
+MOST_NUDGES = 48
+_TURN = 0.3  # Radians.
+_SOME, _ALL = 0.1, 0.9  # Shares of a nudge.
+
+
+@dataclass
+class Found:
+    controls: list[Control] = field(default_factory=list)
+    limbs: list[tuple[tuple[str, ...], int]] = field(default_factory=list)
+    held: dict[str, float] = field(default_factory=dict)
+    """How much of each joint's turn the controls account for."""
+
+    idle: set[int] = field(default_factory=set)
+    """Controls that do nothing as the rig is switched."""
+
+
+class LimbSearch:
+    """`bones` are those that move these joints and nothing that they hang from."""
+
+    def __init__(self, probe: Probe, candidates: Candidates, joints: list[str], bones: set[int]) -> None:
+        self.probe, self.candidates, self.rigging, self.joints, self.bones = (
+            probe,
+            candidates,
+            probe.rigging,
+            joints,
+            bones,
+        )
+        self.witness = {joint: candidates.witness[joint] for joint in joints}
+        self.at = {joint: self.rigging.heads[bone] for joint, bone in self.witness.items()}
+        self.found, self._nudges, self._turned = Found(held=dict.fromkeys(joints, 0.0)), 0, dict[int, Response]()
+        self._shares: list[float] = []  # The hold of each IK goal on the limb.
+
+    def run(self) -> Search[Found]:
+        for bones, constraint in self.rigging.chains:
+            if constraint.kind == "IK" and constraint.targets and len(bones) > 1 and bones[0] in self.bones:
+                yield from self._chain(bones, constraint)
+        for joint in self.joints:
+            if self.found.held[joint] < _ALL:
+                yield from self._gaze(joint)
+            yield from self._turners(joint)
+        self._align_hinges()
+        if any(_SOME < share < _ALL for share in self._shares):
+            self.found.controls = [replace(control, blended=True) for control in self.found.controls]
+        return self.found
+
+    def _ask(self, nudge: Nudge) -> Search[Response]:
+        self._nudges += 1
+        if self._nudges > MOST_NUDGES:
+            return Response(*np.zeros((2, *self.probe.heads.shape)))
+        return (yield nudge)
+
+    def _is_taken(self, bone: int) -> bool:
+        return any(control.bone == bone for control in self.found.controls)
+
+    def _chain(self, bones: list[int], constraint: Constraint) -> Search[None]:
+        rigging, tree = self.rigging, self.rigging.tree
+        end = transform(rigging.to_character, tree.tails[bones[0]])
+        near = 0.1 * length(end - rigging.heads[bones[1]])
+        seats = {j: b for j, at in self.at.items() for b in bones if length(rigging.heads[b] - at) < near}
+        if len(seats) < 2:
+            return
+        bent = list(seats)
+        last = next(
+            (joint for joint, at in self.at.items() if joint not in seats and length(at - end) < 2 * near), bent[-1]
+        )
+        plane = Plane((bent[0], bent[1], last), end if last in seats else self.at[last], self._natural_hinge(*bent[:2]))
+        target = tree.index[constraint.targets[0]]
+        if (goal := (yield from self._goal(plane, target))) is None:
+            spare = rigging.upstream(tree.index[name] for name in constraint.needs) & self.bones
+            self.found.idle |= spare - rigging.upstream(rigging.above(bones[-1]))
+            return
+        bone, share, hinge = goal
+        plane = plane if hinge is None else replace(plane, hinge=hinge)
+        if not self._is_taken(bone):
+            turn = yield from self._gain(bone, last)
+            self.found.controls.append(
+                Control(bone, (last,), turn > _SOME, True, kind="goal", plane=plane, target=target)
+            )
+            self.found.limbs.append((plane.joints, bone))
+            self.found.held[last] += turn
+            self.found.held |= {joint: max(share, self.found.held[joint]) for joint in bent}
+            self._shares.append(share)
+        steered = bool(constraint.chain and constraint.chain.pole)
+        if constraint.chain and steered:
+            yield from self._pole(plane, tree.index[constraint.chain.pole])
+        if not steered or hinge is None:
+            self._seed(plane, seats)
+
+    def _natural_hinge(self, upper: str, lower: str) -> Array:
+        ahead = -Y if upper.endswith("Leg") else Y if upper.endswith("Arm") else -Z
+        return unit(cross(self.at[lower] - self.at[upper], ahead))
+
+    def _goal(self, plane: Plane, target: int) -> Search[tuple[int, float, Array | None] | None]:
+        """The outermost control that draws the limb in; its hold on it; and the axis that it bent about, if it did."""
+        rigging, candidates, heads = self.rigging, self.candidates, self.probe.heads
+        root, middle, _ = (self.witness[joint] for joint in plane.joints)
+        before = self._points(plane, None)
+        line = before[2] - before[0]
+        wanted = before[0] + 0.8 * line + 0.1 * cross(plane.hinge, line)
+        movers = candidates.movers(rigging.upstream([target]) & self.bones)
+        movers = [bone for bone in movers if length(heads[bone] - heads[target]) < 0.5 * length(line)]
+        for bone in sorted(movers, key=lambda bone: (candidates.rank(bone), candidates.depth[bone])):
+            move = wanted - heads[target]
+            response = yield from self._ask(Nudge(bone, move=move))
+            after = self._points(plane, response)
+            share = float(dot(after[2] - before[2], unit(wanted - before[2])) / length(wanted - before[2]))
+            carried = length(heads[target] + response.shifts[target] - wanted) < 0.3 * length(wanted - before[2])
+            if carried and share > _SOME and length(response.shifts[root]) < 0.01 * length(line):
+                normal = cross(unit(after[1] - after[0]), unit(after[2] - after[1]))
+                turned = from_vector(response.turns[root]) @ self._from_rest(root)
+                straight = length(normal) < 0.2 * min(share, 1)
+                share = 1.0 if straight and length(response.turns[middle]) > 0.1 else share
+                return bone, share, None if straight else unit(inverse(turned) @ normal)
+        return None
+
+    def _from_rest(self, bone: int) -> Array:
+        return self.probe.axes[bone] @ inverse(self.rigging.rest_axes[bone])
+
+    def _points(self, plane: Plane, response: Response | None) -> Array:
+        """The limb's root, middle and end."""
+        bones = [self.witness[joint] for joint in plane.joints]
+        points, beyond = self.probe.heads[bones], self._from_rest(bones[2]) @ (plane.end - self.at[plane.joints[2]])
+        if response:
+            points, beyond = points + response.shifts[bones], from_vector(response.turns[bones[2]]) @ beyond
+        return points + np.outer((0, 0, 1), beyond)
+
+    def _pole(self, plane: Plane, target: int) -> Search[None]:
+        if (bone := (yield from self._carrier(target))) is not None:
+            self.found.controls.append(Control(bone, plane.joints[:2], False, True, kind="pole", plane=plane))
+
+    def _carrier(self, target: int) -> Search[int | None]:
+        """The innermost control that moves a constraint's target, and has no other job."""
+        move = 0.02 * unit(X + Y + Z)
+        for bone in self.candidates.movers(self.rigging.upstream([target]) & self.bones):
+            away = min(length(self.probe.heads[bone] - self.probe.heads[other]) for other in self.witness.values())
+            if not self._is_taken(bone) and (bone == target or away > 0.02):
+                response = yield from self._ask(Nudge(bone, move=move))
+                if dot(response.shifts[target], move) > _ALL * dot(move, move):
+                    return bone
+        return None
+
+    def _seed(self, plane: Plane, seats: dict[str, int]) -> None:
+        """Without a pole, IK starts from the chain's own rotations, which so set the elbow or knee."""
+        for joint, bone in seats.items():
+            if not self._is_taken(bone) and self.candidates.turners([bone]):
+                swivels = not self.candidates.swings(bone) and joint == plane.joints[0]
+                swivel = Control(bone, plane.joints[:2], kind="swivel", plane=plane)
+                self.found.controls.append(swivel if swivels else Control(bone, (joint,), kind="seed"))
+
+    def _gaze(self, joint: str) -> Search[None]:
+        for bone, target in self.candidates.gaze_targets(joint, self.bones):
+            if (carrier := (yield from self._carrier(target))) is not None:
+                self.found.controls.append(Control(carrier, (joint,), False, True, kind="aim"))
+                self.found.held[joint] = 1.0
+                if self.candidates.turners([bone]):
+                    self.found.controls.append(Control(bone, (joint,), kind="seed"))
+                return
+
+    def _gain(self, bone: int, joint: str) -> Search[float]:
+        """The share of a control's turn that a joint takes."""
+        if not self.candidates.turners([bone]):
+            return 0.0
+        turn = _TURN * unit(np.array([1, 0.3, 0.7]) * self.candidates.free_axes(bone))
+        if bone not in self._turned:
+            self._turned[bone] = response = yield from self._ask(Nudge(bone, turn))
+            deforming = [self.rigging.joints[joint] for joint in self.joints]
+            if max(abs(each[deforming]).max() for each in response) < 1e-4:
+                self.found.idle.add(bone)
+        turn, taken = rotate(self.probe.axes[bone], turn), self._turned[bone].turns[self.witness[joint]]
+        return float(dot(taken, turn)) / _TURN**2 if dot(unit(taken), unit(turn)) > 0.9 else 0.0
+
+    def _turners(self, joint: str) -> Search[None]:
+        """The controls that turn a joint where it stands, and leave its parent be. Under a switch there are two."""
+        rigging, found, place = self.rigging, self.found, self.joints.index(joint)
+        parent, after = self.joints[place - 1] if place else None, self.joints[place + 1 : place + 2]
+        reach = 0.5 * min((length(self.at[joint] - at) for other, at in self.at.items() if other != joint), default=0.2)
+        nearby = (bone for bone in self.bones if length(rigging.heads[bone] - self.at[joint]) < reach)
+        chosen = [self.candidates.chosen[joint]] if self.candidates.chosen.get(joint) in self.bones else []
+        passed: list[tuple[bool, bool, bool, bool, int, int, float]] = []
+        for bone in self.candidates.turners({*filter(self.candidates.swings, nearby), *chosen}):
+            if self._is_taken(bone) or (gain := (yield from self._gain(bone, joint))) < _SOME:
+                continue
+            response = self._turned[bone]
+            if parent is None or length(response.turns[self.witness[parent]]) < 0.3 * gain * _TURN:
+                carries = all(length(response.shifts[self.witness[other]]) > 1e-4 for other in after)
+                # A tweak hangs from the limb as it is switched, and an FK control from the one before it.
+                chained = any(c.bone in rigging.above(bone) for c in found.controls if c.joints == (parent,))
+                passed.append((bone not in chosen, not carries, not chained, gain < _ALL, len(passed), bone, gain))
+        for *_, bone, gain in sorted(passed):
+            fellows = [control.bone for control in found.controls if joint in control.joints and control.turns]
+            related = any(bone in rigging.above(other) or other in rigging.above(bone) for other in fellows)
+            if found.held[joint] < _ALL and not related:
+                found.controls.append(Control(bone, (joint,), kind="turn"))
+                found.held[joint] += gain
+
+    def _align_hinges(self) -> None:
+        """Above an elbow or knee that is locked to one axis, the limb must twist to bring that axis round."""
+        turners = [control for control in self.found.controls if control.kind == "turn"]
+        for lower in turners:
+            free, place = self.candidates.free_axes(lower.bone), self.joints.index(lower.joints[0])
+            joints = tuple(self.joints[place - 1 : place + 2])
+            if sum(free) == 1 and not free[1] and len(joints) == 3 and joints[1].endswith(("LowerArm", "LowerLeg")):
+                axis = self.rigging.rest_axes[lower.bone][:, free.index(True)]
+                axis = unit(across(axis, unit(self.at[joints[1]] - self.at[joints[0]])))
+                plane = Plane(
+                    joints, self.at[joints[2]], np.copysign(1, axis @ self._natural_hinge(*joints[:2])) * axis
+                )
+                self.found.controls = [
+                    replace(c, plane=plane) if c in turners and c.joints == joints[:1] else c
+                    for c in self.found.controls
+                ]

@@ -1,0 +1,106 @@
+"""Finding a rig's controls by what they do, in at most `MOST_EVALUATIONS` of it."""
+
+from dataclasses import dataclass
+
+import bpy
+
+from ...geometry import length
+from ...skeleton import FINGERS, SIDES, SPINE, arm_roles, finger_roles, leg_roles, role_of
+from ..rig import AIMS, Rigging
+from ._candidates import Candidates, looks_away
+from ._controls import Control
+from ._limb_search import Found, LimbSearch
+from ._probe import Probe
+from ._rehearsal import rehearsing
+from ._tracing import Tracer
+from ._trunk_search import Trunk, TrunkSearch
+
+MOST_EVALUATIONS = 200
+"""One at rest, 87 for the trunk, and 48 each for all limbs and for all fingers come to less."""
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    trunk: Trunk
+    found: dict[int, Control]
+    limbs: tuple[tuple[tuple[str, ...], int], ...]
+    blocked: dict[str, str]
+    free_axes: dict[int, tuple[bool, ...]]
+    """For each control."""
+
+    spare: frozenset[int]
+    """The bones that are the animator's and shape the body, whether or not they are among the controls."""
+
+    def is_spare(self, bone: int) -> bool:
+        return bone in self.spare
+
+
+def measure(armature: bpy.types.Object, rigging: Rigging) -> Measured:
+    candidates = Candidates(armature, rigging)
+    trunk_joints = [joint for joint in rigging.joints if role_of(joint) in ("hips", *SPINE, "neck", "head")]
+    limbs = [
+        [joint for joint in roles(side) if joint in rigging.joints]
+        for side in SIDES
+        for roles in (arm_roles, leg_roles)
+    ]
+    fingers = [[j for j in finger_roles(side, finger) if j in rigging.joints] for side in SIDES for finger in FINGERS]
+    if "head" in rigging.joints and candidates.gaze_targets("head", rigging.upstream([candidates.witness["head"]])):
+        limbs.append([trunk_joints.pop()])  # It is turned by moving what it looks at.
+    with rehearsing(armature, rigging) as rehearsal:
+        rehearsal.halve(_switched(armature, rigging))
+        rehearsal.lift_limits()
+        rehearsal.expect([bone for bone in range(len(rigging.setups)) if candidates.is_control(bone)])
+        probe = Probe(rigging, rehearsal)
+        (trunk,) = probe.together([TrunkSearch(probe, candidates, trunk_joints).run()])
+        found, taken = list[Found](), set(trunk.bones)
+        for parts in (list(filter(None, limbs)), list(filter(None, fingers))):
+            shares = _shared_out(candidates, parts, taken)
+            found += probe.together(
+                [LimbSearch(probe, candidates, *each).run() for each in zip(parts, shares, strict=True)]
+            )
+            taken = taken.union(*shares)
+    controls = {c.bone: c for c in (*trunk.controls, *(control for each in found for control in each.controls))}
+    idle = trunk.idle.union(*(each.idle for each in found), _looked_at(rigging))
+    spare = frozenset(bone for bone in range(len(rigging.setups)) if candidates.is_control(bone)) - idle
+    free_axes = {bone: candidates.free_axes(bone) for bone in (*controls, *rigging.followers)}
+    ik = tuple(limb for each in found for limb in each.limbs)
+    return Measured(trunk, controls, ik, _blocked(rigging, trunk, found), free_axes, spare)
+
+
+def _switched(armature: bpy.types.Object, rigging: Rigging) -> list[str]:
+    bones = armature.pose.bones
+    changing = ((setup.name, each.name) for setup in rigging.setups for each in setup.constraints if not each.weights)
+    return [bones[bone].constraints[name].path_from_id() for bone, name in changing]
+
+
+def _shared_out(candidates: Candidates, parts: list[list[str]], taken: set[int]) -> list[set[int]]:
+    """The bones behind each part. One that is behind several, as a palm's control is, goes to the nearest."""
+    rigging = candidates.rigging
+    witnesses = [[candidates.witness[joint] for joint in joints] for joints in parts]
+    behind = [rigging.upstream(bones) - taken for bones in witnesses]
+
+    def nearest(bone: int) -> int:
+        claims = (place for place, bones in enumerate(behind) if bone in bones)
+        return min(claims, key=lambda place: length(rigging.heads[witnesses[place]] - rigging.heads[bone]).min())
+
+    return [{bone for bone in bones if nearest(bone) == place} for place, bones in enumerate(behind)]
+
+
+def _looked_at(rigging: Rigging) -> set[int]:
+    """Where the animator has put these is no part of a pose."""
+    return {
+        rigging.tree.index[aim.targets[0]]
+        for bone, setup in enumerate(rigging.setups)
+        for aim in setup.constraints
+        if aim.kind in AIMS and aim.targets and looks_away(rigging, bone, aim)
+    }
+
+
+def _blocked(rigging: Rigging, trunk: Trunk, found: list[Found]) -> dict[str, str]:
+    moved = {joint for control in trunk.controls for joint in (*control.joints, *control.also_for)}
+    moved |= {joint for each in found for joint, share in each.held.items() if share > 0}
+    tracer, names = Tracer(rigging), rigging.tree.names
+    reasons = {joint: tracer.trace(joint).obstacle for joint in rigging.joints if joint not in moved}
+    if "hips" in rigging.joints and trunk.master is None:
+        reasons["hips"] = "is held in place by a constraint or a driver"
+    return {joint: f"'{names[rigging.joints[joint]]}' {reason}" for joint, reason in reasons.items()}

@@ -1,0 +1,154 @@
+"""Finding the controls of the hips, spine, neck and head, and how each of them moves the body.
+
+No two makes build a spine alike, so nothing is assumed of it: its controls are the fewest that can bend it every way.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ...geometry import IDENTITY, Array, dot, unit, unrotate
+from ...skeleton import SPINE, role_of
+from ._candidates import Candidates
+from ._controls import Control
+from ._probe import Nudge, Probe, Response, Search
+
+ON_THE_FLOOR = 0.3  # Leg lengths. A bone above this is the body's centre, not its placement.
+_MOST_MOVERS, _MOST_TURNERS, _MOST_BENDERS = 12, 20, 4
+_TURN, _MOVE = 0.05, 0.01  # Radians and leg lengths.
+_FAINT = 0.05  # The square of a gain at which a control counts for half.
+
+
+class Lever(NamedTuple):
+    """A turn about, or a move along, one of a control's own axes."""
+
+    bone: int
+    moves: bool
+    axis: int
+    turns: Array
+    shifts: Array
+    """What a unit of it does to each bone, `[N, 3]` in the control's axes."""
+
+
+@dataclass(frozen=True, eq=False)
+class Trunk:
+    joints: tuple[str, ...]
+    bones: frozenset[int]
+    """All that its joints depend on."""
+
+    controls: tuple[Control, ...] = ()
+    levers: tuple[Lever, ...] = ()
+    master: int | None = None
+    """The control that carries the body about."""
+
+    idle: frozenset[int] = frozenset()
+    """Controls that do nothing as the rig is switched."""
+
+
+class TrunkSearch:
+    def __init__(self, probe: Probe, candidates: Candidates, joints: list[str]) -> None:
+        self.probe, self.candidates, self.rigging, self.joints = probe, candidates, probe.rigging, joints
+        self.rows = [candidates.witness[joint] for joint in joints]
+        self.body = sum(role_of(joint) in ("hips", *SPINE) for joint in joints)
+        """The joints before the neck."""
+        self.bones = self.rigging.upstream(self.rows)
+
+    def run(self) -> Search[Trunk]:
+        rigging, candidates = self.rigging, self.candidates
+        master = (yield from self._master()) if "hips" in self.joints else None
+        placing = set(rigging.above(self.rows[0] if master is None else master)) if self.joints else set()
+        if master is None:
+            placing = {bone for bone in placing if "hips" not in self.joints or self._on_the_floor(bone)}
+        elif self._on_the_floor(master):
+            placing.add(master)
+        turners = candidates.turners(filter(candidates.swings, self.bones - placing))
+        turners.sort(key=lambda bone: (bone != master, candidates.rank(bone), candidates.depth[bone]))
+        levers = {}
+        for bone in turners[:_MOST_TURNERS]:
+            levers[bone] = yield from self._levers(bone, False)
+        idle = frozenset(
+            bone for bone, own in levers.items() if max(abs(lever.turns[self.rows]).max() for lever in own) < 1e-3
+        )
+        kept = self._fewest(levers, master)
+        used = [lever for bone in kept for lever in levers[bone]]
+        if master is not None:
+            used += yield from self._levers(master, True)
+        # Controls at the ends of an IK spine bend its middle by moving.
+        for bone in candidates.movers(set(kept) - {master})[:_MOST_BENDERS]:
+            if self._freedom(used) < 3 * len(self.rows) - 2:
+                moves = yield from self._levers(bone, True)
+                used += moves * bool(self._freedom(used + moves) > self._freedom(used) + 1.4)
+        return Trunk(tuple(self.joints), frozenset(self.bones), self._controls(used, master), tuple(used), master, idle)
+
+    def _on_the_floor(self, bone: int) -> bool:
+        return bool(self.rigging.heads[bone, 2] < ON_THE_FLOOR)
+
+    def _master(self) -> Search[int | None]:
+        """The innermost control that moves the whole trunk, or failing that, the hips."""
+        rigging, candidates = self.rigging, self.candidates
+        movers = candidates.movers(set.intersection(*(rigging.upstream([row]) for row in self.rows[:2])))
+        move, carriers = _MOVE * unit(np.ones(3)), []
+        for bone in sorted(movers, key=self._on_the_floor)[:_MOST_MOVERS]:
+            gains = dot((yield Nudge(bone, move=move)).shifts[self.rows], move) / _MOVE**2
+            if gains[0] > 0.9 and gains.min() > 0.9:
+                return bone
+            carriers += [bone] * bool(gains[0] > 0.9)
+        return next(iter(carriers), None)
+
+    def _levers(self, bone: int, moves: bool) -> Search[list[Lever]]:
+        axes, found = self.probe.axes[bone], []
+        for axis in range(3) if moves else np.flatnonzero(self.candidates.free_axes(bone)).tolist():
+            nudge = Nudge(bone, move=_MOVE * axes[:, axis]) if moves else Nudge(bone, _TURN * IDENTITY[axis])
+            response: Response = yield nudge
+            found.append(
+                Lever(bone, moves, axis, *(unrotate(axes, each) / (_MOVE if moves else _TURN) for each in response))
+            )
+        return found
+
+    def _effects(self, levers: list[Lever]) -> Array:
+        """How each turns the joints: `[levers, joints, 3]` in the character's frame."""
+        effects = [lever.turns[self.rows] @ self.probe.axes[lever.bone].T / (1 + 4 * lever.moves) for lever in levers]
+        return np.reshape(effects, (len(levers), len(self.rows), 3))
+
+    def _freedom(self, levers: list[Lever]) -> float:
+        """In how many independent ways they turn the joints. The neck and head count only by controls of their own."""
+        effects = self._effects(levers)
+        effects[abs(effects[:, : self.body]).max((1, 2), initial=0) > 0.05, self.body :] = 0
+        effects = effects.reshape(len(levers), 3 * len(self.rows))
+        squares = np.linalg.eigvalsh(effects.T @ effects)
+        return float((squares / (squares + _FAINT)).sum())
+
+    def _fewest(self, levers: dict[int, list[Lever]], master: int | None) -> list[int]:
+        """Main controls come before tweaks, which then add nothing."""
+        candidates = self.candidates
+
+        def order(bone: int) -> tuple[object, ...]:
+            chosen, bare, hidden = candidates.rank(bone)
+            reach = round(float((self._effects(levers[bone]) ** 2).sum()))
+            return bone != master, chosen, bare, -reach, hidden, -candidates.depth[bone]
+
+        kept: list[int] = []
+        for bone in sorted(levers, key=order):
+            before = [lever for other in kept for lever in levers[other]]
+            if self._freedom(before + levers[bone]) - self._freedom(before) > max(0.47 * len(levers[bone]), 0.8):
+                kept.append(bone)
+        return kept
+
+    def _controls(self, levers: list[Lever], master: int | None) -> tuple[Control, ...]:
+        """Each belongs to the joints that it bends. Those of a spine that is not a plain chain act together."""
+        body, bends, found = frozenset(self.joints[: self.body]), {}, []
+        for bone in dict.fromkeys(lever.bone for lever in levers):
+            turning = [lever for lever in levers if lever.bone == bone and not lever.moves]
+            axes = self.probe.axes[bone].T[[lever.axis for lever in turning]]
+            gains = dot(self._effects(turning), axes[:, None]).sum(0) / max(len(turning), 1)
+            bends[bone] = np.diff(gains, prepend=0) if turning else np.eye(len(gains))[0]
+        chain = all((abs(each[: self.body]) > 0.05).sum() <= 1 for each in bends.values())
+        for bone, each in bends.items():
+            order = np.argsort(-each, kind="stable")
+            joints = tuple(self.joints[at] for at in order if each[at] > 0.1 or at == order[0])
+            joints = ("hips", *(joint for joint in joints if joint != "hips")) if bone == master else joints
+            kinds = {lever.moves for lever in levers if lever.bone == bone}
+            together = body if not chain and joints[0] in body else frozenset()
+            found.append(Control(bone, joints, False in kinds, True in kinds, also_for=together, kind="trunk"))
+        return tuple(found)

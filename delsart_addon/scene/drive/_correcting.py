@@ -1,0 +1,76 @@
+"""Playing a block of frames and correcting its controls, round after round, until the joints arrive."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ...geometry import Array, from_vector, invert_axes, rotate, rotation_of
+from ..controls import Rehearsal
+from ..rig import LOCATION
+from ..sampling import Evaluation
+from ._drive_plan import DrivePlan
+from ._played import Played
+from ._steering import Steering, Steps
+from ._task import Task
+
+_MOST_ROUNDS = 12
+_SETTLED = 2e-3  # Radians. What a step this small leaves is far smaller still.
+
+
+def correct(
+    plan: DrivePlan,
+    rehearsal: Rehearsal,
+    task: Task,
+    span: slice,
+    values: Array,
+    reset: float,
+    tick: Callable[[], object],
+) -> tuple[dict[int, Array], Array]:
+    """The controls' rotations, and the matrices that last played.
+
+    They start from `values`, which gets their new locations.
+    """
+    under, to_character, wanted = task.beneath(span), task.under.to_character[task.rows(span)], task.motions(span)[0]
+    rigging, count = plan.control_map.rigging, len(to_character)
+    layout, frames = rigging.layout, np.arange(count)
+    posed = under.posed.astype(float) if (values == under.values).all() else _played(rehearsal, values, under, frames)
+    rotations = {c.bone: _start(plan, c.bone, c.kind == "seed", values, posed) for c in plan.controls}
+    steps = {
+        bone: Steps(np.zeros((count, 2, 3)), np.zeros((count, 2), bool), np.empty((count, 4, 4))) for bone in rotations
+    }
+    trial = values.copy()
+    for turn in range(_MOST_ROUNDS):
+        played = Played(plan.control_map, posed[:, frames], to_character[frames])
+        aims = {joint: motion[frames] for joint, motion in wanted.items()}
+        sizes = Steering(plan, played, aims, rotations, steps, frames, turn, reset).solve()
+        for control in plan.controls:
+            bone, step = control.bone, steps[control.bone].last[frames] * (sizes > 1e-4)[:, None, None]
+            if control.moves:
+                axes = played.to_character[:, :3, :3] @ rigging.location_axes(bone, played.posed, trial[bone, frames])
+                values[bone, frames, LOCATION] += rotate(invert_axes(axes), step[:, 1])
+            rotations[bone][frames] = rotations[bone][frames] @ from_vector(step[:, 0])
+        if not len(frames := frames[sizes > _SETTLED]):
+            break
+        trial[..., LOCATION] = values[..., LOCATION]
+        layout.put_rotations(trial, _turned(plan, rotations), values[:, 0])
+        posed[:, frames] = _played(rehearsal, trial, under, frames)
+        tick()
+    return _turned(plan, rotations), posed
+
+
+def _turned(plan: DrivePlan, rotations: dict[int, Array]) -> dict[int, Array]:
+    return {control.bone: rotations[control.bone] for control in plan.controls if control.turns}
+
+
+def _start(plan: DrivePlan, bone: int, solved: bool, values: Array, posed: Array) -> Array:
+    """A bone that IK or an aim turns starts from where that left it, so that they have nothing more to do."""
+    rigging = plan.control_map.rigging
+    if not solved or rigging.setups[bone].locked != (False,) * 3:
+        return np.array(rigging.layout.rotation(bone, values[bone]))
+    local = rigging.hierarchy.local(bone, posed[rigging.hierarchy.parents[bone]], posed[bone])
+    return np.array(rotation_of(local[:, :3, :3]))
+
+
+def _played(rehearsal: Rehearsal, values: Array, under: Evaluation, frames: Array) -> Array:
+    switches = {path: each[frames] for path, each in under.switches.items()}
+    return rehearsal.play(values[:, frames], under.frames[frames], switches)

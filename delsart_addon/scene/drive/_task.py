@@ -1,0 +1,50 @@
+"""A wanted pose and what lies under it, read some frames at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...geometry import Array
+from ...skeleton import Pose
+from ..sampling import Evaluation, Sample
+from ._control_motion import combined, motions
+
+_EVENLY, _MOST = 16, 48
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    pose: Pose
+    under: Sample
+    joints: frozenset[str]
+    """Those that take the pose. The others keep the bend that they have."""
+
+    @cached_property
+    def count(self) -> int:
+        return len(self.pose.rotations[min(self.joints)])
+
+    def rows(self, span: slice | Array) -> slice | Array:
+        """Of `under`, which may have one frame for all."""
+        return span if len(self.under.to_world) == self.count else np.zeros(self.count, int)[span]
+
+    def beneath(self, span: slice | Array) -> Evaluation:
+        return self.under.evaluation.during(self.rows(span))
+
+    def motions(self, span: slice | Array, joints: Sequence[str] | None = None) -> tuple[dict[str, Array], ...]:
+        """The rigid motions `[T, 4, 4]` from rest of these joints or of all: as wanted, and as underneath."""
+        skeleton = self.under.control_map.rigging.skeleton
+        joints = skeleton.joints if joints is None else joints
+        old = motions(skeleton, self.under.pose, joints, self.rows(span))
+        return combined(skeleton, motions(skeleton, self.pose, joints, span), old, self.joints), old
+
+    def spread(self) -> Array:
+        """Frames to check by: some evenly spaced, and those at which each joint is changed most, as at the beats."""
+        if self.count <= _MOST:
+            return np.arange(self.count)
+        frames = np.linspace(0, self.count - 1, _EVENLY).astype(int).tolist()
+        for joint in filter(self.joints.__contains__, sorted(self.pose.rotations, key=len)):
+            alike = np.einsum("...ij,...ij->...", self.pose.rotations[joint], self.under.pose.rotations[joint])
+            frames.append(int(alike.argmin()))
+        return np.sort(list(dict.fromkeys(frames))[:_MOST])
