@@ -8,10 +8,10 @@ from ..baking import Performance, PerformOptions
 from ..body.beats import Beat, read_beats, write_beats
 from ..common import DelsartError, FilePath
 from ..hands import HandModel
-from ..scene.actions import discard_result, results_of, source_of
-from ..scene.playback import check_editable, play
+from ..scene.actions import Layer, current_result, discard_result, flatten_layer, remove_layer, show_layer, source_of
+from ..scene.playback import check_editable, play, posable
 
-__all__ = ["Beat", "perform", "read_beats", "remove_result", "show_result", "show_source", "write_beats"]
+__all__ = ["Beat", "flatten", "perform", "read_beats", "remove_result", "show_result", "show_source", "write_beats"]
 
 
 def perform(
@@ -28,6 +28,9 @@ def perform(
     hands: HandModel | None = None,
     tolerance: float | None = None,
     name: str | None = None,
+    repeat: bool = False,
+    output: str = "action",
+    keys: str = "all",
     life: float = 1.0,
     progress: Callable[[float], object] | None = None,
 ) -> bpy.types.Action:
@@ -36,6 +39,10 @@ def perform(
     `source` is an action or its name, "NLA" for all that plays now, or None to act on the spot, where `seed` varies
     the idling and `loop` closes it. Over a source, `full_arms` gives the arms the emotion's attitude. `tolerance`
     reduces keys, in degrees. `progress` is told the share done, and may raise to cancel.
+
+    `repeat` plays the source over and over, through `frames` or else past the last beat. `output="layer"` puts the
+    emotion on a Combine strip above the source, or updates the one that is there, and returns that strip's action.
+    `keys="poses"` writes only key poses and breakdowns.
 
     On the spot, `life` from 0 to 2 scales what a held pose does between beats. 0 is a still hold.
     """
@@ -50,29 +57,49 @@ def perform(
         hands=hands,
         tolerance=tolerance,
         name=name,
+        repeat=repeat,
+        output=output,
+        keys=keys,
         life=life,
     )
     return Performance(armature, beats, options).bake(progress)
 
 
+def flatten(armature: bpy.types.Object, *, name: str | None = None) -> bpy.types.Action:
+    """Make one action of the source, the emotion layer and all above it, and leave it playing.
+
+    The layer stays: `show_source`, `remove_result` or performing as a layer goes back to it.
+    """
+    with posable(armature):
+        return flatten_layer(armature, name)
+
+
 def show_source(armature: bpy.types.Object) -> None:
-    """Play what was under the result that is playing."""
-    play(armature, source_of(_result(armature)))
+    """Play what was under the result that is playing, or mute the emotion layer."""
+    if isinstance(result := _result(armature), Layer):
+        show_layer(result, False)
+    else:
+        play(armature, source_of(result))
 
 
 def show_result(armature: bpy.types.Object) -> None:
-    """Play the newest result again."""
-    play(armature, _result(armature))
+    """Play the emotion layer or the newest result again."""
+    if isinstance(result := _result(armature), Layer):
+        show_layer(result, True)
+    else:
+        play(armature, result)
 
 
 def remove_result(armature: bpy.types.Object) -> None:
-    """Go back to the source and delete the result. One that the user has edited stays in the file."""
-    discard_result(armature, _result(armature))
+    """Go back to the source and delete the result or the layer. One that the user has edited stays in the file."""
+    if isinstance(result := _result(armature), Layer):
+        remove_layer(armature, result)
+    else:
+        discard_result(armature, result)
 
 
-def _result(armature: bpy.types.Object) -> bpy.types.Action:
+def _result(armature: bpy.types.Object) -> bpy.types.Action | Layer:
     check_editable(armature)
-    results = results_of(armature)
-    if not results:
+    if (result := current_result(armature)) is None:
         raise DelsartError(f"'{armature.name}' has no performance yet. Add beats and click Perform.")
-    return results[0]
+    return result

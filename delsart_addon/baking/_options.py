@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import bpy
 
-from ..common import MAX_SEED, DelsartError, FilePath, checked_number, checked_whole
+from ..common import MAX_SEED, DelsartError, FilePath, checked_number, checked_whole, shown
 from ..hands import HandModel
 from ..skeleton import checked_parts
 
 WHAT_PLAYS = "NLA"
+OUTPUTS, KEYS = ("action", "layer"), ("all", "poses")
 MOST_LIFE = 2.0
 
 
@@ -27,11 +28,19 @@ class PerformOptions:
     hands: HandModel | None = None
     tolerance: float | None = None
     name: str | None = None
+    repeat: bool = False
+    output: str = "action"
+    keys: str = "all"
     life: float = 1.0
 
     def __post_init__(self) -> None:
         if not isinstance(self.hands, HandModel | None):
             raise DelsartError(f"The hands must be a hand model, as from fit_hands or load_hands, not {self.hands!r}.")
+        for name, choices in (("output", OUTPUTS), ("keys", KEYS)):
+            if (value := getattr(self, name)) not in choices:
+                raise DelsartError(f"The {name} must be {' or '.join(map(repr, choices))}, not {shown(value)}.")
+        if self.repeat and self.on_the_spot:
+            raise DelsartError("There is no clip to repeat on the spot. Choose a source, or loop the performance.")
         checked = {
             "parts": checked_parts(self.parts),
             "life": checked_number("Life", self.life, 0, MOST_LIFE),
@@ -44,3 +53,7 @@ class PerformOptions:
     @property
     def on_the_spot(self) -> bool:
         return self.source is None
+
+    @property
+    def as_layer(self) -> bool:
+        return self.output == "layer"

@@ -1,4 +1,4 @@
-"""The stages of a performance: read the character, plan, solve, and write a new action."""
+"""The stages of a performance: read the character, plan, solve, and write the keys."""
 
 from collections.abc import Callable, Generator, Iterable
 from contextlib import ExitStack
@@ -11,15 +11,16 @@ from ..body.plan import plan_on_the_spot, plan_over_motion
 from ..body.solve import solve
 from ..body.style import load_style
 from ..motion import Clock, Motion
-from ..scene.actions import adopt_result, layered_action
+from ..scene.actions import blocking_of
 from ..scene.drive import drive
-from ..scene.playback import Progress, check_editable, check_pose_position, frame_rate, play, posable
+from ..scene.playback import Progress, check_editable, check_pose_position, frame_rate, posable
 from ..scene.rig import figure_of, parts_there, read_rig
 from ..scene.sampling import sample
 from ..skeleton import joined
 from ._direction import direct
-from ._options import WHAT_PLAYS, PerformOptions
-from ._source import frames_to_bake, origin_of, source_range
+from ._options import PerformOptions
+from ._output import carriers_of_feet, key_poses, values_beneath, write_action, write_layer
+from ._source import Source, check_size
 
 _PIECE = 1024  # Frames solved at once: enough to hide numpy's overhead, few enough to stay in the cache.
 _READ, _SOLVED = 0.35, 0.7  # Shares of the work.
@@ -29,12 +30,10 @@ class Performance:
     def __init__(self, armature: bpy.types.Object, beats: Iterable[Beat], options: PerformOptions) -> None:
         check_editable(armature)
         self.armature, self.beats, self.options = armature, checked_beats(beats), options
-        self.origin = origin_of(armature, options)
-        self.under = self.origin.source
-        """The action to layer over, with the NLA; or on the spot, the one to go back to."""
-        whole = None if options.on_the_spot else source_range(armature, self.under, options.source == WHAT_PLAYS)
-        self.frames = frames_to_bake(options.frames, whole)
         load_style(options.style)  # A fault in it is told before the long work.
+        with posable(armature):
+            self.source = Source(armature, self.beats, options)
+        self.frames = self.source.frames
 
     def bake(self, progress: Callable[[float], object] | None = None) -> bpy.types.Action:
         return to_the_end(self.stages(progress or (lambda share: None)))
@@ -45,8 +44,10 @@ class Performance:
         with posable(armature), ExitStack() as undo:
             rig = read_rig(armature)
             check_pose_position(armature)
-            self._play_what_is_under(undo)
+            undo.enter_context(self.source.playing())
+            blocking = blocking_of(armature, frames) if options.keys == "poses" and not options.on_the_spot else None
             under = sample(rig, frames, progress=_share(progress, 0, _READ))
+            check_size(under, frames, bones=not options.on_the_spot)
             figure, clock = figure_of(rig), Clock(frames / frame_rate(), frame_rate())
             to_world = under.to_world @ under.root_path if options.on_the_spot else under.to_world
             direction = direct(armature, self.beats, options, frames, to_world)
@@ -64,26 +65,16 @@ class Performance:
             yield
         pose = joined(pieces).moved(under.root_path) if options.on_the_spot else joined(pieces)
         channels = drive(rig, pose, under, rig.skeleton.joints_of(direction.parts), reset=float(options.on_the_spot))
+        poses = key_poses(direction.cues, frames, clock.rate, blocking) if options.keys == "poses" else None
+        channels = replace(channels, carriers=carriers_of_feet(under), poses=poses)
+        beneath = values_beneath(channels, under) if options.as_layer else {}
         del pieces, pose, plan, under
         yield
-        with posable(armature), ExitStack() as undo:
-            self._play_what_is_under(undo)
+        with posable(armature):
             writing = _share(progress, _SOLVED, 1)
-            result = layered_action(
-                armature,
-                self.origin.name,
-                channels,
-                frames,
-                tolerance=options.tolerance,
-                progress=writing,
-                whole_clip=options.frames is None,
-            )
-            undo.pop_all()
-            adopt_result(armature, result, self.origin)
-        return result
-
-    def _play_what_is_under(self, undo: ExitStack) -> None:
-        play(self.armature, None if self.options.on_the_spot else self.under, undo)
+            if options.as_layer:
+                return write_layer(self.source, channels, beneath, writing)
+            return write_action(self.source, channels, frames, writing)
 
 
 def to_the_end(stages: Generator[None, None, bpy.types.Action]) -> bpy.types.Action:

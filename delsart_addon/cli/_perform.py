@@ -27,6 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seed", metavar="N", type=int, default=0, help="on the spot: how held poses shift")
     add("--loop", action="store_true", help="on the spot: end as it began")
     add("--full-arms", action="store_true", help="over a clip: the arms take the emotion's attitude")
+    add("--repeat", action="store_true", help="over a clip: repeat it past the last beat, or through --frames")
+    add("--layer", action="store_true", help="put the emotion on an NLA strip of its own, which a .blend keeps")
+    add("--keys", choices=("all", "poses"), default="all", help="key all frames (the default), or poses and breakdowns")
     add("--tolerance", metavar="DEGREES", type=float, help="reduce the keys to within this")
 
 
@@ -47,6 +50,9 @@ def run(arguments: argparse.Namespace) -> int:
         full_arms=arguments.full_arms,
         tolerance=arguments.tolerance,
         name=arguments.clip,
+        repeat=arguments.repeat,
+        output="layer" if arguments.layer else "action",
+        keys=arguments.keys,
     )
     clip = Performance(armature, beats, options).bake(_show_progress if sys.stderr.isatty() else None)
     scene.frame_end = max(scene.frame_end, math.ceil(clip.frame_range[1]))

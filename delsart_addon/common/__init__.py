@@ -6,11 +6,12 @@ from ._errors import DelsartError, DelsartWarning, collect_warnings, warn
 from ._file_names import check_portable
 from ._formats import OUTPUT_FORMATS, check_output
 from ._limits import LAST_FRAME, MAX_BONES, MAX_CAPTURE_BYTES, MAX_FRAMES, MAX_JOBS, MAX_SEED
-from ._numbers import checked_number, checked_whole
+from ._numbers import checked_number, checked_whole, shown
 from ._tables import check_unambiguous, parse_number, read_table
 from ._version import version
 
 __all__ = [
+    "shown",
     "ASSETS",
     "EMOTIONS",
     "FULL_STRENGTH",

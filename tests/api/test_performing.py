@@ -178,6 +178,7 @@ def test_the_result_exports_with_blenders_exporters(blender, mannequin, tmp_path
 
 @pytest.mark.parametrize("share", [0.2, 0.5, 0.9])
 @pytest.mark.parametrize("layered", [False, True])
+@pytest.mark.filterwarnings("ignore:The source moves only")
 def test_a_cancel_leaves_the_scene_as_it_was(blender, mannequin, share, layered):
     source = animate(mannequin)
     result = api.perform(mannequin, PROUD, source=source if layered else None, frames=(1, 20))

@@ -68,7 +68,9 @@ class Exporter:
             writer.write(path, chosen)
 
     def _save_blend(self, path: Path, clips: Clips | None, scale: float) -> None:
-        for clip in exported_clips(self._armature, clips):
+        with collect_warnings():  # They are about what an export leaves out.
+            kept = exported_clips(self._armature, clips)
+        for clip in kept:
             if not clip.action.users:
                 clip.action.use_fake_user = True  # Blender does not save an action that nothing uses.
         with ExitStack() as undo:

@@ -1,5 +1,6 @@
 """What Blender plays, picture by picture, for writing to a file."""
 
+import math
 from collections.abc import Sequence
 from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
@@ -7,8 +8,9 @@ from dataclasses import dataclass
 import bpy
 import numpy as np
 
-from ...common import MAX_FRAMES, DelsartError
+from ...common import MAX_FRAMES, DelsartError, warn
 from ...geometry import Array
+from ...scene.actions import actions_above, is_shown, layer_of, layered_ends, source_of
 from ...scene.curves import active_action, column, playing_strips
 from ...scene.playback import (
     change,
@@ -48,14 +50,24 @@ def exported_clips(armature: bpy.types.Object, actions: Sequence[bpy.types.Actio
     animation = armature.animation_data
     if active and strips and (layers or animation.action_blend_type != "REPLACE" or animation.action_influence < 1):
         layers.insert(0, active)
+    whole = playing_range(armature)
+    if emotion := layer_of(armature):
+        # A flattened copy may be playing over it.
+        flat = [active] if active and active != source_of(active) else []
+        if flat or animation.use_nla:
+            layers = [*flat, emotion.action, *actions_above(armature, emotion), *layers]
+        first, last = layered_ends(armature, emotion)
+        whole = math.floor(first + 0.01), math.ceil(last - 0.01)
     if actions is None:
         actions = layers[:1] + [action for action in clips_of(armature) if action not in layers]
     clips = []
     for action in dict.fromkeys(actions):
         if not isinstance(action, bpy.types.Action):
             raise DelsartError(f"The clips to export must be actions, and {action!r} is not one.")
+        if emotion and action == emotion.action and not (is_shown(emotion) and animation.use_nla):
+            warn(f"The emotion layer is muted, so {action.name!r} is exported without it.")
         frames = whole_frames(action)
-        span = (action in layers and playing_range(armature)) or (frames[0], frames[-1])
+        span = (action in layers and whole) or (frames[0], frames[-1])
         clips.append(Clip(action, span, action != active and action not in layers))
     return clips
 

@@ -1,10 +1,69 @@
 """Keying the active action, making a layered one, and telling results from the user's own work."""
 
+from ._blocking import blocking_of
+from ._flat_action import flatten_layer
 from ._keying import new_action, write_keys
+from ._layer import (
+    Layer,
+    actions_above,
+    current_result,
+    delete_layer,
+    is_polished,
+    is_shown,
+    layer_of,
+    layered_ends,
+    lift_layer,
+    own_tracks,
+    remove_layer,
+    result_is_shown,
+    show_layer,
+    silence,
+    track_under_polish,
+    tracks_above,
+)
 from ._layered_action import layered_action
-from ._results import USUAL_ENDING, Origin, adopt_result, discard_result, has_origin, results_of, source_of
+from ._layering import check_layerable, draft_layer, put_layer
+from ._repeating import Cycle, repeated
+from ._results import (
+    USUAL_ENDING,
+    Origin,
+    adopt_result,
+    discard_result,
+    has_origin,
+    is_edited,
+    results_of,
+    seal,
+    source_of,
+)
+from ._rewriting import rewrite
 
 __all__ = [
+    "rewrite",
+    "is_edited",
+    "seal",
+    "current_result",
+    "result_is_shown",
+    "actions_above",
+    "layered_ends",
+    "Cycle",
+    "repeated",
+    "check_layerable",
+    "draft_layer",
+    "put_layer",
+    "Layer",
+    "delete_layer",
+    "is_polished",
+    "is_shown",
+    "layer_of",
+    "lift_layer",
+    "own_tracks",
+    "remove_layer",
+    "show_layer",
+    "silence",
+    "track_under_polish",
+    "tracks_above",
+    "flatten_layer",
+    "blocking_of",
     "Origin",
     "USUAL_ENDING",
     "adopt_result",

@@ -8,7 +8,19 @@ import bpy
 import numpy as np
 
 from ...geometry import AT_REST, Array, same_side
-from ..curves import Channel, CurveKeys, column, curves_of, data_path, playing_strips, plays, strip_curves, thinned
+from ..curves import (
+    Channel,
+    Channels,
+    CurveKeys,
+    column,
+    curve_keys_of,
+    curves_of,
+    data_path,
+    playing_strips,
+    plays,
+    strip_curves,
+    thinned,
+)
 from ..playback import Progress, played
 
 
@@ -16,6 +28,9 @@ class Flattened(NamedTuple):
     bones: dict[Channel, Array]
     others: list[CurveKeys]
     """For the object's own transform, custom properties and the rest."""
+
+    def curve_keys(self, armature: bpy.types.Object, frames: Array) -> list[CurveKeys]:
+        return [*self.others, *curve_keys_of(armature, Channels(self.bones), frames, {}, None)]
 
 
 def flattened(

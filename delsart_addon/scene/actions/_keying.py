@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...common import DelsartError, warn
-from ...geometry import AT_REST, Array
+from ...geometry import Array
 from ..curves import (
     APART,
     Channels,
@@ -45,7 +45,9 @@ from ..playback import (
     note_playing,
     playing_ends,
 )
+from ._combine import NEUTRAL
 from ._flattening import flattened
+from ._strips import unkeyed_values
 
 
 def new_action(armature: bpy.types.Object, name: str, copy_of: bpy.types.Action | None = None) -> bpy.types.Action:
@@ -128,10 +130,12 @@ def _write_ranges(
     action, curves, around = active_action(armature), curves_of(armature), _surroundings(armature, frames)
     assert action
     length, manual = action.frame_range[:] if curves else (frames[0], frames[-1]), action.use_frame_range
-    beneath = _beneath(armature, channels, curves, frames, around)
+    beneath, held = _beneath(armature, channels, curves, frames, around), _holding(armature, channels, frames)
     for keyed in curve_keys_of(armature, channels, frames, curves, tolerance):
         curve, unkeyed = _curve_for(armature, curves, keyed, undo), 0.0
-        if curve.is_empty and keyed[:2] in beneath:
+        if keyed[:2] in held:
+            unkeyed = held[keyed[:2]]
+        elif curve.is_empty and keyed[:2] in beneath:
             splice(curve, beneath[keyed[:2]])
         elif curve.is_empty:
             unkeyed = _without_effect(armature, keyed)
@@ -165,8 +169,9 @@ def _beneath(
     if not (fresh and is_mixed(armature) and armature.animation_data.action_blend_type == "REPLACE"):
         return {}
     low, high = horizon(frames[0], frames[-1])
-    first = frames[0] if around.first > frames[0] - APART else max(low, np.floor(around.first))
-    last = frames[-1] if around.last < frames[-1] + APART else min(high, np.ceil(around.last))
+    # One frame more shows what plays past the ends, where a strip may let go.
+    first = frames[0] if around.first > frames[0] - APART else max(low, np.floor(around.first) - 1)
+    last = frames[-1] if around.last < frames[-1] + APART else min(high, np.ceil(around.last) + 1)
     if (first, last) == (frames[0], frames[-1]):
         return {}
     span = whole_frames_between(first, last)
@@ -176,12 +181,21 @@ def _beneath(
     return {keyed[:2]: keyed for keyed in curve_keys_of(armature, Channels(found), span, {}, None)}
 
 
+def _holding(armature: bpy.types.Object, channels: Channels, frames: Array) -> dict[tuple[str, int], float]:
+    """The keys that keep unkeyed values as they are. A blended action builds on the rest pose, and not on those."""
+    unkeyed = unkeyed_values(armature, channels.values) if _is_blended(armature) else {}
+    bones = armature.pose.bones
+    now = Channels({(bone, prop): np.array([getattr(bones[bone], prop)]) for (bone, prop), _ in unkeyed})
+    keys = _through_the_nla(armature, now, frames[:1]).values if now else {}
+    return {(data_path(channel), index): float(keys[channel][0, index]) for channel, index in unkeyed}
+
+
 def _without_effect(armature: bpy.types.Object, keyed: CurveKeys) -> float:
     """The value of a curve that plays as no curve did."""
     blend = armature.animation_data.action_blend_type
     if not _is_blended(armature) or blend == "REPLACE":
         return present_value(armature, keyed)
-    rest = AT_REST[keyed.path.rpartition(".")[2]][keyed.component]
+    rest = NEUTRAL[keyed.path.rpartition(".")[2]][keyed.component]
     return {"COMBINE": rest, "MULTIPLY": 1.0}.get(blend, 0.0)
 
 

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...common import warn
-from ...geometry import AT_REST, Array
+from ...geometry import Array
 from ..curves import (
     APART,
+    PARTIAL,
     Channels,
     Curves,
     Surroundings,
@@ -43,12 +44,13 @@ from ..playback import (
     play,
     playing_ends,
 )
+from ._combine import NEUTRAL
 from ._flattening import flattened
 from ._keying import check_numbers, new_action
+from ._results import HELD_POSE, stamp
 from ._strips import add_track, hold_pose, push_down, put_strip, unkeyed_values
 
 _MOST_FLATTENED = 500  # Frames of the NLA outside the range, or as many as are inside it.
-HELD_POSE = "delsart_held_pose"
 
 
 def layered_action(
@@ -82,9 +84,9 @@ def layered_action(
             action, channels, around = _over_the_nla(armature, name, channels, frames, around, progress, undo)
             cycles = False
         else:
-            action = _begin(armature, name, active_action(armature), undo)
+            action = begin_action(armature, name, active_action(armature), undo)
             curves = curves_of(armature)
-            channels = channels.changed() if curves else channels
+            channels = _needed(channels) if curves else channels
             cover(armature, action, _added(channels, curves))
             cycles, replaced = cycling(curves, frames)
             around = around._replace(replaced=whole_clip and replaced)
@@ -104,15 +106,24 @@ def cycling(curves: Curves, frames: Array) -> tuple[bool, bool]:
     return bool(cyclic), all(np.allclose(each, frames[[0, -1]], 0, APART) for each in ends)
 
 
-def _begin(
+def begin_action(
     armature: bpy.types.Object, name: str, copy_of: bpy.types.Action | None, undo: ExitStack
 ) -> bpy.types.Action:
+    """A new action that plays, or a copy of one, until `undo` closes."""
+    if (leaving := active_action(armature)) and leaving.is_editable:
+        undo.callback(setattr, leaving, "use_fake_user", leaving.use_fake_user)
     action = new_action(armature, name, copy_of)
     undo.callback(bpy.data.actions.remove, action)
     undo.callback(assign, armature, None)
     action.asset_clear()
-    action.pop(HELD_POSE, None)
+    for key in (HELD_POSE, PARTIAL):
+        action.pop(key, None)
     return action
+
+
+def _needed(channels: Channels) -> Channels:
+    """Key poses are shared by all bones, changed or not. The source's own poses are so already."""
+    return channels if channels.poses and not channels.poses.looks else channels.changed()
 
 
 def _added(channels: Channels, curves: Curves) -> list[tuple[str, str]]:
@@ -145,10 +156,10 @@ def _over_the_nla(
     )
     span, inside = np.concatenate([before, frames, after]), slice(len(before), len(before) + len(frames))
     flat = flattened(armature, span, progress)
-    changed = channels.changed() if flat.bones else channels
-    added = [channel for channel in changed.values if channel not in flat.bones]
+    changed = _needed(channels) if flat.bones else channels
+    added = list(dict.fromkeys(channel for channel, _ in unkeyed_values(armature, flat.bones | changed.values)))
     tracks = _lend_tracks(armature, added, frames, undo) if partly else []
-    action = _begin(armature, name, None, undo)
+    action = begin_action(armature, name, None, undo)
     outside = curve_keys_of(armature, Channels(flat.bones), span, {}, None) if len(span) > len(frames) else ()
     fill_action(armature, action, [*flat.others, *outside])
     cover(armature, action, added, [track for track, _ in tracks] if partly else None)
@@ -168,7 +179,7 @@ def _lend_tracks(
     """Tracks that stand in for the active action and for the unkeyed pose, the second with the action made for it."""
     tracks = armature.animation_data.nla_tracks
     lent: list[tuple[bpy.types.NlaTrack, bpy.types.Action | None]] = []
-    values = {key: v for key, v in unkeyed_values(armature, added).items() if v != AT_REST[key[0][1]][key[1]]}
+    values = {key: v for key, v in unkeyed_values(armature, added).items() if v != NEUTRAL[key[0][1]][key[1]]}
     if active_action(armature) and not any(track.is_solo for track in tracks):
         track = add_track(armature, "DelsArt Source")
         undo.callback(tracks.remove, track)
@@ -180,7 +191,8 @@ def _lend_tracks(
         track = add_track(armature, "DelsArt Pose")
         undo.callback(tracks.remove, track)
         put_strip(track, held, hold_pose(armature, held, values, frames), frames)
-        lent.append((track, held))
+        held[PARTIAL] = True
+        lent.append((track, stamp(held)))
     return lent
 
 

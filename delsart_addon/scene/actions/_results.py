@@ -9,13 +9,15 @@ from typing import Any, NamedTuple
 import bpy
 
 from ...common import check_format, warn
-from ..curves import SOURCE, active_action, forget_slots, remember_slots
+from ..curves import SOURCE, active_action, curves_of, forget_slots, remember_slots
 from ..playback import lent_tracks, play
 from ._digest import digest, first_digest
-from ._layered_action import HELD_POSE
 
 _RECORD, _FORMAT = "delsart_result", 2
+_STAMP = "delsart_stamp"
 USUAL_ENDING = " Performance"
+HELD_POSE, PUSHED, DISPLACED = "delsart_held_pose", "delsart_pushed", "delsart_displaced"
+"""A result's pointers: to the unkeyed pose under it, the action in its source's strip, and the one that was active."""
 
 
 class Origin(NamedTuple):
@@ -59,7 +61,7 @@ def results_of(armature: bpy.types.Object) -> list[bpy.types.Action]:
     playing = active_action(armature)
 
     def belongs(action: bpy.types.Action) -> bool:
-        if not (record := record_of(action)) or record.get("layer"):
+        if not (record := record_of(action)) or "layer" in record:
             return False
         same_rig = record.get("rig", armature.data.name) == armature.data.name
         renamed = same_rig and record["owner"] not in bpy.data.objects and source_of(action) == playing
@@ -83,7 +85,7 @@ def has_origin(result: bpy.types.Action, origin: Origin) -> bool:
 
 def adopt_result(armature: bpy.types.Object, result: bpy.types.Action, origin: Origin, **notes: object) -> None:
     """Record a new result that is playing, in place of the earlier ones of the same origin."""
-    _disown(result)  # It began as a copy of its source, which may be a result too.
+    disown(result)  # It began as a copy of its source, which may be a result too.
     earlier = results_of(armature)
     number = 1 + max((record_of(action)["number"] for action in earlier), default=0)
     for action in earlier:
@@ -102,33 +104,68 @@ def discard_result(armature: bpy.types.Object, result: bpy.types.Action) -> None
     retire(armature, result)
 
 
+def is_edited(armature: bpy.types.Object, result: bpy.types.Action) -> bool | None:
+    """None if its record is too old to tell."""
+    record = record_of(result)
+    if result.name != record["named"] or result.asset_data:
+        return True
+    now = digest(result) if record["format"] > 1 else first_digest(armature, result)
+    return None if now is None else bool(now != record["digest"])
+
+
+def seal(armature: bpy.types.Object, result: bpy.types.Action) -> None:
+    """After `rewrite`, smooth a result's handles and take it to be unedited again."""
+    for curve in curves_of(armature, result).values():
+        curve.update()
+    result[_RECORD] = json.dumps(record_of(result) | {"format": _FORMAT, "digest": digest(result)})
+
+
 def retire(armature: bpy.types.Object, result: bpy.types.Action) -> None:
     """Delete a result that has stopped playing, unless there is any doubt that it is as it was made."""
     record = record_of(result)
-    now = digest(result) if record["format"] > 1 else first_digest(armature, result)
-    if now is None:
+    if (edited := is_edited(armature, result)) is None:
         warn(f"You may have changed '{result.name}' since it was made, so it stays in the file.")
-    elif result.name != record["named"] or result.asset_data or now != record["digest"]:
+    elif edited:
         warn(f"You have changed '{result.name}' since it was made, so it stays in the file.")
     elif result.users > result.use_fake_user:
         warn(f"'{result.name}' is in use elsewhere, so it stays in the file.")
+        if "layer" in record:
+            return  # It is still the layer of the character that shares it.
     else:
-        held = result.get(HELD_POSE)
+        held, pushed = result.get(HELD_POSE), result.get(PUSHED)
         for track in lent_tracks(armature, result):
             if len(track.strips) == 1 and track.strips[0].action in (held, source_of(result)):
                 armature.animation_data.nla_tracks.remove(track)
-        if (source := source_of(result)) and source.is_editable and source.users < 2:
-            source.use_fake_user = True
+        users = {each for each in (source_of(result), result.get(DISPLACED), held, pushed) if each}
         bpy.data.actions.remove(result)
-        if held and not held.users:
-            bpy.data.actions.remove(held)
+        for action in users:
+            _let_go(action)
         return
-    _disown(result)
+    for action in filter(None, [result.pop(key, None) for key in (PUSHED, DISPLACED)]):
+        _let_go(action)
+    if (source := source_of(result)) and source.is_editable and source.users < 2:
+        source.use_fake_user = True
+    disown(result)
     result.use_fake_user = True
 
 
-def _disown(action: bpy.types.Action) -> None:
-    action.pop(_RECORD, None)
+def stamp(action: bpy.types.Action) -> bpy.types.Action:
+    """Mark an action that was made to serve a result, so that it goes with that unless it has been edited."""
+    action.use_fake_user, action[_STAMP] = False, str(digest(action))
+    return action
+
+
+def _let_go(action: bpy.types.Action) -> None:
+    if not action.users and action.is_editable:
+        if action.get(_STAMP) and action[_STAMP] == str(digest(action)):
+            bpy.data.actions.remove(action)
+        else:
+            action.use_fake_user = True
+
+
+def disown(action: bpy.types.Action) -> None:
+    for key in (_RECORD, _STAMP):
+        action.pop(key, None)
     forget_slots(action)
 
 

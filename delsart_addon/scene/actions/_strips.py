@@ -10,8 +10,10 @@ from ...geometry import Array
 from ..curves import (
     Channel,
     CurveKeys,
+    active_action,
     active_slot,
     all_curves,
+    curves_of,
     data_path,
     fill_action,
     horizon,
@@ -21,6 +23,7 @@ from ..curves import (
     plays,
     strip_curves,
 )
+from ..playback import ALONE, mixing_of
 
 
 def add_track(armature: bpy.types.Object, name: str, above: bpy.types.NlaTrack | None = None) -> bpy.types.NlaTrack:
@@ -33,9 +36,11 @@ def add_track(armature: bpy.types.Object, name: str, above: bpy.types.NlaTrack |
     return track
 
 
-def put_strip(track: bpy.types.NlaTrack, action: bpy.types.Action, slot: Any, frames: Array) -> bpy.types.NlaStrip:
+def put_strip(
+    track: bpy.types.NlaTrack, action: bpy.types.Action, slot: Any, frames: Array, strip: Any = None
+) -> bpy.types.NlaStrip:
     """Have the track's strip, or a new one, play an action on its own frames; an endless one well past `frames`."""
-    strip: Any = track.strips[0] if track.strips else track.strips.new(action.name, 0, action)
+    strip = strip or (track.strips[0] if track.strips else track.strips.new(action.name, 0, action))
     strip.action, strip.use_sync_length = action, False
     if slot:
         strip.action_slot = slot
@@ -52,19 +57,24 @@ def put_strip(track: bpy.types.NlaTrack, action: bpy.types.Action, slot: Any, fr
     for _ in range(2):  # Each end is clamped by the other.
         strip.action_frame_start, strip.action_frame_end = first, last
     strip.frame_start_raw, strip.frame_end_raw = first, last
-    return strip
+    placed: bpy.types.NlaStrip = strip
+    return placed
 
 
 def push_down(armature: bpy.types.Object, track: bpy.types.NlaTrack, frames: Array) -> None:
     """Have an empty track play the active action as it plays now. The caller makes another one active."""
-    animation: Any = armature.animation_data
-    blended = is_mixed(armature)
-    strip = put_strip(track, animation.action, active_slot(armature), frames)
-    strip.name = strip.action.name
-    if blended:  # With no strips under it, Blender ignores these.
-        strip.blend_type, strip.extrapolation = animation.action_blend_type, animation.action_extrapolation
-        if animation.action_influence < 1:
-            free_influence(strip, animation.action_influence)
+    action = active_action(armature)
+    assert action
+    mixing = mixing_of(armature) if is_mixed(armature) else ALONE  # With no strips under it, Blender ignores its own.
+    mix_strip(put_strip(track, action, active_slot(armature), frames), mixing)
+
+
+def mix_strip(strip: Any, mixing: tuple[str, float, str, str]) -> None:
+    """Have it blend as an active action does."""
+    strip.blend_type, influence, strip.extrapolation, _ = mixing
+    strip.name, strip.use_animated_influence = strip.action.name, False
+    if influence < 1:
+        free_influence(strip, influence)
 
 
 def free_influence(strip: bpy.types.NlaStrip, influence: float) -> None:
@@ -75,11 +85,15 @@ def free_influence(strip: bpy.types.NlaStrip, influence: float) -> None:
 
 
 def unkeyed_values(armature: bpy.types.Object, channels: Iterable[Channel]) -> dict[tuple[Channel, int], float]:
-    """The components of these channels that no strip animates, with their values."""
-    keyed = {(c.data_path, c.array_index) for c in strip_curves(playing_strips(armature)) if plays(c)}
+    """The components of these channels that nothing animates, with their values."""
+    curves = [*curves_of(armature).values(), *strip_curves(playing_strips(armature))]
+    keyed = {(curve.data_path, curve.array_index) for curve in curves if plays(curve)}
+    if is_mixed(armature):  # The NLA takes a quaternion whole.
+        keyed |= {(path, index) for path, _ in keyed if path.endswith("quaternion") for index in range(4)}
     return {
         (channel, index): value
         for channel in channels
+        if channel[0] in armature.pose.bones
         for index, value in enumerate(getattr(armature.pose.bones[channel[0]], channel[1]))
         if (data_path(channel), index) not in keyed
     }

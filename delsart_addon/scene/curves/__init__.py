@@ -1,8 +1,9 @@
 """F-curves and their keys: finding, reading, reducing and writing them in bulk."""
 
-from ._channels import Channel, Channels
+from ._channels import Channel, Channels, Poses
 from ._fcurves import (
     BEZIER,
+    PARTIAL,
     SAME_FRAME,
     SOURCE,
     Curves,
@@ -44,10 +45,15 @@ from ._keyframes import (
     thinned,
 )
 from ._modifiers import modifiers_of
-from ._range_writer import CurveState, Surroundings, horizon, keep_length, moves_on, write_range
+from ._range_writer import CurveState, Surroundings, horizon, keep_length, moves_on, overwrite, write_range
+from ._repeating import repeat_curve
 from ._segments import APART, whole_frames_between
 
 __all__ = [
+    "overwrite",
+    "PARTIAL",
+    "Poses",
+    "repeat_curve",
     "present_value",
     "APART",
     "BEZIER",

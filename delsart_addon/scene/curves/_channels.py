@@ -9,6 +9,15 @@ Channel = tuple[str, str]
 
 
 @dataclass(frozen=True, eq=False)
+class Poses:
+    """The frames of key poses."""
+
+    frames: Array
+    looks: dict[str, Array] | None = None
+    """Of blocked animation, the "interpolation" and "type" `[K, 1]` of each. Without them, breakdowns are added."""
+
+
+@dataclass(frozen=True, eq=False)
 class Channels:
     values: dict[Channel, Array] = field(default_factory=dict)
     """`[T, 3]` or `[T, 4]` for each channel."""
@@ -18,6 +27,12 @@ class Channels:
 
     reach: float = 1.0
     """How far, in the armature's units, a turn of one radian moves a hand. It turns a tolerance into a distance."""
+
+    carriers: frozenset[str] = frozenset()
+    """The bones whose errors add up to move a foot."""
+
+    poses: Poses | None = None
+    """Where to key, in place of every frame."""
 
     def __len__(self) -> int:
         return len(self.values)

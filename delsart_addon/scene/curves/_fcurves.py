@@ -14,6 +14,8 @@ CONSTANT, LINEAR, BEZIER = range(3)
 SAME_FRAME = 1e-3
 SOURCE = "delsart_source"
 """The custom property by which a result points to its source."""
+PARTIAL = "delsart_partial"
+"""Marks an action that serves in a stack of strips, and is no clip by itself."""
 _SLOTS = "delsart_slots"
 _BONE_PATH = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]\.(\w+)')
 _SLOTTED = bpy.app.version >= (4, 4, 0)

@@ -1,6 +1,6 @@
 """Putting many keys on a curve at once."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import bpy
@@ -8,14 +8,18 @@ import numpy as np
 
 from ...common import DelsartError, checked_number
 from ...geometry import AT_REST, Array, continued
-from ._channels import Channels
-from ._fcurves import CONSTANT, LINEAR, Curves, active_action, assign, column, data_path, holder_in
+from ._channels import Channels, Poses
+from ._fcurves import CONSTANT, LINEAR, Curves, active_action, assign, column, data_path, holder_in, plays
+from ._key_poses import with_breakdowns
 from ._key_reduction import reduce_keys
 
 Keys = dict[str, Array]
 """Keyframes' properties by name, each `[K, n]`."""
 
 FREE, _ALIGNED, _AUTO_CLAMPED = 0, 3, 4
+_BREAKDOWN, _SAME_KEY = 2, 0.02
+_PLANTED = np.radians(0.03)  # For each bone from the root to the foot, so that together they move it by a millimetre.
+_BETWEEN_POSES, _FEET_BETWEEN_POSES = np.radians(25), 0.2
 _LARGEST = 1e30  # Single precision overflows a little further on.
 _STILL, _FEW = 2e-6, 8
 _FINEST = 1e-5  # Finer than this is rounding.
@@ -62,10 +66,12 @@ def curve_keys_of(
             ]
             values = continued(values, armature.pose.bones[bone].rotation_mode, np.array(near))
         dense.append(values)
+    if channels.poses and dense:
+        yield from _pose_keys(channels, channels.poses, dense, frames, curves, allowed)
+        return
     reduced = None
     if allowed and len(frames) > 2:
-        scales = [channels.reach if prop == "location" else 1 / _RADIANS.get(prop, 1) for _, prop in channels.values]
-        reduced = reduce_keys(frames, dense, [max(allowed * scale, _FINEST) for scale in scales])
+        reduced = reduce_keys(frames, dense, _tolerances(channels, allowed, _PLANTED))
     for (bone, prop), values in zip(channels.values, dense, strict=True):
         kept, slopes = next(reduced) if reduced else (slice(None), None)
         path, times, values = data_path((bone, prop)), frames[kept], values[kept]
@@ -74,12 +80,50 @@ def curve_keys_of(
             yield thinned(CurveKeys(path, index, bone, times, values[:, index], slope))
 
 
+def _tolerances(channels: Channels, allowed: float, for_feet: float) -> list[float]:
+    """From radians to each channel's own units."""
+    angles = [min(allowed, for_feet) if bone in channels.carriers else allowed for bone, _ in channels.values]
+    scales = [channels.reach if prop == "location" else 1 / _RADIANS.get(prop, 1) for _, prop in channels.values]
+    return [max(angle * scale, _FINEST) for angle, scale in zip(angles, scales, strict=True)]
+
+
+def _pose_keys(
+    channels: Channels, poses: Poses, dense: list[Array], frames: Array, curves: Curves, allowed: float | None
+) -> Iterator[CurveKeys]:
+    places = np.searchsorted(frames, poses.frames - _SAME_KEY)
+    kept, looks = places, poses.looks
+    if looks is None and len(frames) > 1:
+        allowed = allowed or _BETWEEN_POSES
+        kept = with_breakdowns(frames, places, dense, _tolerances(channels, allowed, allowed * _FEET_BETWEEN_POSES))
+        looks = {"type": np.where(np.isin(kept, places), 0, _BREAKDOWN)[:, None]}
+    for (bone, prop), values in zip(channels.values, dense, strict=True):
+        for index, each in enumerate(values[kept].T):
+            keyed = CurveKeys(data_path((bone, prop)), index, bone, frames[kept], each, looks=looks)
+            if poses.looks and (curve := curves.get(keyed[:2])) and plays(curve) and len(curve.keyframe_points) > 1:
+                keyed = keyed._replace(looks=_like_its_own(keyed, poses.looks, read_keys(curve)))
+            yield keyed if poses.looks and len(kept) <= _FEW else thinned(keyed)
+
+
+def _like_its_own(keyed: CurveKeys, usual: Keys, own: Keys) -> Keys:
+    """Each key as the curve had it, with its handles moved along. A new one interpolates as its stretch did."""
+    times = own["co"][:, 0]
+    before = np.maximum(np.searchsorted(times, keyed.times + _SAME_KEY) - 1, 0)
+    looks, new = rows(own, before), abs(times[before] - keyed.times) > _SAME_KEY
+    for side in _POINTS[1:]:
+        looks[side] += np.stack([keyed.times, keyed.values], 1) - looks["co"]
+        looks[side + "_type"][new] = _AUTO_CLAMPED
+    outside = new & ((keyed.times < times[0]) | (keyed.times > times[-1]))
+    looks["type"][new], looks["interpolation"][outside] = usual["type"][new], usual["interpolation"][outside]
+    return {name: looks[name] for name in _ATTRIBUTES if name != "co"}
+
+
 def thinned(keyed: CurveKeys) -> CurveKeys:
     """A constant value is keyed at its ends alone."""
     values = keyed.values
     if len(values) < 3 or abs(values[len(values) // 2] - values[0]) > _STILL or not np.ptp(values) <= _STILL:
         return keyed
-    return keyed._replace(times=keyed.times[[0, -1]], values=values[[0, 0]], slopes=None, looks=None)
+    looks = {name: each[[0, -1]] for name, each in (keyed.looks or {}).items() if name in ("interpolation", "type")}
+    return keyed._replace(times=keyed.times[[0, -1]], values=values[[0, 0]], slopes=None, looks=looks)
 
 
 def present_value(owner: bpy.types.Object, keyed: CurveKeys) -> float:
@@ -94,11 +138,17 @@ def new_curve(holder: Any, keyed: CurveKeys) -> bpy.types.FCurve:
     return curve
 
 
-def fill_action(owner: bpy.types.Object, action: bpy.types.Action, keys: Iterable[CurveKeys]) -> Any:
+def fill_action(
+    owner: bpy.types.Object,
+    action: bpy.types.Action,
+    keys: Iterable[CurveKeys],
+    write: Callable[[bpy.types.FCurve, CurveKeys], None] | None = None,
+    slot: Any = None,
+) -> Any:
     """Add curves to an action of our own making, which need not be playing, and return its slot."""
-    holder, slot = holder_in(action, next(iter(getattr(action, "slots", ())), None), owner.name)
+    holder, slot = holder_in(action, slot or next(iter(getattr(action, "slots", ())), None), owner.name)
     for keyed in keys:
-        splice(new_curve(holder, keyed), keyed)
+        (write or splice)(new_curve(holder, keyed), keyed)
     if active_action(owner) == action:
         assign(owner, action, slot)
     return slot

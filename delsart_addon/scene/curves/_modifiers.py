@@ -32,9 +32,13 @@ def put_modifiers(curve: bpy.types.FCurve, modifiers: Iterable[Modifier]) -> Non
         curve.modifiers.remove(curve.modifiers[-1])
     for settings in map(dict, modifiers):
         modifier: Any = curve.modifiers.new(settings.pop("type"))
-        for frame, low, high in settings.pop("control_points", ()):
-            point = modifier.control_points.add(frame)
-            point.min, point.max = low, high
+        if points := settings.pop("control_points", ()):
+            frames, lows, highs = zip(*points, strict=True)
+            for frame in frames:
+                modifier.control_points.add(frame)
+            # Setting them one at a time can crash Blender, whose update takes a point for a modifier.
+            modifier.control_points.foreach_set("min", lows)
+            modifier.control_points.foreach_set("max", highs)
         for name, value in [*settings.items()] * 2:  # Some are clamped by others that come later.
             if getattr(modifier, name) != value:
                 setattr(modifier, name, value)

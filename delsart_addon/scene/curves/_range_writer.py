@@ -1,6 +1,7 @@
 """Writing keys over a range of frames, so that a curve plays as it did on either side."""
 
 import math
+from bisect import bisect_left
 from typing import NamedTuple
 
 import bpy
@@ -86,6 +87,20 @@ def write_range(curve: bpy.types.FCurve, keyed: CurveKeys, around: Surroundings,
     splice(curve, keyed, before and chained([before, lead_in]), after and chained([lead_out, after]))
 
 
+def overwrite(curve: bpy.types.FCurve, frames: Array, values: Array) -> bool:
+    """If the curve has keys on just these frames, move them to new values without reading or updating the others."""
+    points = curve.keyframe_points
+    start = bisect_left(points, frames[0] - APART, key=lambda point: point.co.x)
+    end = start + len(frames) - 1
+    if end >= len(points) or any(not each.mute and each.type != "CYCLES" for each in curve.modifiers):
+        return False
+    if max(abs(points[start].co.x - frames[0]), abs(points[end].co.x - frames[-1])) > APART:
+        return False
+    for frame, value in zip(frames.tolist(), values.tolist(), strict=True):
+        points.insert(frame, value, options={"FAST"})
+    return True
+
+
 def _unrolled(
     curve: bpy.types.FCurve, modifiers: list[Modifier], first: float, last: float
 ) -> tuple[Keys, list[Modifier], list[Modifier]]:
@@ -97,9 +112,7 @@ def _unrolled(
         return keys, [each for each in modifiers if each["mute"]], []
     curve.extrapolation = "CONSTANT"
     (start, end), (low, high) = keys["co"][[0, -1], 0].tolist(), horizon(first, last)
-    # Earlier frames play the end of the long cycle, so only the later ones need keys.
-    needed = start - first + 2, max(high, last + first - low) - end
-    before, after = (max(0, math.ceil(frames / (end - start))) for frames in needed)
+    before, after = (max(0, math.ceil(frames / (end - start))) for frames in (start - low, high - end))
     keys = tiled(keys, before, after, playing[0]["mode_after"] == "REPEAT_OFFSET")
     return keys, [each for each in modifiers if each["mute"]], playing
 
@@ -139,7 +152,7 @@ class CurveState:
         put_modifiers(curve, [])
         put_keys(curve, self.keys)
         if self.sampled:
-            curve.convert_to_samples(round(float(times[0])), round(float(times[-1])))
+            curve.convert_to_samples(round(float(times[0])), round(float(times[-1])) + 1)
         curve.extrapolation = self.extrapolation
         put_modifiers(curve, self.modifiers)
         if not self.sampled:

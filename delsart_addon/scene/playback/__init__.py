@@ -1,6 +1,20 @@
 """What an object plays: its active action, clips and preview, the scene's clock, and stepping through frames."""
 
-from ._active_action import auditioning, cover, keep, lent_tracks, note_playing, play, playing_ends, playing_range
+from ._active_action import (
+    ALONE,
+    auditioning,
+    cover,
+    keep,
+    lent_tracks,
+    mixing_of,
+    note_added,
+    note_playing,
+    play,
+    playing_ends,
+    playing_range,
+    set_mixing,
+    switch,
+)
 from ._clips import as_exported, borrowed, change, clip_named, clips_of, playing, whole_frames
 from ._clock import (
     current_frame,
@@ -13,7 +27,7 @@ from ._clock import (
     scene_rate,
 )
 from ._frame_stepper import Progress, played, stepping
-from ._guards import check_editable, check_pose_position, checked_frames, posable
+from ._guards import check_editable, check_exists, check_pose_position, checked_frames, posable
 from ._handlers import Handlers, add_handlers, remove_handlers
 from ._object_matrices import world_matrices
 from ._pose_snapshot import PoseSnapshot
@@ -29,8 +43,17 @@ from ._preview import (
     show_preview,
     unregister_previews,
 )
+from ._values import read_values, write_values
 
 __all__ = [
+    "note_added",
+    "check_exists",
+    "read_values",
+    "write_values",
+    "ALONE",
+    "mixing_of",
+    "set_mixing",
+    "switch",
     "lent_tracks",
     "playing_ends",
     "Handlers",

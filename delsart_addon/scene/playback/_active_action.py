@@ -16,7 +16,7 @@ from ._preview import keys_changed, lifted
 from ._values import read_values, write_values
 
 _NOTE, _FORMAT = "delsart_under", 2
-_ALONE = ("REPLACE", 1.0, "HOLD", "")
+ALONE = ("REPLACE", 1.0, "HOLD", "")
 _WITHIN_ITS_KEYS = ("REPLACE", 1.0, "NOTHING", "")
 _TRANSFORMS = tuple(f'"].{prop}' for prop in AT_REST)  # A pose snapshot has these.
 
@@ -121,6 +121,13 @@ def cover(
     _enter(armature, note)
 
 
+def note_added(armature: bpy.types.Object, action: bpy.types.Action, added: Iterable[Channel]) -> None:
+    """More channels for an action that `cover` has noted."""
+    note = _note(action)
+    values = {(row[0], row[1]): row for row in (*noted_values(armature, added), *note["values"])}
+    action[_NOTE] = json.dumps(note | {"values": list(values.values())})
+
+
 def lent_tracks(armature: bpy.types.Object, action: bpy.types.Action) -> list[bpy.types.NlaTrack]:
     """Those that play only while the action does."""
     names = {name for name, mute in _note(action).get("mutes", ()) if not mute}
@@ -171,7 +178,7 @@ def switch(owner: Any, action: bpy.types.Action | None, slot: Any = None, undo: 
 
 
 def _enter(armature: bpy.types.Object, note: dict[str, Any]) -> None:
-    set_mixing(armature, _WITHIN_ITS_KEYS if "mutes" in note else _ALONE)
+    set_mixing(armature, _WITHIN_ITS_KEYS if "mutes" in note else ALONE)
     _set_mutes(armature, note.get("mutes", ()))
 
 

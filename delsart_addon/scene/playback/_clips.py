@@ -9,7 +9,7 @@ import bpy
 
 from ...common import DelsartError
 from ...geometry import AT_REST, rotation_property
-from ..curves import active_action, animated_paths, curves_of, data_path, is_mixed
+from ..curves import PARTIAL, active_action, animated_paths, curves_of, data_path, is_mixed
 from ._active_action import note_playing, switch
 from ._values import read_values, write_values
 
@@ -24,7 +24,8 @@ def clips_of(armature: bpy.types.Object) -> list[bpy.types.Action]:
     own, paths = _actions_in_use(armature), set(_rest_pose(armature))
     taken = {action for other in bpy.data.objects if other != armature for action in _actions_in_use(other)}
     loose = [action for action in bpy.data.actions if not (action in taken or action in own or action.asset_data)]
-    return list(dict.fromkeys(own + [each for each in loose if any(p in paths for p, _ in curves_of(armature, each))]))
+    clips = own + [each for each in loose if any(path in paths for path, _ in curves_of(armature, each))]
+    return [clip for clip in dict.fromkeys(clips) if not clip.get(PARTIAL)]
 
 
 def clip_named(

@@ -11,8 +11,17 @@ from ...common import LAST_FRAME, MAX_FRAMES, DelsartError
 from ...geometry import Array
 
 
+def check_exists(item: bpy.types.ID, what: str) -> None:
+    try:
+        item.name  # noqa: B018
+    except ReferenceError:
+        raise DelsartError(f"{what} has been deleted. Choose another.") from None
+
+
 def check_editable(armature: bpy.types.Object) -> None:
     """Refuse a rig whose changes Blender would accept and then lose."""
+    if isinstance(armature, bpy.types.Object):
+        check_exists(armature, "The armature")
     if not isinstance(armature, bpy.types.Object) or armature.type != "ARMATURE":
         raise DelsartError("That is not an armature. Select the character's armature.")
     override = armature.override_library

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import bpy
 
 from ..curves import Channel, Channels
+from ._guards import check_exists
 from ._handlers import Handlers, add_handlers, remove_handlers
 
 _NOTE = "_delsart_preview"
@@ -64,6 +65,7 @@ def show_preview(armature: bpy.types.Object, channels: Channels, owner: str) -> 
 
 def end_preview_of(armature: bpy.types.Object, owner: str) -> None:
     """Bring back the pose from before this owner's first `show_preview`."""
+    check_exists(armature, "The armature")
     noted = _noted(armature)
     shown = {(name, note.prop) for name, notes in noted.items() for note in notes if note.owner == owner}
     _uncover(armature, owner, shown)

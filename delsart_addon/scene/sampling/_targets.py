@@ -13,6 +13,8 @@ from ...geometry import Array
 from ..rig import read_rig
 from ._sampler import sample_points
 
+_DELETED = "The target has been deleted. Choose another, or none."
+
 Target = bpy.types.Object | bpy.types.PoseBone | str | Sequence[float] | Array
 """An object, a bone, a position in the world, or as text an object's name or "x, y, z"."""
 
@@ -21,13 +23,15 @@ def find_target(target: Target, bone: str | None = None) -> bpy.types.Object | b
     if isinstance(target, str) and target in bpy.context.scene.objects:
         target = bpy.context.scene.objects[target]
     if isinstance(target, bpy.types.PoseBone):
+        if not _exists(target):
+            raise DelsartError(_DELETED)
         return target
     if not isinstance(target, bpy.types.Object):
         return _position(target)
     try:
         name = target.name
     except ReferenceError:
-        raise DelsartError("The target has been deleted. Choose another, or none.") from None
+        raise DelsartError(_DELETED) from None
     objects = bpy.context.scene.objects
     if objects.get(name) != target and target not in objects.values():  # A linked object may share its name.
         raise DelsartError(f"The target '{name}' is not in this scene. Choose another, or none.")
@@ -51,6 +55,14 @@ def target_points(target: Target, frames: Array, armature: bpy.types.Object, bon
     if isinstance(found, bpy.types.PoseBone):
         return sample_points(cast(bpy.types.Object, found.id_data), frames, found.name)
     return sample_points(found, frames)
+
+
+def _exists(bone: bpy.types.PoseBone) -> bool:
+    """By its address alone: Blender crashes if a deleted bone is read."""
+    with suppress(ReferenceError):
+        address = bpy.types.bpy_struct.as_pointer(bone)
+        return any(each.as_pointer() == address for item in bpy.data.objects if item.pose for each in item.pose.bones)
+    return False
 
 
 def _position(target: object) -> Array:

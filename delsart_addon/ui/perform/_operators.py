@@ -8,9 +8,8 @@ import bpy
 
 from ... import api
 from ...baking import WHAT_PLAYS, Performance, PerformOptions, to_the_end
-from ...common import warn
-from ...scene.actions import results_of
-from ...scene.curves import active_action
+from ...scene.actions import result_is_shown
+from ...scene.curves import PARTIAL
 from ..hands import settings_of, stop
 from ..pose import pose_settings
 from ..shared import ReportingOperator, required_armature
@@ -32,13 +31,13 @@ def _stages(context: bpy.types.Context, progress: Any) -> Generator[None, None, 
         seed=settings.seed,
         loop=settings.loop,
         full_arms=settings.full_arms,
-        tolerance=settings.tolerance,
+        tolerance=settings.tolerance if settings.keyed == "all" else None,
+        repeat=settings.repeat and settings.mode != "spot",
+        output=settings.output,
+        keys=settings.keyed,
     )
     performance = Performance(armature, [item.beat() for item in settings.beats], options)
     result = yield from performance.stages(progress)
-    last = performance.frames[-1]
-    if late := [beat.frame for beat in performance.beats[1:] if beat.frame >= last]:
-        warn(f"It ends at frame {last:.0f}, so beats from {late[0]:g} on are not acted. Set a range under Options.")
     _end_previews(bpy.context)
     return result
 
@@ -53,11 +52,13 @@ def _end_previews(context: bpy.types.Context) -> None:
 
 
 def _done(result: bpy.types.Action) -> str:
+    if result.get(PARTIAL):
+        return f"'{result.name}' is playing as a layer. Your own keys go on top of it"
     return "'{}' is playing, from frame {:.0f} to {:.0f}".format(result.name, *result.frame_range[:])
 
 
 class DELSART_OT_perform(ReportingOperator):
-    """Bake the beats into a new action and play it. Esc cancels"""
+    """Bake the beats into a new action or a layer, and play it. Esc cancels"""
 
     bl_idname = "delsart.perform"
     bl_label = "Perform"
@@ -131,7 +132,7 @@ class DELSART_OT_toggle_result(ReportingOperator):
     def run(self, context: bpy.types.Context) -> None:
         armature = required_armature(context)
         _end_previews(context)
-        (api.show_source if active_action(armature) in results_of(armature) else api.show_result)(armature)
+        (api.show_source if result_is_shown(armature) else api.show_result)(armature)
 
 
 class DELSART_OT_remove_result(ReportingOperator):
@@ -144,4 +145,16 @@ class DELSART_OT_remove_result(ReportingOperator):
         api.remove_result(required_armature(context))
 
 
-CLASSES = (DELSART_OT_perform, DELSART_OT_toggle_result, DELSART_OT_remove_result)
+class DELSART_OT_flatten(ReportingOperator):
+    """Make one action of the source, the emotion layer and your keys above it. The layer stays, to go back to"""
+
+    bl_idname = "delsart.flatten"
+    bl_label = "Flatten"
+
+    def run(self, context: bpy.types.Context) -> str:
+        armature = required_armature(context)
+        _end_previews(context)
+        return _done(api.flatten(armature))
+
+
+CLASSES = (DELSART_OT_perform, DELSART_OT_flatten, DELSART_OT_toggle_result, DELSART_OT_remove_result)

@@ -5,8 +5,7 @@ from typing import Any
 import bpy
 
 from ... import api
-from ...scene.actions import results_of
-from ...scene.curves import active_action
+from ...scene.actions import Layer, current_result, layer_of, result_is_shown
 from ..shared import CharacterPanel, paragraph, parts_grid, target_picker
 from ._settings import BeatSettings, PerformanceSettings, performance_settings
 
@@ -42,6 +41,7 @@ class DELSART_PT_perform(CharacterPanel, bpy.types.Panel):
         column.prop(settings, "mode", text="")
         if settings.mode == "action":
             column.prop(settings, "source", text="")
+        layout.row().prop(settings, "output", expand=True)
         row = layout.row()
         row.scale_y = 1.4
         row.operator("delsart.perform", icon="PLAY")
@@ -54,15 +54,25 @@ class DELSART_PT_perform(CharacterPanel, bpy.types.Panel):
 
 def _draw_result(layout: bpy.types.UILayout, context: bpy.types.Context, armature: bpy.types.Object) -> None:
     try:
-        results = results_of(armature)
+        result = current_result(armature)
     except api.DelsartError as error:
         paragraph(layout, context, str(error), "ERROR")
         return
-    if results:
-        row = layout.row(align=True)
-        text = "Show Source" if active_action(armature) in results else "Show Result"
-        row.operator("delsart.toggle_result", text=text, icon="ARROW_LEFTRIGHT")
-        row.operator("delsart.remove_result", text="", icon="TRASH")
+    if result is None:
+        return
+    column, layered = layout.column(align=True), isinstance(result, Layer)
+    if isinstance(result, Layer):
+        row = column.row(align=True)
+        row.active = result_is_shown(armature)
+        row.prop(result.strip, "influence", slider=True)
+    row = column.row(align=True)
+    under = "Show Layer" if not layered and layer_of(armature) else "Show Source"
+    row.operator(
+        "delsart.toggle_result", text=under if result_is_shown(armature) else "Show Result", icon="ARROW_LEFTRIGHT"
+    )
+    if layered:
+        row.operator("delsart.flatten")
+    row.operator("delsart.remove_result", text="", icon="TRASH")
 
 
 def _draw_list(layout: bpy.types.UILayout, settings: PerformanceSettings) -> None:
@@ -100,12 +110,16 @@ def _draw_options(layout: bpy.types.UILayout, settings: PerformanceSettings) -> 
         row.prop(settings, "loop")
         row.prop(settings, "seed")
     else:
-        layout.prop(settings, "full_arms")
+        row = layout.row()
+        row.prop(settings, "full_arms")
+        row.prop(settings, "repeat")
     row = _optional(layout, settings, "use_frames")
     row.prop(settings, "first")
     row.prop(settings, "last")
     parts_grid(layout, settings)
-    layout.prop(settings, "tolerance", text="Reduce Keys (°)")
+    layout.row().prop(settings, "keyed", expand=True)
+    if settings.keyed == "all":
+        layout.prop(settings, "tolerance", text="Reduce Keys (°)")
 
 
 def _optional(layout: bpy.types.UILayout, settings: Any, switch: str) -> bpy.types.UILayout:

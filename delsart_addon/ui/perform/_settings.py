@@ -28,6 +28,14 @@ _MODES = [
     ("action", "Over an Action", "Keep the motion of one action, and change how it is carried", 1),
     ("nla", "Over the NLA", "Keep the motion of all that plays, and change how it is carried", 2),
 ]
+_OUTPUTS = [
+    ("action", "Action", "One whole action, which replaces the last", 0),
+    ("layer", "Layer", "An NLA strip above the source. Your own keys go on top, and stay when you perform again", 1),
+]
+_KEYS = [
+    ("all", "All Frames", "Key every frame, or as few as Reduce Keys allows", 0),
+    ("poses", "Key Poses", "Key only poses and breakdowns. Over blocked animation, its own frames", 1),
+]
 
 
 class BeatSettings(bpy.types.PropertyGroup):
@@ -94,6 +102,9 @@ class PerformanceSettings(PartToggles, bpy.types.PropertyGroup):
         loop: bool
         full_arms: bool
         tolerance: float
+        repeat: bool
+        output: str
+        keyed: str
     else:
         beats: CollectionProperty(type=BeatSettings, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"})
         active: IntProperty(name="Beat", **_REDRAWN)
@@ -107,6 +118,11 @@ class PerformanceSettings(PartToggles, bpy.types.PropertyGroup):
         full_arms: BoolProperty(
             name="Pose the Arms", description="The arms take the emotion's attitude, such as crossed", **_KEPT
         )
+        repeat: BoolProperty(
+            name="Repeat", description="Play the source over and over, past the last beat or through the range", **_KEPT
+        )
+        output: EnumProperty(name="Output", items=_OUTPUTS, **_KEPT)
+        keyed: EnumProperty(name="Keys", items=_KEYS, **_KEPT)
         tolerance: FloatProperty(
             name="Reduce Keys", description="Degrees of error allowed. 0 keys every frame", min=0, max=45, **_KEPT
         )

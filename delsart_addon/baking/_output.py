@@ -1,0 +1,99 @@
+"""Where a performance goes: on which frames it is keyed, and whether as a whole action or a layer."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+
+import bpy
+import numpy as np
+
+from ..body.plan import Cue
+from ..common import warn
+from ..geometry import Array
+from ..scene.actions import (
+    adopt_result,
+    delete_layer,
+    draft_layer,
+    layer_of,
+    layered_action,
+    own_tracks,
+    put_layer,
+    track_under_polish,
+)
+from ..scene.curves import Channel, Channels, Poses
+from ..scene.playback import Progress
+from ..scene.rig import COLUMNS
+from ..scene.sampling import Sample
+from ._source import Source
+
+
+def carriers_of_feet(under: Sample) -> frozenset[str]:
+    """The controls from the root down to the toes."""
+    rigging, joints = under.control_map.rigging, set[str]()
+    for joint in ("leftFoot", "rightFoot", "leftToes", "rightToes"):
+        while joint in rigging.skeleton.parents:
+            joints.add(joint)
+            joint = rigging.skeleton.parents[joint] or ""
+    bones = {b for c in under.control_map.controls if joints.intersection(c.joints) for b in (c.bone, c.holder)}
+    return frozenset(rigging.tree.names[each] for bone in bones for each in (bone, *rigging.above(bone)))
+
+
+def key_poses(cues: Sequence[Cue], frames: Array, rate: float, blocking: Poses | None) -> Poses:
+    """Those of blocked animation; or else the range's ends, and where each change starts and arrives."""
+    starts = np.array([cue.start for cue in cues]) * rate
+    if blocking is None:
+        arrivals = starts + np.array([cue.duration for cue in cues]) * rate
+        places = np.searchsorted(frames, [*frames[[0, -1]], *np.floor(starts[1:] + 0.01), *(arrivals[1:] - 0.01)])
+        return Poses(np.unique(frames[np.minimum(places, len(frames) - 1)]))
+    seen = np.diff(np.searchsorted(blocking.frames, [*starts[1:], np.inf], "right")) > 0
+    if missed := [f"{start:.6g}" for start in starts[1:][~seen] if frames[0] <= start < frames[-1]]:
+        warn(f"The source has no pose during the beat at frame {missed[0]}, so it does not show. Key one there.")
+    return blocking
+
+
+def values_beneath(channels: Channels, under: Sample) -> dict[Channel, Array]:
+    rows = under.control_map.rigging.layout.rows
+    return {channel: under.evaluation.values[rows[channel], :, COLUMNS[channel[1]]] for channel in channels.values}
+
+
+def write_action(source: Source, channels: Channels, frames: Array, progress: Progress) -> bpy.types.Action:
+    armature, options = source.armature, source.options
+    layer = layer_of(armature) if source.takes_layers_place else None
+    tracks = own_tracks(armature, layer) if layer else []
+    with ExitStack() as undo:
+        source.play(undo)
+        with source.repeated():
+            result = layered_action(
+                armature,
+                source.origin.name,
+                channels,
+                frames,
+                tolerance=options.tolerance,
+                progress=progress,
+                whole_clip=options.frames is None,
+            )
+        undo.pop_all()
+    if layer:
+        layer.track.mute = False
+        delete_layer(armature, layer, tracks)
+    adopt_result(armature, result, source.origin)
+    return result
+
+
+def write_layer(
+    source: Source, channels: Channels, beneath: Mapping[Channel, Array], progress: Progress
+) -> bpy.types.Action:
+    armature, options = source.armature, source.options
+    with ExitStack() as on_failure:
+        with source.playing():
+            draft = draft_layer(
+                armature,
+                channels,
+                beneath,
+                source.frames,
+                on_failure,
+                tolerance=options.tolerance,
+                progress=progress,
+                whole_clip=options.frames is None,
+            )
+        on_failure.pop_all()
+    return put_layer(armature, draft, source.origin, track_under_polish(armature, source.asked))

@@ -1,0 +1,52 @@
+"""The values that a Combine strip must hold to turn what lies under it into what is wanted."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import bpy
+import numpy as np
+
+from ...geometry import AT_REST, Array, dot, same_side, unit
+from ..curves import Channel, Channels
+
+NEUTRAL = AT_REST | {"rotation_axis_angle": (0.0, 0.0, 0.0, 0.0)}
+"""What the NLA starts each channel from, and what changes nothing on a Combine strip."""
+
+
+def differences(armature: bpy.types.Object, channels: Channels, beneath: Mapping[Channel, Array]) -> Channels:
+    """Blender composes quaternions, multiplies scales, and adds all else, one number at a time.
+
+    Each difference goes the short way round, so that part of the influence gives part of the emotion.
+    """
+    found = {}
+    for (bone, prop), wanted in channels.values.items():
+        lower = beneath[bone, prop].astype(float)
+        if prop == "rotation_quaternion":
+            found[bone, prop] = same_side(_turn(unit(lower), unit(wanted)), np.array(AT_REST[prop]))
+        elif prop == "rotation_euler":
+            twin = wanted + np.pi
+            middle = "XYZ".index(armature.pose.bones[bone].rotation_mode[1])
+            twin[:, middle] = np.pi - wanted[:, middle]
+            found[bone, prop] = _shorter(_wrapped(wanted - lower), _wrapped(twin - lower))
+        elif prop == "rotation_axis_angle":
+            ways = [np.hstack([_wrapped(each[:, :1]), each[:, 1:]]) for each in (wanted - lower, -wanted - lower)]
+            found[bone, prop] = _shorter(*ways)
+        elif prop == "scale":
+            found[bone, prop] = np.divide(wanted, lower, out=np.ones_like(lower), where=lower != 0)
+        else:
+            found[bone, prop] = wanted - lower
+    return replace(channels, values=found)
+
+
+def _turn(start: Array, end: Array) -> Array:
+    """The quaternions that follow `start` to make `end`."""
+    axis = start[:, :1] * end[:, 1:] - end[:, :1] * start[:, 1:] - np.cross(start[:, 1:], end[:, 1:])
+    return np.hstack([dot(start, end)[:, None], axis])
+
+
+def _wrapped(angles: Array) -> Array:
+    return (angles + np.pi) % (2 * np.pi) - np.pi
+
+
+def _shorter(one: Array, other: Array) -> Array:
+    return np.where((dot(one, one) <= dot(other, other))[:, None], one, other)

@@ -1,0 +1,87 @@
+"""A clip repeated over a longer range, going on from wherever it has travelled to."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
+
+import bpy
+import numpy as np
+
+from ...geometry import Array, length, unit
+from ..curves import (
+    PARTIAL,
+    Curves,
+    active_action,
+    active_slot,
+    assign,
+    channel_of,
+    curves_of,
+    evaluate,
+    fill_action,
+    is_mixed,
+    plays,
+    repeat_curve,
+    whole_frames_between,
+)
+from ..playback import change
+from ._flattening import flattened
+from ._keying import new_action
+from ._results import disown
+
+_LEVEL = 0.1  # A clip that climbs less than this share of its travel is on level ground.
+
+
+class Cycle(NamedTuple):
+    first: float
+    last: float
+    period: float
+    """A frame more than its length, if it ends one frame short of its start."""
+
+    travels: bool
+
+
+@contextmanager
+def repeated(armature: bpy.types.Object, cycle: Cycle, frames: Array) -> Iterator[None]:
+    """For a while, one action plays alone that repeats what plays now. If the block starts another, that one stays."""
+    source, slot, span = active_action(armature), active_slot(armature), whole_frames_between(cycle.first, cycle.last)
+    flat = flattened(armature, span) if is_mixed(armature) else None
+    with ExitStack() as undo:
+        if source and source.is_editable:
+            undo.callback(setattr, source, "use_fake_user", source.use_fake_user)
+        action = new_action(armature, f"{(source or armature).name[:52]} Repeated", None if flat else source)
+        undo.callback(bpy.data.actions.remove, action)
+        undo.callback(lambda: assign(armature, source, slot) if active_action(armature) == action else None)
+        if flat:
+            fill_action(armature, action, flat.curve_keys(armature, span))
+            change(undo, armature.animation_data, "use_nla", False)
+        curves = curves_of(armature)
+        travel = _travel(armature, curves, span) if cycle.travels else {}
+        stretch = cycle.period / (cycle.last - cycle.first)
+        for key, curve in curves.items():
+            if plays(curve):
+                repeat_curve(curve, span, cycle.period, travel.get(key, 0.0) * stretch, frames[0], frames[-1])
+        disown(action)
+        action.asset_clear()
+        action.use_frame_range, action[PARTIAL] = False, True
+        action.update_tag()
+        yield
+
+
+def _travel(armature: bpy.types.Object, curves: Curves, span: Array) -> dict[tuple[str, int], float]:
+    """How far each location gets in one cycle, unless it is one that comes back."""
+    found: dict[tuple[str, int], float] = {}
+    for path in {path for path, _ in curves if path.rpartition(".")[2] == "location"}:
+        own = [curves.get((path, index)) for index in range(3)]
+        points = np.stack([evaluate(c, span) if c and plays(c) else np.zeros(len(span)) for c in own], 1)
+        step, channel = points[-1] - points[0], channel_of(path)
+        if length(step) > length(np.ptp(points, axis=0)) / 2:
+            up = _up(armature, channel[0]) if channel else np.eye(3)[2]
+            step -= up * (step @ up) * (abs(step @ up) < _LEVEL * length(step))
+            found |= {(path, index): float(value) for index, value in enumerate(step)}
+    return found
+
+
+def _up(armature: bpy.types.Object, name: str) -> Array:
+    """In the axes of a bone's location."""
+    axes, bone = np.array(armature.matrix_world)[:3, :3], armature.data.bones.get(name)
+    return unit((axes @ np.array(bone.matrix_local)[:3, :3] if bone and bone.use_local_location else axes)[2])

@@ -1,0 +1,118 @@
+"""Whatever the scene holds and whatever is asked of it, nothing of the user's is lost."""
+
+import os
+
+import numpy as np
+import pytest
+from scene_states import content, matrices, random_state, stack, without_meshes
+
+from delsart_addon import api
+from delsart_addon.scene.playback import playing_ends
+
+# `DELSART_SEEDS=200 pytest` searches further.
+SEEDS = range(int(os.environ["DELSART_SEEDS"])) if "DELSART_SEEDS" in os.environ else (3, 5, 14, 18, 41, 45)
+FRAMES = np.arange(-6, 75)
+CLOSE = 4e-3
+
+
+class Cancelled(Exception):
+    pass
+
+
+def cancel_at(share):
+    def progress(done):
+        if done >= share:
+            raise Cancelled
+
+    return progress
+
+
+def scene_of(blender, armature):
+    actions = {action.name: (action.use_fake_user, content(action)) for action in blender.data.actions}
+    return actions, stack(armature), len(blender.data.scenes), blender.context.scene.frame_current
+
+
+def performing(armature, chance, first, last):
+    active = armature.animation_data.action
+    source = [active or "NLA", "NLA"][chance.integers(2)] if playing_ends(armature) else None
+    options = {
+        "source": source,
+        "frames": (first, last),
+        "output": str(chance.choice(["action", "layer"])),
+        "keys": str(chance.choice(["all", "all", "poses"])),
+        "tolerance": chance.choice([None, None, 1.0]),
+    }
+
+    def perform(**more):
+        try:
+            api.perform(armature, [api.Beat(1, "sadness", 4)], **options | more)
+        except api.DelsartError as error:
+            assert "would change in the NLA" in str(error)
+            api.perform(armature, [api.Beat(1, "sadness", 4)], **options | more | {"output": "action"})
+
+    return perform
+
+
+@pytest.fixture
+def state(blender, mannequin, seed):
+    chance = np.random.default_rng(seed)
+    random_state(without_meshes(mannequin), chance)
+    first = int(chance.integers(-2, 40))
+    last = first + int(chance.integers(1, 20))
+    with api.collect_warnings():
+        yield chance, first, last
+
+
+def off(these, those, frames):
+    """The frames on which they differ."""
+    return frames[abs(these - those).max((1, 2)) > CLOSE].tolist() if len(frames) else []
+
+
+def outside(armature, first, last):
+    """Past both the range and the animation, a clip holds whatever pose it now ends on."""
+    start, end = playing_ends(armature) or (first, last)
+    return FRAMES[((first > FRAMES) & (start < first - 0.5)) | ((last < FRAMES) & (end > last + 0.5))]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_performance_keeps_its_source_and_can_be_taken_back(blender, mannequin, state):
+    chance, first, last = state
+    perform, kept = performing(mannequin, chance, first, last), np.isin(FRAMES, outside(mannequin, first, last))
+    played, before = matrices(mannequin, FRAMES), scene_of(blender, mannequin)
+    with pytest.raises(Cancelled):
+        perform(progress=cancel_at(chance.choice([0.0, 0.5, 0.8])))
+    assert scene_of(blender, mannequin) == before
+    for _ in range(chance.integers(1, 3)):
+        perform()
+    assert not off(matrices(mannequin, FRAMES[kept]), played[kept], FRAMES[kept]), (first, last)
+    assert all(content(blender.data.actions[name]) == each[1] for name, each in before[0].items())
+    api.remove_result(mannequin)
+    assert not off(matrices(mannequin, FRAMES), played, FRAMES)
+    assert scene_of(blender, mannequin) == before
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_layer_plays_as_the_whole_action_does(blender, mannequin, state):
+    chance, first, last = state
+    perform, frames = performing(mannequin, chance, first, last), np.arange(first, last + 1)
+    played = []
+    for output in chance.permutation(["action", "layer"]):
+        perform(output=str(output), keys="all", tolerance=None)
+        played.append(matrices(mannequin, frames))
+    assert not off(*played, frames)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_hand_bake_changes_only_its_range_or_is_refused(blender, mannequin, state):
+    chance, first, last = state
+    kept, copy = np.isin(FRAMES, outside(mannequin, first, last)), bool(chance.integers(2))
+    played, before, active = matrices(mannequin, FRAMES), scene_of(blender, mannequin), mannequin.animation_data.action
+    motion = ["gripping", None][chance.integers(2)]
+    try:
+        api.bake_hands(mannequin, api.starter_hands(), motion, "anger", 4, frames=(first, last), copy=copy)
+    except api.DelsartError:
+        assert scene_of(blender, mannequin) == before
+        return
+    assert not off(matrices(mannequin, FRAMES[kept]), played[kept], FRAMES[kept]), (first, last)
+    for name, (_, curves) in before[0].items():
+        assert content(blender.data.actions[name]) == curves or (blender.data.actions[name] == active and not copy)
