@@ -54,11 +54,10 @@ class HandMeasures:
     @cached_property
     def depths(self) -> Array:
         """`[4, T, 2]`: how far the skin of each hand is into the trunk, each thigh and the head. Outside, below 0."""
-        points = np.stack([self.wrist, self.palm, self.fingers], 2) * MIRROR[:, None]
-        depths = Obstacles(self.figure, self.pose).depth(points)[0]
-        return (
-            np.maximum(np.maximum(depths[..., 0], depths[..., 1]), depths[..., 2]) + self.figure.girth.palm
-        ) / self.scale
+        some = slice(None, None, self._steps + 1)  # It is the dearest measure, and no contact is that brief.
+        points = np.stack([self.wrist[some], self.palm[some], self.fingers[some]], 2) * MIRROR[:, None]
+        depths = Obstacles(self.figure, self.pose[some]).depth(points)[0].max(-1) + self.figure.girth.palm
+        return np.repeat(depths / self.scale, some.step, 1)[:, : len(self.palm)]
 
     @cached_property
     def at_the_face(self) -> Array:
@@ -75,6 +74,8 @@ class HandMeasures:
     def to_other_arm(self) -> Array:
         """The gap from each palm to the skin of the other arm."""
         elbow, girth = self.elbow[:, ::-1], self.figure.girth
+        if (self.between_hands > _USUAL_ARM / 1.2).all():
+            return np.full(elbow.shape[:2], _USUAL_ARM)
         gaps = []
         for end, radius in ((self.shoulder, girth.upper_arm), (self.wrist, girth.forearm)):
             bone, offset = end[:, ::-1] - elbow, self.palm - elbow

@@ -188,7 +188,7 @@ def held_arms(figure: Figure, plan: Plan, pose: Pose, free: Arms, curl: Array) -
 
     probes = Probes(figure, curl)
     allowed = np.maximum(probes.overlap(Obstacles(figure, base), were)[0] + CUSHION / 2, 0)
-    return keep_clear(swivelled, goal, probes, Obstacles(figure, pose), allowed, rounds=2)
+    return keep_clear(swivelled, goal, probes, Obstacles(figure, pose), allowed, rounds=1)
 
 
 def parted_arms(figure: Figure, plan: Plan, pose: Pose, arms: Arms, curl: Array, moves: Array) -> Arms:
