@@ -10,7 +10,7 @@ from ...skeleton import SIDES
 from ..contacts import HeldHands
 from ..cues import Cue, chosen_gesture, cues_of, follow_number, follow_postures, pointed_at, strokes_of
 from ..figure import Figure
-from ..style import Posture
+from ..style import IN_A_HOLD, Posture
 from ._direction import Direction
 from ._plan import PosedArms
 
@@ -36,13 +36,20 @@ def gesturing_arms(
         made = np.clip(Posture(amount)["elbow"], 0, 1) * stroke.sides if len(amount) else 0
         directed[during] += (1 - directed[during]) * made
     felt = [follow_number(times, cues_of(cues, f"{side}_arm"), lambda cue: cue.presence) for side in SIDES]
-    share = directed + (1 - directed) * np.stack(felt, 1) * direction.full_arms * (1 - held.grip if held else 1)
+    share = directed + (1 - directed) * np.stack(felt, 1) * direction.full_arms * _free_for(posture, held)
     aim = None
     if posture["aim"].any():
         chest = source.averaged(source.pose.rotations[figure.chest], 0.3)
         aim = pointed_at(times, cues, source.pose.positions["head"] + 20 * rotate(chest, Y) * (1, 1, 0))
     fingers = direction.posed_fingers(times)
     return PosedArms(posture, fingers, smoothstep(_EARLY * share), aim), held and held.loosened(directed)
+
+
+def _free_for(posture: Posture, held: HeldHands | None) -> Array | float:
+    """`[T, 2]`. One arm cannot fold or clasp alone."""
+    if held is None:
+        return 1.0
+    return (1 - held.grip) * (1 - held.grip[:, ::-1] * np.clip(posture["touch"] @ IN_A_HOLD, 0, 1))
 
 
 def _gesture(figure: Figure, direction: Direction, cue: Cue) -> str | None:

@@ -9,7 +9,6 @@ from ...skeleton import SIDES, Limb, Pose, limb_as_posed
 from ..figure import MIRROR, OUTWARD, Figure, both, midway, put_both
 from ..plan import Footing, Plan
 from ..style import Posture, free_reach
-from ._busy_hands import give_way
 
 _LEAST_KNEE, _MOST_KNEE = 3 * DEGREE, 140 * DEGREE
 _MOST_HEEL = 55 * DEGREE
@@ -21,7 +20,7 @@ _SOLE_AHEAD = 0.05  # The weight falls this far ahead of the ankle.
 
 def place_legs(figure: Figure, plan: Plan, pose: Pose) -> Pose:
     """Stand on the plan's footing, or else keep the feet on the paths that they have."""
-    base, pose = plan.base, give_way(figure, plan, pose)
+    base = plan.base
     if plan.footing is not None:
         _stand(
             figure, pose, plan.posture, plan.footing, _centre_of_upper_body(figure, pose, plan.posture, plan.footing)

@@ -6,6 +6,7 @@ from ...skeleton import Pose
 from ..figure import COLLISION_REACH, Figure
 from ..plan import Plan
 from ._arms import pose_arms
+from ._busy_hands import give_way
 from ._fingers import play_hand_motions
 from ._layered_arms import layer_arms
 from ._legs import place_legs
@@ -20,6 +21,7 @@ PASSES: tuple[Pass, ...] = (
     bend_spine,
     aim_head,
     place_shoulders,
+    give_way,
     place_legs,
     layer_arms,
     pose_arms,

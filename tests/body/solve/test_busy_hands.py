@@ -109,3 +109,15 @@ def test_free_hands_do_not_pass_through_each_other(emotion):
 def test_clasped_hands_that_lie_still_stay_on_their_table():
     source = clip((-0.08, 0.26, 1.33), (0.08, 0.26, 1.33))
     assert moved(layer(source, "sadness"), source).max() < 1e-3
+
+
+def test_one_arm_does_not_fold_alone():
+    source = clip(right=TABLE)
+    pose = layer(source, "contempt", full_arms=True)
+    assert np.allclose(pose.positions["leftHand"], layer(source, "contempt").positions["leftHand"])
+
+
+def test_a_gesture_that_is_named_takes_a_busy_hand():
+    source = clip(right=TABLE)
+    direction = Direction([Cue(0, 1, "happiness", 5, gesture="both-up")], load_style("natural"), set(PARTS))
+    assert moved(solve(BODY, plan_over_motion(BODY, direction, source)), source).min() > 0.3
