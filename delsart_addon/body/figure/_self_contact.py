@@ -29,6 +29,7 @@ class SelfContact:
     fingers: Array | None  # Degrees at the knuckle, middle and end joints that wrap them round what they lie on.
     swivel: float | None = None  # Where the elbow has no choice.
     thumb: float = 12  # Degrees away from the fingers.
+    tip: float = 0.0  # Hand lengths from the wrist to the point that must land, if the wrist cannot bend enough.
     fits: bool = True  # Whether this figure's arms can do it.
 
 
@@ -86,13 +87,13 @@ def _on_head(figure: Figure, way: Array) -> Array:
 def _brow(figure: Figure) -> SelfContact:
     point = _on_head(figure, Y + 0.25 * X + 0.3 * Z)
     touch = _laid_on(figure, "head", point, unit(Y + 0.5 * X), Z - 0.75 * X + 0.3 * Y, np.array([22, 20, 10]), 1.05)
-    return _with_easy_elbow(figure, touch, 0.6 * X - Z)
+    return _with_easy_elbow(figure, replace(touch, thumb=0), 0.6 * X - Z)
 
 
 def _mouth(figure: Figure) -> SelfContact:
-    point = _on_head(figure, Y + 0.1 * X - 0.8 * Z)
-    touch = _laid_on(figure, "head", point, unit(Y + 0.3 * X - 0.1 * Z), 0.6 * Z - X, np.array([20, 22, 10]), 1.2)
-    return _with_easy_elbow(figure, touch, 0.4 * X - Z)
+    point = _on_head(figure, Y - 0.1 * X - 0.8 * Z)
+    touch = _laid_on(figure, "head", point, unit(Y + 0.3 * X + 0.1 * Z), Z - 0.6 * X, np.array([18, 20, 10]), 1.35)
+    return _with_easy_elbow(figure, replace(touch, thumb=-8), 0.3 * X + 0.4 * Y - Z)
 
 
 def _chin(figure: Figure) -> SelfContact:
@@ -100,7 +101,7 @@ def _chin(figure: Figure) -> SelfContact:
     point = _on_head(figure, 0.8 * Y - Z) - 0.15 * figure.hand_length * Z
     normal = unit(Y + 0.8 * X + 0.5 * Z)
     touch = _laid_on(figure, "head", point, normal, Z - 0.3 * X - 0.3 * Y, np.array([52, 70, 36]), 1.05)
-    return _with_easy_elbow(figure, touch, 0.2 * X + 0.3 * Y - Z)
+    return _with_easy_elbow(figure, replace(touch, tip=1.05), 0.2 * X + 0.3 * Y - Z)
 
 
 def _throat(figure: Figure) -> SelfContact:

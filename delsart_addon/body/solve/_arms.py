@@ -134,6 +134,8 @@ def solve_arms(figure: Figure, pose: Pose, posture: Posture, curl: Array, target
         # Judged from the forearm as it will lie, the wrist's angles stay steady while the hand is still far away.
         forearms = reach_for(spots, swivels)[3] @ figure.forearm_axes
         landed = np.clip(wrist_angles(inverse(forearms) @ hands), WRIST_LOW, WRIST_HIGH)
+        if (tips := np.array([touch.tip for _, touch, _ in touches]) * figure.hand_length).any():
+            spots = spots + (hands - forearms @ wrist_turn(landed))[..., 0] * tips[:, None, None, None]
         rounds = upright.round_of(spots)
         place = free + ((rounds - free + 4 * detours * (1 - weight)) * weight).sum(0)
         # A hand that is behind keeps its height until it has come round, or it would pass through its own shoulder.
