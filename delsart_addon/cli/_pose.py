@@ -3,6 +3,7 @@
 import argparse
 
 from .. import api
+from ..body.beats import typed_parts
 from ..common import checked_emotion, checked_strength
 from ..skeleton import PARTS
 from ._arguments import add_emotion, add_input, add_output, emotion_share, new_clip
@@ -18,10 +19,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--target", metavar="OBJECT|X,Y,Z", help="what the emotion is about: an object, or a position in the world")
     add("--frame", metavar="N", type=int, help="the frame to key (default: the file's current frame)")
     add("--influence", metavar="SHARE", type=float, default=1.0, help="0 keeps the pose it is in, 1 replaces it")
-    add("--parts", metavar="PART,...", type=_parts, help=f"only these, out of {', '.join(PARTS)}")
+    add("--parts", metavar="PART,...", help=f"only these, out of {', '.join(PARTS)}")
     add("--style", metavar="NAME|FILE", default="delsarte", help="delsarte (the default), natural, or a style file")
+    add("--gesture", metavar="NAME", help="a gesture for the arms, such as arms-crossed; by default the style chooses")
     add("--mirror", action="store_true", help="swap left and right")
-    add("--seed", metavar="N", type=int, help="vary the pose a little; the same number gives the same pose")
+    add("--seed", metavar="N", type=int, help="pick a gesture and vary the pose; the same number gives the same pose")
     add("--blend", metavar="EMOTION:SHARE", type=emotion_share, help="mix in a second emotion, such as fear:0.3")
     add("--cell", metavar="REGION=CELL", type=_cell, action="append", help="choose a cell, such as head=con-ex")
 
@@ -36,7 +38,8 @@ def run(arguments: argparse.Namespace) -> int:
             target=arguments.target,
             frame=arguments.frame,
             influence=arguments.influence,
-            parts=arguments.parts,
+            parts=None if arguments.parts is None else typed_parts(arguments.parts),
+            gesture=arguments.gesture,
             style=arguments.style,
             mirror=arguments.mirror,
             seed=arguments.seed,
@@ -44,10 +47,6 @@ def run(arguments: argparse.Namespace) -> int:
             cells=dict(arguments.cell) if arguments.cell else None,
         )
     return 0
-
-
-def _parts(text: str) -> set[str]:
-    return set(text.replace(",", " ").split())
 
 
 def _cell(text: str) -> tuple[str, str]:

@@ -5,6 +5,7 @@ import io
 import json
 import re
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,11 +20,14 @@ from ...common import (
     read_text,
     write_text,
 )
+from ...skeleton import PARTS
 from ._beat import Beat, checked_beats
+from ._typed import typed_blend, typed_parts, typed_switch
 
-FORMAT = 1
+FORMAT = 2
 _REQUIRED = ("frame", "emotion", "strength")
-_KEYS = (*_REQUIRED, "target", "bone", "transition")
+_DIRECTION = ("gesture", "mirror", "blend", "parts", "hand_motion", "look", "look_bone")  # Since format 2.
+_KEYS = (*_REQUIRED, "target", "bone", "transition", *_DIRECTION)
 _FORMULA_MARKS = ("=", "+", "-", "@", "\t", "\r", "'")
 
 
@@ -47,12 +51,16 @@ def write_beats(path: FilePath, beats: Iterable[Beat]) -> None:
     """As JSON or CSV, by the file's suffix."""
     entries, suffix = [_entry(beat) for beat in checked_beats(beats)], Path(path).suffix.lower()
     if suffix == ".json":
-        write_text(path, json.dumps({"format": FORMAT, "beats": entries}, indent=2, ensure_ascii=False) + "\n")
+        directed = any(key in entry for entry in entries for key in _DIRECTION)  # If not, any release can read it.
+        write_text(
+            path,
+            json.dumps({"format": FORMAT if directed else 1, "beats": entries}, indent=2, ensure_ascii=False) + "\n",
+        )
     elif suffix == ".csv":
         table = io.StringIO()
         writer = csv.DictWriter(table, _KEYS, lineterminator="\n")
         writer.writeheader()
-        writer.writerows({key: _cell(value) for key, value in entry.items()} for entry in entries)
+        writer.writerows({key: _cell(key, value) for key, value in entry.items()} for entry in entries)
         write_text(path, "\ufeff" + table.getvalue())  # Without the mark, Excel misreads names that are not English.
     else:
         raise DelsartError(f"Cannot write beats to {Path(path).name}. End its name with .csv or .json.")
@@ -61,7 +69,7 @@ def write_beats(path: FilePath, beats: Iterable[Beat]) -> None:
 def _csv_entries(path: FilePath) -> tuple[list[tuple[str, Any]], bool]:
     table = read_table(path, lambda names: set(_REQUIRED) <= set(names), "the columns frame, emotion and strength")
     return [
-        (f"line {line}", {key: _unguarded(cell) for key, cell in row.items() if key in _KEYS})
+        (f"line {line}", {key: _unguarded(cell) for key, cell in row.items() if _key(key) in _KEYS})
         for line, row in table.records()
     ], table.plain
 
@@ -84,7 +92,10 @@ def _json_entries(path: FilePath) -> list[tuple[str, Any]]:
 def _beat(entry: object, plain: bool) -> Beat:
     if not isinstance(entry, Mapping):
         raise DelsartError(f"A beat needs a frame, an emotion and a strength, not {entry!r}.")
-    given = {key.lower(): value for key, value in entry.items() if key.lower() in _KEYS and value not in (None, "")}
+    keys = [_key(key) for key in entry]
+    if twice := next((key for key in _KEYS if keys.count(key) > 1), None):
+        raise DelsartError(f"The beat gives its {twice} twice. Remove one.")
+    given = {_key(key): value for key, value in entry.items() if _key(key) in _KEYS and value not in (None, "")}
     if missing := [key for key in _REQUIRED if key not in given]:
         raise DelsartError(f"The beat has no {missing[0]}.")
     # Frames run to thousands and strengths do not, so only a strength such as 3,000 shows that 1,200 is 1.2.
@@ -95,21 +106,41 @@ def _beat(entry: object, plain: bool) -> Beat:
     for key in ("frame", "strength", "transition"):
         if isinstance(given.get(key), str) and (number := parse_number(given[key])) is not None:
             given[key] = number
-    if not isinstance(given.get("target", ""), str | list) or not isinstance(given.get("bone", ""), str):
-        raise DelsartError("A target is an object's name or three numbers, and a bone is a name.")
-    if isinstance(given.get("target"), list):
-        given["target"] = tuple(given["target"])
+    for sight, bone in (("target", "bone"), ("look", "look_bone")):
+        if not isinstance(given.get(sight, ""), str | list) or not isinstance(given.get(bone, ""), str):
+            raise DelsartError(f"A {sight} is an object's name or three numbers, and a bone is a name.")
+        if isinstance(given.get(sight), list):
+            given[sight] = tuple(given[sight])
+    if isinstance(parts := given.get("parts", ""), list) and all(isinstance(part, str) for part in parts):
+        given["parts"] = " ".join(parts)
+    elif not isinstance(parts, str):
+        raise DelsartError(f"A beat's parts are a list of names, not {parts!r}.")
+    for key, read in (("mirror", partial(typed_switch, "Mirror")), ("blend", typed_blend), ("parts", typed_parts)):
+        if isinstance(given.get(key), str):
+            given[key] = read(given[key])
     return Beat(**given)
 
 
+def _key(name: str) -> str:
+    return re.sub(r"[\s-]+", "_", name.strip().lower())
+
+
 def _entry(beat: Beat) -> dict[str, Any]:
-    target, bone = beat.target, beat.bone
-    if hasattr(target, "id_data"):
-        target, bone = target.id_data.name, bone if target.id_data == target else target.name
-    elif target is not None and not isinstance(target, str):
-        target = [checked_number("A target's coordinate", number, -1e30, 1e30) for number in target]
-    values = (beat.frame, beat.emotion, beat.strength, target, bone, beat.transition)
+    values = (
+        *(beat.frame, beat.emotion, beat.strength, *_sight(beat.target, beat.bone), beat.transition),
+        *(beat.gesture, bool(beat.mirror) or None, beat.blend and [beat.blend[0], _plain(beat.blend[1])]),
+        *(beat.parts and [part for part in PARTS if part in beat.parts], beat.hand_motion),
+        *_sight(beat.look, beat.look_bone),
+    )
     return {key: _plain(value) for key, value in zip(_KEYS, values, strict=True) if value is not None}
+
+
+def _sight(target: Any, bone: str | None) -> tuple[object, str | None]:
+    if hasattr(target, "id_data"):
+        return target.id_data.name, bone if target.id_data == target else target.name
+    if target is None or isinstance(target, str):
+        return target, bone
+    return [checked_number("A target's coordinate", number, -1e30, 1e30) for number in target], bone
 
 
 def _plain(value: object) -> object:
@@ -119,8 +150,10 @@ def _plain(value: object) -> object:
     return int(value) if value.is_integer() else round(value, 5)
 
 
-def _cell(value: object) -> object:
-    text = " ".join(map(repr, value)) if isinstance(value, list) else value
+def _cell(key: str, value: object) -> object:
+    if value is True:
+        return "yes"  # A spreadsheet would translate TRUE.
+    text = (":" if key == "blend" else " ").join(map(str, value)) if isinstance(value, list) else value
     # A spreadsheet would run a name that starts as a formula does.
     return "'" + text if isinstance(text, str) and text.startswith(_FORMULA_MARKS) else text
 

@@ -28,6 +28,34 @@ def test_names_come_back_as_written(tmp_path, suffix, target):
     assert ",=" not in (tmp_path / f"b{suffix}").read_text(encoding="utf-8")
 
 
+DIRECTED = [
+    Beat(1, "neutral", 0, look="Partner", look_bone="head"),
+    Beat(20, "pride", 3.5, "Door", 12, gesture="hand-on-hip", mirror=True, blend=("contempt", 0.25)),
+    Beat(60, "fear", 5, gesture="flinch", parts={"head", "left_arm", "left_hand"}, hand_motion="grasp"),
+]
+
+
+@pytest.mark.parametrize("name", ["beats.csv", "beats.json"])
+def test_directed_beats_are_stored_as_format_2(tmp_path, name):
+    write_beats(tmp_path / name, DIRECTED)
+    assert read_beats(tmp_path / name) == read_beats(RELEASED.with_name("format-2") / name) == DIRECTED
+
+
+def test_json_has_the_oldest_format_that_holds_it(tmp_path):
+    for beats, format in ((DIRECTED, 2), ([Beat(1, "fear", 2)], 1)):
+        write_beats(tmp_path / "b.json", beats)
+        assert f'"format": {format}' in (tmp_path / "b.json").read_text()
+
+
+def test_direction_is_read_as_people_type_it(tmp_path):
+    rows = ["Frame;Emotion;Strength;Mirror;Blend;Parts;Hand Motion", "1;sad;2;WAHR;Fear 0,3;Head, Left Arm;wave"]
+    (tmp_path / "b.csv").write_text("\n".join([*rows, "9;sad;2;no;angry: 25 %;arms+head"]))
+    assert read_beats(tmp_path / "b.csv") == [
+        Beat(1, "sadness", 2, mirror=True, blend=("fear", 0.3), parts={"head", "left_arm"}, hand_motion="wave"),
+        Beat(9, "sadness", 2, blend=("anger", 0.25), parts={"head", "left_arm", "right_arm"}),
+    ]
+
+
 def test_a_spreadsheets_csv_reads_as_a_clean_one(tmp_path):
     text = "Shot 4;;;\r\n\r\nStrength;Notes;EMOTION;Frame\r\n2,5;door slams;Angry;40\r\n;;;\r\n0;;neutral;1\r\n"
     (tmp_path / "b.csv").write_bytes(text.encode("utf-16"))
@@ -42,7 +70,14 @@ def test_a_spreadsheets_csv_reads_as_a_clean_one(tmp_path):
         ("b.csv", HEADER + "1,pride", "line 2: The beat has no strength"),
         ("b.csv", HEADER + "1,pride,3\n1,fear,3", "Two beats are on frame 1"),
         ("b.csv", HEADER, "one or more beats"),
-        ("b.json", '{"format": 2, "beats": []}', "has format 2"),
+        ("b.json", '{"format": 3, "beats": []}', "has format 3"),
+        ("b.csv", "frame,emotion,strength,mirror\n1,pride,3,left", "line 2: Mirror must be yes or no, not 'left'"),
+        ("b.csv", "frame,emotion,strength,blend\n1,pride,3,fear", "line 2: A blend is an emotion and its share"),
+        ("b.csv", "frame,emotion,strength,blend\n1,pride,3,fear:30", "line 2: A blend's share must be"),
+        ("b.csv", "frame,emotion,strength,parts\n1,pride,3,tail", "line 2: Unknown body part 'tail'"),
+        ("b.csv", "frame,emotion,strength,look bone,look_bone\n1,pride,3,a,b", "its look_bone twice"),
+        ("b.json", '[{"frame": 1, "emotion": "fear", "strength": 1, "parts": 3}]', "beat 1: A beat's parts are"),
+        ("b.json", '[{"frame": 1, "emotion": "fear", "strength": 1, "look": true}]', "beat 1: A look is"),
         ("b.json", '[{"frame": 1, "emotion": "fear", "strength": 1, "target": 3}]', "beat 1: A target is"),
         ("b.json", "[3]", "beat 1: A beat needs"),
         ("b.json", "{", "not valid JSON"),
