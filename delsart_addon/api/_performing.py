@@ -4,14 +4,26 @@ from collections.abc import Callable, Iterable
 
 import bpy
 
-from ..baking import Performance, PerformOptions
+from ..baking import WHAT_PLAYS, Performance, PerformOptions
 from ..body.beats import Beat, read_beats, write_beats
+from ..body.contacts import Contact
 from ..common import DelsartError, FilePath
 from ..hands import HandModel
 from ..scene.actions import Layer, current_result, discard_result, flatten_layer, remove_layer, show_layer, source_of
 from ..scene.playback import check_editable, play, posable
 
-__all__ = ["Beat", "flatten", "perform", "read_beats", "remove_result", "show_result", "show_source", "write_beats"]
+__all__ = [
+    "Beat",
+    "Contact",
+    "find_contacts",
+    "flatten",
+    "perform",
+    "read_beats",
+    "remove_result",
+    "show_result",
+    "show_source",
+    "write_beats",
+]
 
 
 def perform(
@@ -32,6 +44,7 @@ def perform(
     output: str = "action",
     keys: str = "all",
     life: float = 1.0,
+    contacts: Iterable[Contact | str] | str | None = None,
     progress: Callable[[float], object] | None = None,
 ) -> bpy.types.Action:
     """Bake beats into a new action and leave it playing. It replaces an unedited earlier result of the same `name`.
@@ -45,6 +58,8 @@ def perform(
     `keys="poses"` writes only key poses and breakdowns.
 
     On the spot, `life` from 0 to 2 scales what a held pose does between beats. 0 is a still hold.
+
+    Busy hands stay at their work. `contacts`, such as "left world 10-40" or "both free", overrule those that are found.
     """
     options = PerformOptions(
         source=source,
@@ -54,6 +69,7 @@ def perform(
         seed=seed,
         loop=loop,
         full_arms=full_arms,
+        contacts=contacts,
         hands=hands,
         tolerance=tolerance,
         name=name,
@@ -72,6 +88,18 @@ def flatten(armature: bpy.types.Object, *, name: str | None = None) -> bpy.types
     """
     with posable(armature):
         return flatten_layer(armature, name)
+
+
+def find_contacts(
+    armature: bpy.types.Object,
+    *,
+    source: bpy.types.Action | str = WHAT_PLAYS,
+    frames: tuple[float, float] | None = None,
+) -> list[Contact]:
+    """Where the hands are busy in a source, in order of frames. `perform` keeps these. Nothing is changed."""
+    if source is None:
+        raise DelsartError(f'Contacts are found in a source. Give an action, its name or "{WHAT_PLAYS}".')
+    return Performance(armature, [Beat(0, "neutral", 0)], PerformOptions(source=source, frames=frames)).find_contacts()
 
 
 def show_source(armature: bpy.types.Object) -> None:

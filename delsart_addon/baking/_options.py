@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import bpy
 
+from ..body.contacts import Contact, checked_contacts
 from ..common import MAX_SEED, DelsartError, FilePath, checked_number, checked_whole, shown
 from ..hands import HandModel
 from ..skeleton import checked_parts
@@ -32,6 +33,7 @@ class PerformOptions:
     output: str = "action"
     keys: str = "all"
     life: float = 1.0
+    contacts: Iterable[Contact | str] | str | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.hands, HandModel | None):
@@ -42,6 +44,7 @@ class PerformOptions:
         if self.repeat and self.on_the_spot:
             raise DelsartError("There is no clip to repeat on the spot. Choose a source, or loop the performance.")
         checked = {
+            "contacts": checked_contacts(self.contacts),
             "parts": checked_parts(self.parts),
             "life": checked_number("Life", self.life, 0, MOST_LIFE),
             "seed": checked_whole("The seed", self.seed, 0, MAX_SEED),
@@ -49,6 +52,8 @@ class PerformOptions:
         }
         for name, value in checked.items():
             object.__setattr__(self, name, value)
+        if self.contacts and self.on_the_spot:
+            raise DelsartError("There are no contacts to keep on the spot. Choose a source, or leave them out.")
 
     @property
     def on_the_spot(self) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import replace
 import bpy
 
 from ..body.beats import Beat, checked_beats
+from ..body.contacts import Contact, checked_contacts, find_kinds, listed, overridden
 from ..body.plan import plan_on_the_spot, plan_over_motion
 from ..body.solve import solve
 from ..body.style import load_style
@@ -20,6 +21,7 @@ from ..skeleton import joined
 from ._direction import direct
 from ._options import PerformOptions
 from ._output import carriers_of_feet, key_poses, values_beneath, write_action, write_layer
+from ._props import carried_props
 from ._source import Source, check_size
 
 _PIECE = 1024  # Frames solved at once: enough to hide numpy's overhead, few enough to stay in the cache.
@@ -34,6 +36,17 @@ class Performance:
         with posable(armature):
             self.source = Source(armature, self.beats, options)
         self.frames = self.source.frames
+        self.found_contacts: list[Contact] = []
+        """Those of the source, once it has been read."""
+
+    def find_contacts(self) -> list[Contact]:
+        """Without performing."""
+        with posable(self.armature), self.source.playing():
+            rig, frames = read_rig(self.armature), self.frames
+            check_pose_position(self.armature)
+            under, figure = sample(rig, frames), figure_of(rig)
+            source = Motion.observed(under.pose, Clock(frames / frame_rate(), frame_rate()), under.root_path)
+            return listed(find_kinds(figure, source, under.to_world, carried_props(rig, figure, frames)), frames)
 
     def bake(self, progress: Callable[[float], object] | None = None) -> bpy.types.Action:
         return to_the_end(self.stages(progress or (lambda share: None)))
@@ -52,12 +65,17 @@ class Performance:
             to_world = under.to_world @ under.root_path if options.on_the_spot else under.to_world
             direction = direct(armature, self.beats, options, frames, to_world)
             direction = replace(direction, parts=parts_there(rig, direction.parts))
+            props = None if options.on_the_spot else carried_props(rig, figure, frames)
         yield
         if options.on_the_spot:
             period = max(len(frames) - 1, 1) * bool(options.loop)
             plan = plan_on_the_spot(figure, direction, Motion(under.pose, clock, under.root_path, period))
         else:
-            plan = plan_over_motion(figure, direction, Motion.observed(under.pose, clock, under.root_path))
+            source = Motion.observed(under.pose, clock, under.root_path)
+            kinds = find_kinds(figure, source, under.to_world, props)
+            self.found_contacts = listed(kinds, frames)
+            contacts = overridden(kinds, checked_contacts(options.contacts), frames)
+            plan = plan_over_motion(figure, direction, source, contacts=contacts)
         pieces = []
         for first in range(0, len(frames), _PIECE):
             progress(_READ + (_SOLVED - _READ) * first / len(frames))

@@ -20,12 +20,17 @@ HELP = "Show a character's bones by role, what is doubtful about them, and its c
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input(parser)
     parser.add_argument("--json", action="store_true", help="print JSON instead of text")
+    parser.add_argument("--contacts", action="store_true", help="also list where the hands are busy in each clip")
     parser.add_argument("--save-rig", metavar="PRESET", type=Path, help="also write the bones as a preset for --rig")
 
 
 def run(arguments: argparse.Namespace) -> int:
     armature = open_input(arguments)
     report = _report(armature)
+    if arguments.contacts and report["humanoid"]:
+        report["contacts"] = {
+            clip.name: [str(each) for each in api.find_contacts(armature, source=clip)] for clip in clips_of(armature)
+        }
     print(json.dumps(report, indent=2) if arguments.json else _as_text(report))
     read_rig(armature)  # Refuses what is not a humanoid, after the report has shown how far it got.
     if arguments.save_rig is not None:
@@ -70,6 +75,7 @@ def _as_text(report: dict[str, Any]) -> str:
         "Doubts": report["doubts"],
         "Cannot be driven": [f"{joint}: {reason}" for joint, reason in report["undrivable"].items()],
         "Clips": [f"{name} (frames {first} to {last})" for name, (first, last) in report["clips"].items()],
+        "Contacts": [f"{name}: {', '.join(each) or 'both free'}" for name, each in report.get("contacts", {}).items()],
     }
     blocks = ["\n  ".join([title, *lines]) for title, lines in sections.items() if lines]
     return "\n\n".join([f"{report['armature']}: {report['bone_count']} bones, {kind}.", *blocks])

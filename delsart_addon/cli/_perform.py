@@ -30,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--repeat", action="store_true", help="over a clip: repeat it past the last beat, or through --frames")
     add("--layer", action="store_true", help="put the emotion on an NLA strip of its own, which a .blend keeps")
     add("--keys", choices=("all", "poses"), default="all", help="key all frames (the default), or poses and breakdowns")
+    add("--contacts", metavar="TEXT", action="append", help="over a clip: as 'left world 10-40' or 'both free'")
     add("--tolerance", metavar="DEGREES", type=float, help="reduce the keys to within this")
 
 
@@ -48,6 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
         seed=arguments.seed,
         loop=arguments.loop,
         full_arms=arguments.full_arms,
+        contacts=arguments.contacts,
         tolerance=arguments.tolerance,
         name=arguments.clip,
         repeat=arguments.repeat,

@@ -20,13 +20,16 @@ def _closed(angles: Array) -> Array:
 def unclenched(source: Motion, before: Array, after: Array, weights: Array, hand_of: Callable[[Array], Array]) -> Array:
     """Angles `after` `[T, 21]`, moved to each emotion's own hand where those `before` stay a fist.
 
-    What emotions `weights` `[T, 9]` add to fingers is too little to open one. `hand_of` takes weights `[1, 9]`.
+    What emotions `weights` `[T, 9]` add to fingers is too little to open one. An emotion that closes the hand leaves
+    the fist. `hand_of` takes weights `[1, 9]`.
     """
     closed = _closed(before)
     if not closed.any() or not len(felt := np.flatnonzero(weights[:, 1:].any(0)) + 1):
         return after
-    hands = np.concatenate([hand_of(alone[None]) for alone in np.eye(weights.shape[1])[felt]])
-    opening = weights[:, felt] * (1 - _closed(hands))
+    neutral, *others = (hand_of(alone[None]) for alone in np.eye(weights.shape[1])[[0, *felt]])
+    hands = np.concatenate(others)
+    closes = (hands - neutral)[:, FLEX[1:, :2]].sum(-1).mean(-1)
+    opening = weights[:, felt] * smoothstep(closes, 30 * DEGREE, 20 * DEGREE)
     total = opening.sum(1, keepdims=True)
     amount = smoothstep(source.averaged(closed, _A_WHILE), 0.5, 1)[:, None] * smoothstep(total, 0, _ALL_THE_WAY)
     # Only the slow part is replaced, so that a tremor stays.

@@ -13,6 +13,7 @@ from ...scene.curves import PARTIAL
 from ..hands import settings_of, stop
 from ..pose import pose_settings
 from ..shared import ReportingOperator, required_armature
+from ._contact_settings import own_contacts, show_found
 from ._settings import performance_settings
 
 _BETWEEN_EVENTS = 0.1  # Seconds of work before Esc is looked for again.
@@ -31,6 +32,7 @@ def _stages(context: bpy.types.Context, progress: Any) -> Generator[None, None, 
         seed=settings.seed,
         loop=settings.loop,
         full_arms=settings.full_arms,
+        contacts=None if settings.mode == "spot" else own_contacts(settings.contacts),
         tolerance=settings.tolerance if settings.keyed == "all" else None,
         repeat=settings.repeat and settings.mode != "spot",
         output=settings.output,
@@ -38,6 +40,7 @@ def _stages(context: bpy.types.Context, progress: Any) -> Generator[None, None, 
     )
     performance = Performance(armature, [item.beat() for item in settings.beats], options)
     result = yield from performance.stages(progress)
+    show_found(settings, performance.found_contacts)
     _end_previews(bpy.context)
     return result
 

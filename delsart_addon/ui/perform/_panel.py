@@ -7,6 +7,7 @@ import bpy
 from ... import api
 from ...scene.actions import Layer, current_result, layer_of, result_is_shown
 from ..shared import CharacterPanel, paragraph, parts_grid, target_picker
+from ._contact_list import draw_contacts
 from ._settings import BeatSettings, PerformanceSettings, performance_settings
 
 
@@ -46,6 +47,8 @@ class DELSART_PT_perform(CharacterPanel, bpy.types.Panel):
         row.scale_y = 1.4
         row.operator("delsart.perform", icon="PLAY")
         _draw_result(layout, context, armature)
+        if settings.mode != "spot":
+            draw_contacts(layout, context, settings)
         header, body = layout.panel("delsart_perform_options", default_closed=True)
         header.label(text="Options")
         if body is not None:

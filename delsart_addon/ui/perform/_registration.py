@@ -3,11 +3,20 @@
 import bpy
 
 from ...scene.playback import add_handlers, remove_handlers
-from . import _beat_operators, _operators, _overrides, _panel, _timeline
+from . import _beat_operators, _contact_list, _operators, _overrides, _panel, _timeline
+from ._contact_settings import ContactSettings
 from ._settings import PROPERTY, BeatSettings, PerformanceSettings
 
 _register, _unregister = bpy.utils.register_classes_factory(
-    (BeatSettings, PerformanceSettings, *_beat_operators.CLASSES, *_operators.CLASSES, *_panel.CLASSES)
+    (
+        BeatSettings,
+        ContactSettings,
+        PerformanceSettings,
+        *_beat_operators.CLASSES,
+        *_contact_list.CLASSES,
+        *_operators.CLASSES,
+        *_panel.CLASSES,
+    )
 )
 
 

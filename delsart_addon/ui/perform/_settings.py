@@ -19,10 +19,12 @@ from ... import api
 from ...common import FULL_STRENGTH, LAST_FRAME, MAX_FRAMES
 from ...scene.sampling import find_target
 from ..shared import EMOTION_ITEMS, PartToggles, aim_at_character, chosen_bone, redraw
+from ._contact_settings import ContactSettings, show_found
 
 PROPERTY = "delsart_performance"
 _KEPT: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
 _REDRAWN = _KEPT | {"update": lambda self, context: redraw(context, "DOPESHEET_EDITOR")}
+_SOURCE = _KEPT | {"update": lambda self, context: show_found(self, [])}
 _MODES = [
     ("spot", "On the Spot", "Stand and act the beats", 0),
     ("action", "Over an Action", "Keep the motion of one action, and change how it is carried", 1),
@@ -92,6 +94,8 @@ class BeatSettings(bpy.types.PropertyGroup):
 class PerformanceSettings(PartToggles, bpy.types.PropertyGroup):
     if TYPE_CHECKING:
         beats: Any
+        contacts: Any
+        active_contact: int
         active: int
         mode: str
         source: bpy.types.Action | None
@@ -108,8 +112,10 @@ class PerformanceSettings(PartToggles, bpy.types.PropertyGroup):
     else:
         beats: CollectionProperty(type=BeatSettings, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"})
         active: IntProperty(name="Beat", **_REDRAWN)
-        mode: EnumProperty(name="Motion", items=_MODES, **_KEPT)
-        source: PointerProperty(name="Source", description="It is never edited", type=bpy.types.Action, **_KEPT)
+        contacts: CollectionProperty(type=ContactSettings, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"})
+        active_contact: IntProperty(name="Contact", **_KEPT)
+        mode: EnumProperty(name="Motion", items=_MODES, **_SOURCE)
+        source: PointerProperty(name="Source", description="It is never edited", type=bpy.types.Action, **_SOURCE)
         use_frames: BoolProperty(name="Own Range", description="Otherwise the source's, or the scene's", **_KEPT)
         first: IntProperty(name="First", default=1, **_KEPT)
         last: IntProperty(name="Last", default=250, **_KEPT)

@@ -1,0 +1,75 @@
+"""The list of contacts under Perform: those that were found, and the user's own, which overrule them."""
+
+import math
+import secrets
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
+
+from ... import api
+from ...body.contacts import HANDS, KINDS
+from ...common import LAST_FRAME
+
+_KEPT: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
+_HAND_ITEMS = [(hand, hand.title(), "", number) for number, hand in enumerate(HANDS)]
+_KIND_ITEMS = [(kind, kind.title(), meaning, number) for number, (kind, meaning) in enumerate(KINDS.items())]
+
+
+def _make_own(item: Any, _context: bpy.types.Context) -> None:
+    item.own = True
+
+
+_EDITED = _KEPT | {"update": _make_own}
+
+
+class ContactSettings(bpy.types.PropertyGroup):
+    if TYPE_CHECKING:
+        hand: str
+        kind: str
+        first: int
+        last: int
+        own: bool
+        replaces: str
+    else:
+        hand: EnumProperty(name="Hand", items=_HAND_ITEMS, **_EDITED)
+        kind: EnumProperty(name="Contact", items=_KIND_ITEMS, **_EDITED)
+        first: IntProperty(
+            name="First", description="A frame of the source", min=-LAST_FRAME, max=LAST_FRAME, **_EDITED
+        )
+        last: IntProperty(name="Last", description="A frame of the source", min=-LAST_FRAME, max=LAST_FRAME, **_EDITED)
+        own: BoolProperty(name="Own", description="Added or edited by you, so Find leaves it", **_KEPT)
+        replaces: StringProperty(name="Replaces", description="Frees what was found, before it was edited", **_KEPT)
+
+    def fill(self, contact: api.Contact, own: bool) -> None:
+        self.name = secrets.token_hex(4)  # An override finds its own items again by name.
+        self.hand, self.kind = contact.hand, contact.kind
+        self.first, self.last = math.floor(contact.first or 0), math.ceil(contact.last or 0)
+        self.own, self.replaces = own, "" if own else str(api.Contact(self.hand, "free", self.first, self.last))
+
+
+def own_contacts(items: Iterable[ContactSettings]) -> list[api.Contact | str]:
+    """A found contact that has been edited is let go of first, so that shortening it frees the rest."""
+    own = [item for item in items if item.own]
+    return [
+        *(item.replaces for item in own if item.replaces),
+        *(api.Contact(item.hand, item.kind, item.first, item.last) for item in own),
+    ]
+
+
+def show_found(settings: Any, found: Iterable[api.Contact]) -> None:
+    """In place of those found before."""
+    for index in reversed(range(len(settings.contacts))):
+        if not settings.contacts[index].own:
+            try:
+                settings.contacts.remove(index)
+            except TypeError:  # It comes from the linked file, and has no say.
+                continue
+    shown = {item.replaces for item in settings.contacts}
+    for contact in found:
+        item = settings.contacts.add()
+        item.fill(contact, own=False)
+        if item.replaces in shown:
+            settings.contacts.remove(len(settings.contacts) - 1)
+    settings.active_contact = max(min(settings.active_contact, len(settings.contacts) - 1), 0)
