@@ -26,10 +26,11 @@ def add_input(parser: argparse.ArgumentParser) -> None:
 
 
 def add_output(parser: argparse.ArgumentParser) -> None:
-    """-o and --clip, for `new_clip`."""
+    """-o, --clip and --scale, for `new_clip`."""
     formats = " ".join(OUTPUT_FORMATS)
     parser.add_argument("-o", "--output", metavar="OUT", type=Path, required=True, help=f"the file to write: {formats}")
     parser.add_argument("--clip", metavar="NAME", help="the name of the new clip")
+    parser.add_argument("--scale", metavar="FACTOR", type=float, default=1, help="0.01 turns centimetres into metres")
 
 
 def add_emotion(parser: argparse.ArgumentParser) -> None:
@@ -72,5 +73,5 @@ def new_clip(
     clip = new_action(armature, arguments.clip or name, copy_of=active_action(armature) if layered else None)
     yield armature
     scene.frame_end = max(scene.frame_end, whole_frames(clip)[-1])
-    api.save_character(armature, arguments.output)
+    api.save_character(armature, arguments.output, scale=arguments.scale)
     print(f"Wrote {arguments.output} with the clip {clip.name!r}.")

@@ -58,7 +58,7 @@ def run(arguments: argparse.Namespace) -> int:
     )
     clip = Performance(armature, beats, options).bake(_show_progress if sys.stderr.isatty() else None)
     scene.frame_end = max(scene.frame_end, math.ceil(clip.frame_range[1]))
-    api.save_character(armature, arguments.output)
+    api.save_character(armature, arguments.output, scale=arguments.scale)
     print(f"Wrote {arguments.output} with the clip {clip.name!r}.")
     return 0
 

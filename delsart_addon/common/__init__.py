@@ -4,13 +4,14 @@ from ._disk import ASSETS, FilePath, check_format, read_text, replacing, write_t
 from ._emotions import EMOTIONS, FULL_STRENGTH, checked_blend, checked_emotion, checked_strength, emotion_named
 from ._errors import DelsartError, DelsartWarning, collect_warnings, warn
 from ._file_names import check_portable
-from ._formats import OUTPUT_FORMATS, check_output
+from ._formats import OUTPUT_FORMATS, check_output, checked_scale
 from ._limits import LAST_FRAME, MAX_BONES, MAX_CAPTURE_BYTES, MAX_FRAMES, MAX_JOBS, MAX_SEED
 from ._numbers import checked_number, checked_whole, shown
 from ._tables import check_unambiguous, parse_number, read_table
 from ._version import version
 
 __all__ = [
+    "checked_scale",
     "shown",
     "ASSETS",
     "EMOTIONS",

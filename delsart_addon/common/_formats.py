@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ._errors import DelsartError
 from ._file_names import check_length
+from ._numbers import checked_number
 
 OUTPUT_FORMATS = (".blend", ".glb", ".fbx", ".bvh")
 
@@ -15,3 +16,8 @@ def check_output(path: Path) -> None:
     check_length(path.name)
     if os.path.isdir(path):
         raise DelsartError(f"Cannot write {path}: it is a folder. Choose another name.")
+
+
+def checked_scale(scale: object) -> float:
+    """The factor on an output's size."""
+    return checked_number("The scale", scale, 0.0001, 10_000)

@@ -11,10 +11,11 @@ import bpy
 from mathutils import Matrix
 
 from ..common import DelsartError, FilePath, collect_warnings, read_text, warn, write_text
-from ..scene.curves import active_action, curves_of, data_path, read_points
+from ..scene.curves import active_action
 from ..scene.playback import whole_frames
-from ..scene.rig import examine, read_rig
+from ..scene.rig import read_rig
 from . import _gltf
+from ._bvh_repairs import repair_bvh
 from ._gltf_notes import keep_notes
 from ._operators import run_quietly
 
@@ -103,10 +104,16 @@ def _open_fbx(path: Path, start: bytes) -> None:
         raise _not_a("binary FBX", path)
     start_empty()
     _load("import_scene.fbx", path)
-    for armature in _armatures():
-        for action in list(bpy.data.actions):
-            # The importer names an action "object|take|layer".
-            action.name = action.name.removeprefix(f"{armature.name}|")
+    # The importer names an action "object|take|layer".
+    for owner in (*bpy.data.objects, *bpy.data.shape_keys):
+        for action in [each for each in bpy.data.actions if each.name.startswith(f"{owner.name}|")]:
+            take = action.name.removeprefix(f"{owner.name}|")
+            if isinstance(owner, bpy.types.Object) and owner.type == "ARMATURE":
+                action.name = take
+            else:  # As a glTF clip's props and shape keys arrive, so that they play with their own clip.
+                track = owner.animation_data_create().nla_tracks.new()
+                track.name, track.mute = take, True
+                track.strips.new(take, int(action.frame_range[0]), action)
     _show_playing_clip()
 
 
@@ -124,35 +131,7 @@ def _open_bvh(path: Path, start: bytes) -> None:
             _load("import_anim.bvh", copy, update_scene_fps=True, axis_forward="Y", axis_up="Z")
             _show_playing_clip()
     for armature in _armatures():
-        for bone in armature.data.bones:
-            bone.use_deform = not bone.name.endswith("_slide")  # Our own files' carriers of a joint's position.
-        _stand_on_the_floor(armature)
-
-
-def _stand_on_the_floor(armature: bpy.types.Object) -> None:
-    """Hips with no offset rest at the origin, where poses would be sunk to the waist. The motion stays as it is."""
-    with collect_warnings():
-        finding = examine(armature)
-    if finding.skeleton is None or finding.reference is not None or "leftUpperLeg" not in finding.bones:
-        return
-    depth, curves = -min(bone.tail_local.z for bone in armature.data.bones), curves_of(armature)
-    above = armature.pose.bones[finding.bones["leftUpperLeg"]].parent_recursive
-    raised = [bone for bone in above if bone.bone.head_local.length < 1e-3 * depth and bone.head.z > 0.3 * depth]
-    if not raised:
-        return
-    moved = [raised[-1].name, *(bone.name for bone in raised[-1].children_recursive)]
-    keys = [curves[key] for axis in range(3) if (key := (data_path((moved[0], "location")), axis)) in curves]
-    if len(keys) < 3:
-        return
-    bpy.ops.object.mode_set(mode="EDIT")
-    bones = armature.data.edit_bones
-    bones[moved[0]].use_connect = False
-    for bone, head, tail in [(bones[name], bones[name].head.z, bones[name].tail.z) for name in moved]:
-        bone.head.z, bone.tail.z = head + depth, tail + depth
-    bpy.ops.object.mode_set(mode="OBJECT")
-    for curve, lift in zip(keys, armature.data.bones[moved[0]].matrix_local[2][:3], strict=True):
-        curve.keyframe_points.foreach_set("co", (read_points(curve) - (0, lift * depth)).astype("f").ravel())
-        curve.update()
+        repair_bvh(armature)
     _show_playing_clip()
 
 

@@ -5,6 +5,9 @@ from contextlib import ExitStack, contextmanager
 
 import bpy
 
+from ..geometry import AT_REST
+from ..scene.playback import PoseSnapshot, posed_armatures
+
 _KINDS = (
     "objects", "meshes", "armatures", "actions", "materials", "images", "textures", "node_groups", "cameras",
     "lights", "curves", "collections", "worlds",
@@ -17,6 +20,12 @@ def scratch_scene() -> Iterator[bpy.types.Scene]:
     context, window = bpy.context, bpy.context.window
     before = {item for kind in _KINDS for item in getattr(bpy.data, kind)}
     with ExitStack() as undo:
+        # Back in the user's scene, Blender plays the animation again, over any unkeyed edits.
+        for armature in posed_armatures():
+            undo.callback(PoseSnapshot(armature).restore)
+        for item in (each for each in context.scene.objects if each.animation_data):
+            undo.callback(_restore_transform, item, {prop: getattr(item, prop)[:] for prop in AT_REST})
+        undo.callback(context.view_layer.update)
         if (mode := context.object.mode if context.object else "OBJECT") != "OBJECT":
             bpy.ops.object.mode_set(mode="OBJECT")
             undo.callback(bpy.ops.object.mode_set, mode=mode)
@@ -30,3 +39,9 @@ def scratch_scene() -> Iterator[bpy.types.Scene]:
             undo.callback(setattr, window, "scene", window.scene)
             window.scene = scene
         yield scene
+
+
+def _restore_transform(item: bpy.types.Object, values: dict[str, tuple[float, ...]]) -> None:
+    for prop, value in values.items():
+        if getattr(item, prop)[:] != value:
+            setattr(item, prop, value)

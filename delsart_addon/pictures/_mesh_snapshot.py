@@ -7,7 +7,7 @@ import numpy as np
 
 from ..geometry import Array, Y, between, length, loft, transform, unit
 from ..scene.curves import column
-from ..scene.rig import attached_meshes
+from ..scene.rig import attached_meshes, examine
 from ._lighting import ShadedMesh
 
 _CLAY = (0.7, 0.62, 0.52)
@@ -58,8 +58,10 @@ def _drawn(armature: Any) -> list[bpy.types.PoseBone]:
 def _sticks(armature: Any) -> list[ShadedMesh]:
     """From joint to joint."""
     bones, tailed = _drawn(armature), believable_tails(armature)
-    drawn = set(bones)
-    ends = [(bone.parent.head, bone.head) for bone in bones if bone.parent in drawn]
+    hips = armature.pose.bones.get(examine(armature.original).bones.get("hips", ""))
+    drawn = set(bones) - set(hips.parent_recursive if hips else ())  # A root on the floor would be a third leg.
+    above = {bone: next((each for each in bone.parent_recursive if each in drawn), None) for bone in bones}
+    ends = [(parent.head, bone.head) for bone, parent in above.items() if parent]
     ends += [(bone.head, bone.tail) for bone in bones if bone in tailed]
     # Joints without a hierarchy are dots.
     ends = ends or [(bone.head, bone.head.lerp(bone.tail, 0.001)) for bone in bones]

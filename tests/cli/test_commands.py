@@ -88,3 +88,18 @@ def test_demo_writes_pictures_and_files_that_play(blender, delsart, workspace):
             blender.data.objects[f"{emotion} {level}%"].pose.bones["ring.03.R"].tail for level in (0, 50, 100)
         )
         assert min((none - half).length, (half - full).length) > 0.002
+
+
+def test_a_scale_reaches_every_command_and_a_job(delsart, workspace):
+    from exported import gltf_of
+
+    (workspace / "beats.csv").write_text("frame,emotion,strength\n1,pride,3\n")
+    (workspace / "jobs.csv").write_text(
+        "input;output;emotion;strength;scale\ncharacter.blend;job.glb;pride;3;0,5\ncharacter.blend;job.glb;fear;3;2\n"
+    )
+    assert delsart("pose character.blend -o pose.glb --emotion pride --strength 3 --scale 0.5")[0] == 0
+    assert delsart("perform character.blend -o perform.glb --beats beats.csv --frames 1 5 --scale 0.5")[0] == 0
+    assert "another scale" in "".join(delsart("batch jobs.csv")[1:])
+    for name in ("pose", "perform", "job"):
+        document = gltf_of(workspace / f"{name}.glb")
+        assert [document["nodes"][root]["scale"] for root in document["scenes"][0]["nodes"]] == [[0.5] * 3]

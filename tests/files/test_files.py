@@ -160,3 +160,13 @@ def test_an_unwritable_output_is_refused(api, skeleton, tmp_path):
         with pytest.raises(DelsartError, match="Cannot write"):
             api.save_character(skeleton, path)
     assert [path.name for path in tmp_path.iterdir()] == ["file"]
+
+
+def test_bvh_positions_that_are_meant_to_be_added_to_offsets_are(api, tmp_path):
+    joint = "{} {{\nOFFSET 0 1 0\nCHANNELS 6 Xposition Yposition Zposition Zrotation Xrotation Yrotation\n"
+    chain = "".join(joint.format(f"{'JOINT' if n else 'ROOT'} j{n}\n") for n in range(4))
+    for name, position in (("added", "0 0 0"), ("replacing", "0 1 0")):
+        row = "0 1 0 0 0 0" + f" {position} 0 0 0" * 3
+        text = f"HIERARCHY\n{chain}End Site\n{{\nOFFSET 0 1 0\n" + "}\n" * 5
+        (tmp_path / f"{name}.bvh").write_text(f"{text}MOTION\nFrames: 1\nFrame Time: 0.04\n{row}\n")
+        assert played(api.open_character(tmp_path / f"{name}.bvh"))["j3"][0] == pytest.approx((0, 0, 4), abs=1e-5)

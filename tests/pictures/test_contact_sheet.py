@@ -74,3 +74,12 @@ def test_a_picture_that_cannot_be_written_leaves_nothing(blender, tmp_path):
     write_png(tmp_path / "#1 é.png", np.zeros((4, 4, 3)))
     assert sorted(path.name for path in tmp_path.iterdir()) == ["#1 é.png", "file"]
     assert not blender.data.images
+
+
+def test_a_mesh_that_child_of_holds_is_drawn(blender, mannequin):
+    from delsart_addon.pictures import snapshot
+
+    blender.ops.mesh.primitive_cube_add(location=(0, 0, 5))
+    held = blender.context.object.constraints.new("CHILD_OF")
+    held.target, held.subtarget = mannequin, "head"
+    assert snapshot(mannequin).corners[..., 2].max() == pytest.approx(6)

@@ -12,6 +12,7 @@ from ...common import (
     DelsartError,
     checked_emotion,
     checked_number,
+    checked_scale,
     checked_strength,
     checked_whole,
     parse_number,
@@ -19,7 +20,7 @@ from ...common import (
 
 COLUMNS = (
     *("input", "output", "emotion", "strength", "target", "action", "beats", "motion", "takes", "zero_hand", "side"),
-    *("style", "seed", "idle", "clip", "armature", "rig", "reference"),
+    *("style", "seed", "idle", "clip", "armature", "rig", "reference", "scale"),
 )
 FILE_COLUMNS = ("input", "beats", "takes", "style", "rig")
 _LONGEST_CLIP_NAME = 63  # Blender 4 cuts longer names short.
@@ -49,6 +50,7 @@ class Job:
     armature: str = ""
     rig: str = ""
     reference: float | None = None
+    scale: float = 1
 
     @property
     def character(self) -> tuple[str, str, str, float | None]:
@@ -94,6 +96,7 @@ def _checked_values(cells: dict[str, str]) -> dict:
         "seed": lambda value: checked_whole("The seed", value, 0, MAX_SEED),
         "idle": lambda value: checked_number("The seconds of idle", value, 0.1, MAX_FRAMES),
         "reference": lambda value: checked_number("The reference frame", value, -LAST_FRAME, LAST_FRAME),
+        "scale": checked_scale,
     }
     numbers = {name: number for name in checks.keys() & cells if (number := parse_number(cells[name])) is not None}
     return {name: check(numbers.get(name, cells[name])) for name, check in checks.items() if name in cells}

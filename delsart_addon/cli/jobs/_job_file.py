@@ -63,7 +63,7 @@ def _thousands_in(cells: dict[str, str], plain: bool) -> str:
     """A strength cannot run to thousands, so one such as 3,000 shows the decimal mark."""
     padded = re.fullmatch(r"\d([.,])\d{3}", cells.get("strength", ""))
     try:
-        for column in ("seed", "idle"):
+        for column in ("seed", "idle", "scale"):
             check_unambiguous(f"The {column}", cells.get(column, ""), padded[1] if padded else "." if plain else "")
     except DelsartError as error:
         return str(error)

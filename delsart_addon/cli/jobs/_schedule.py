@@ -74,6 +74,8 @@ def _add(job: Job, outputs: dict[str, dict[str, Job]]) -> None:
                 f"{clash}, with another {column} ({its!r}, not {own!r}). "
                 "Make the two the same, or give each its own output, such as {input}.glb."
             )
+    if first.scale != job.scale:
+        raise DelsartError(f"{clash}, with another scale. Give each its own output, such as {{scale}}.glb.")
     if job.clip in clips:
         raise DelsartError(f"{clash}, with the same clip name, {job.clip!r}. Give each its own `clip` or `output`.")
     if clips and path.suffix.lower() == ".bvh":

@@ -124,7 +124,7 @@ class Character:
             sheet.add(self._armature, label, angle=25)
         return sheet.pixels()
 
-    def save(self, path: str, clips: list[bpy.types.Action]) -> None:
+    def save(self, path: str, clips: list[bpy.types.Action], scale: float) -> None:
         with ExitStack() as undo:
             if path.lower().endswith(".blend"):
                 scene, frames = bpy.context.scene, whole_frames(clips[0])
@@ -132,7 +132,7 @@ class Character:
                 for end in ("frame_end", "frame_start"):  # Setting one can move the other.
                     undo.callback(setattr, scene, end, getattr(scene, end))
                 scene.frame_start, scene.frame_end = (round(playhead_at(frames[end])) for end in (0, -1))
-            self._exporter.save(path, clips)
+            self._exporter.save(path, clips, scale)
 
 
 def _remove_actions_but(kept: set[bpy.types.Action]) -> None:

@@ -3,12 +3,13 @@
 Blender's own exporter writes Z up and ignores the object's transform, so its files open lying down, even in Blender.
 
 Some readers add a joint's position channels to its offset, and others replace the offset with them. Here a joint
-with such channels has no offset, so all agree. Below the hips, a joint that slides gets an extra one above it for that.
+with such channels has no offset, so all agree. Below the hips, a joint that slides hangs from an extra one that has it.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -16,13 +17,14 @@ import numpy as np
 from ...common import warn
 from ...geometry import Array, encode, inverse, length, rotate, unrotate
 from ...scene.playback import scene_rate
+from .. import ANCHOR
 from ._cast import Cast
 from ._recording import Clip, record
 from ._skeleton import above, hips_of
 from ._tracks import Y_UP, rigid_axes
 
 # Shares of the skeleton's size.
-_SLIDE = 3e-4  # A joint may be this far off before it gets position channels.
+_TOLERANCE = 3e-4  # A joint may be this far off before it gets position channels.
 _STRETCH = 0.02  # One that is held this near to its rest takes that place as its offset.
 
 
@@ -65,7 +67,7 @@ class BvhWriter:
         unturned = np.broadcast_to(np.eye(3), (posed.shape[1], 3, 3))
         turns = rigid_axes(posed) @ inverse(rigid_axes(rest))[:, None]
         size = np.ptp(rest[:, :3, 3], axis=0).max()
-        allowed = _SLIDE * size
+        allowed = _TOLERANCE * size
         joints: list[_Joint] = []
         if list(bones.values()).count(None) > 1:  # BVH has one root.
             joints.append(_Joint("__root", -1, zero, zero, unturned, np.zeros((len(unturned), 3))))
@@ -81,12 +83,13 @@ class BvhWriter:
             local, slides = inverse(parent_turn) @ turn, length(moves - offset).max() > allowed
             if joint < 0 or slides and (name in self._travelling or length(offset) <= allowed):
                 joints.append(_Joint(_name(name), joint, zero, tail, local, moves))
+            elif slides:
+                anchor = next(each for n in count() if (each := _name(name) + "_" * n + ANCHOR) not in taken)
+                joints.append(_Joint(anchor, joint, offset, zero, unturned))
+                joints.append(_Joint(_name(name), len(joints) - 1, zero, tail, local, moves - offset))
             else:
-                if slides:
-                    slider = next(each for n in range(1, 99) if (each := f"{_name(name)}{'_' * n}slide") not in taken)
-                    joints.append(_Joint(slider, joint, zero, zero, unturned, moves - offset))
-                joints.append(_Joint(_name(name), len(joints) - 1 if slides else joint, offset, tail, local))
-                moves = moves if slides else offset
+                joints.append(_Joint(_name(name), joint, offset, tail, local))
+                moves = offset
             placed[name] = len(joints) - 1, at_rest[:3, 3], parent_head + rotate(parent_turn, moves), turn
         return joints
 

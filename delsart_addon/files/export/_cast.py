@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import bpy
 import numpy as np
 
+from ...common import DelsartError
 from ...geometry import Array
 from ...scene.playback import change, current_frame, stepping
-from .. import attached_objects, holder_of
+from ...scene.rig import attached_objects, holder_of
 from ._skeleton import exported_skeleton
 
 _EXPORTED = ("MESH", "EMPTY", "CAMERA", "LIGHT")
@@ -30,6 +31,8 @@ class Cast:
     def __init__(self, armature: bpy.types.Object, metres: float) -> None:
         self.armature, self.metres = armature, metres
         """`metres` is the length in the file of one of the scene's units."""
+        if not armature.data.bones:
+            raise DelsartError(f"'{armature.name}' has no bones, so there is no character to export.")
         props = [each for each in attached_objects(armature) if each.type in _EXPORTED and not each.hide_render]
         self.bones = exported_skeleton(armature, {holder_of(each)[1] for each in props if not self._is_skin(each)})
         self.nodes: list[Node] = []

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import bpy
 
-from ...common import FilePath, check_output, checked_number, collect_warnings, replacing, warn
+from ...common import FilePath, check_output, checked_scale, collect_warnings, replacing, warn
 from ...scene.playback import change, lifted, metres_per_unit, posable
 from .. import leftover_mark, run_exporter
 from ._bvh import BvhWriter
@@ -28,10 +28,6 @@ def save_character(armature: bpy.types.Object, path: FilePath, *, clips: Clips |
     appears whole or not at all, and the scene stays as it was.
     """
     Exporter(armature).save(path, clips, scale)
-
-
-def checked_scale(scale: object) -> float:
-    return checked_number("The scale", scale, 0.0001, 10_000)
 
 
 class Exporter:
@@ -57,7 +53,8 @@ class Exporter:
 
     def _export(self, path: Path, clips: Clips | None, scale: float) -> None:
         kind = path.suffix, scale * metres_per_unit()
-        with lifted(self._armature):
+        with lifted(self._armature), ExitStack() as undo:
+            change(undo, self._armature.data, "pose_position", "POSE")
             chosen = exported_clips(self._armature, clips)
             if kind not in self._writers:
                 with collect_warnings() as warnings:

@@ -84,7 +84,7 @@ class FbxWriter:
         for link in self._still.root.first(b"Connections").all(b"C"):
             above.setdefault(link.values[1], []).append(link.values[2])
         places = {model: place for place, model in self._models.items()}
-        channels = {}
+        channels: dict[tuple[int, str], bytes] = {}
         for each in self._still.root.first(b"Objects").all(b"Deformer"):
             if each.values[2] == text("BlendShapeChannel"):
                 (blend_shape,) = above[each.values[0]]

@@ -9,7 +9,8 @@ import numpy as np
 
 from ...common import warn
 from ...geometry import Array
-from .. import GltfNotes, attached_objects
+from ...scene.rig import attached_objects
+from .. import GltfNotes
 from ._cast import Cast
 
 _VISIBLE = ("MESH", "CURVE", "CURVES", "SURFACE", "FONT", "META", "GPENCIL", "GREASEPENCIL")

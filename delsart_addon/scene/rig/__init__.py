@@ -1,6 +1,7 @@
 """Reading an armature: its bones, constraints, skin and the user's corrections."""
 
 from ._armature import NEVER_STANDS, Rig, examine, read_corrections, read_rig, read_tree
+from ._attachments import attached_meshes, attached_objects, holder_of
 from ._channel_layout import COLUMNS, LOCATION, SCALE
 from ._constraints import AIMS, CARRIES, COPIES_LOCATION, COPIES_ROTATION, Constraint, weights_of
 from ._corrections import register_corrections, store_corrections, unregister_corrections
@@ -8,9 +9,11 @@ from ._figure import figure_of
 from ._parts import parts_there
 from ._reference import chosen_reference
 from ._rigging import Rigging, read_rigging
-from ._skin import attached_meshes
 
 __all__ = [
+    "attached_meshes",
+    "attached_objects",
+    "holder_of",
     "NEVER_STANDS",
     "parts_there",
     "chosen_reference",
@@ -24,7 +27,6 @@ __all__ = [
     "Constraint",
     "Rig",
     "Rigging",
-    "attached_meshes",
     "examine",
     "figure_of",
     "read_corrections",

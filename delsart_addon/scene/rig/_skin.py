@@ -111,14 +111,3 @@ def _with_edge_points(mesh: bpy.types.Object, points: Array, owners: Array) -> t
     first, second = first[edge], second[edge]
     between = points[first] + (points[second] - points[first]) * share[:, None]
     return np.concatenate([points, between]), np.concatenate([owners, owners[np.where(share < 0.5, first, second)]])
-
-
-def attached_meshes(armature: bpy.types.Object) -> list[bpy.types.Object]:
-    """The scene's meshes that it deforms or carries, without the shapes of its controls."""
-    shapes = {bone.custom_shape for bone in armature.pose.bones}
-    carried = set(armature.children_recursive)
-    return [
-        each
-        for each in bpy.context.scene.objects
-        if each.type == "MESH" and each not in shapes and (each in carried or each.find_armature() == armature)
-    ]

@@ -176,3 +176,23 @@ def test_our_bvh_is_posed_standing_on_the_floor(api, skeleton, tmp_path):
     again.animation_data.action = None
     api.key_pose(again, "neutral", 0, frame=1)
     assert played(again)["hips"][0, 2] == pytest.approx(height, abs=0.05)
+
+
+@ALL
+def test_unkeyed_edits_of_keyed_channels_survive(api, blender, skeleton, tmp_path, suffix):
+    keyed(skeleton, "Bow", "spine/rotation_quaternion", (1, 0, 0, 0), (1, 0.2, 0, 0))
+    skeleton.keyframe_insert("location", frame=1)
+    blender.context.view_layer.update()
+    skeleton.pose.bones["spine"].rotation_quaternion, skeleton.location = (1, 0.5, 0, 0), (2, 0, 0)
+    api.save_character(skeleton, tmp_path / f"out{suffix}")
+    blender.context.view_layer.update()
+    assert (skeleton.pose.bones["spine"].rotation_quaternion.x, skeleton.location.x) == (0.5, 2)
+
+
+@ALL
+def test_a_rig_shown_in_rest_position_still_exports_its_motion(api, skeleton, tmp_path, suffix):
+    wave_clip(skeleton)
+    motion, skeleton.data.pose_position = played(skeleton), "REST"
+    api.save_character(skeleton, tmp_path / f"out{suffix}")
+    assert skeleton.data.pose_position == "REST"
+    assert furthest(motion, played(api.open_character(tmp_path / f"out{suffix}"))) < MILLIMETRE

@@ -104,5 +104,13 @@ def test_fbx_keeps_each_clip_s_shape_keys(api, blender, skeleton, tmp_path):
     box = bounds("Cube")
     blender.context.scene.frame_set(1)
     api.save_character(skeleton, tmp_path / "out.fbx")
-    played(api.open_character(tmp_path / "out.fbx"))
+    again = api.open_character(tmp_path / "out.fbx")
+    played(again)
+    assert abs(bounds("Cube") - box).max() < MILLIMETRE
+
+    blender.data.shape_keys[0].animation_data.action = None
+    blender.data.shape_keys[0].key_blocks["Swell"].value = 0
+    keyed(again, "Other", "location", (0, 0, 0))
+    api.save_character(again, tmp_path / "second.fbx", clips=[blender.data.actions["Wave"]])
+    played(api.open_character(tmp_path / "second.fbx"))
     assert abs(bounds("Cube") - box).max() < MILLIMETRE

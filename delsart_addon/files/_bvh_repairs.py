@@ -1,0 +1,70 @@
+"""Putting right what Blender's importer makes of the ways in which BVH files give positions."""
+
+import bpy
+import numpy as np
+from mathutils import Vector
+
+from ..common import collect_warnings
+from ..scene.curves import curves_of, data_path, read_points
+from ..scene.rig import examine
+
+ANCHOR = "_anchor"
+"""Ends the name of a joint that we add to a BVH file, to hold the offset of one that slides."""
+
+
+def repair_bvh(armature: bpy.types.Object) -> None:
+    """The armature is the active object."""
+    for bone in armature.data.bones:
+        bone.use_deform = not any(bone.name == child.name + ANCHOR for child in bone.children)
+    _add_offsets(armature)
+    _stand_on_the_floor(armature)
+
+
+def _locations(armature: bpy.types.Object) -> dict[str, list[bpy.types.FCurve]]:
+    curves, found = curves_of(armature), {}
+    for bone in armature.data.bones:
+        keys = [(data_path((bone.name, "location")), axis) for axis in range(3)]
+        if all(key in curves for key in keys):
+            found[bone.name] = [curves[key] for key in keys]
+    return found
+
+
+def _shift(curves: list[bpy.types.FCurve], bone: bpy.types.Bone, by: Vector) -> None:
+    """`by` is in the armature's space."""
+    for curve, step in zip(curves, (by @ bone.matrix_local.to_3x3())[:], strict=True):
+        curve.keyframe_points.foreach_set("co", (read_points(curve) + (0, step)).astype(np.float32).ravel())
+        curve.update()
+
+
+def _add_offsets(armature: bpy.types.Object) -> None:
+    """The importer takes positions to replace offsets. Where a file meant them to be added, the skeleton collapses."""
+    locations, moved, rest, kept = _locations(armature), [], 0.0, 0.0
+    for bone in (each for each in armature.data.bones if each.parent and each.name in locations):
+        offset = bone.head_local - bone.parent.head_local
+        first = bone.matrix_local.to_3x3() @ Vector([read_points(curve)[0, 1] for curve in locations[bone.name]])
+        moved.append((bone, offset))
+        rest, kept = rest + offset.length, kept + (offset + first).length
+    if len(moved) > 2 and kept < 0.1 * rest:
+        for bone, offset in moved:
+            _shift(locations[bone.name], bone, offset)
+
+
+def _stand_on_the_floor(armature: bpy.types.Object) -> None:
+    """Hips with no offset rest at the origin, where poses would be sunk to the waist. The motion stays as it is."""
+    bpy.context.scene.frame_set(bpy.context.scene.frame_current)
+    with collect_warnings():
+        finding = examine(armature)
+    if finding.skeleton is None or finding.reference is not None or "leftUpperLeg" not in finding.bones:
+        return
+    depth, locations = -min(bone.tail_local.z for bone in armature.data.bones), _locations(armature)
+    above = armature.pose.bones[finding.bones["leftUpperLeg"]].parent_recursive
+    at_origin = [bone for bone in above if bone.bone.head_local.length < 1e-3 * depth and bone.name in locations]
+    if raised := [bone for bone in at_origin if bone.head.z > 0.3 * depth]:
+        moved = [raised[-1].name, *(bone.name for bone in raised[-1].children_recursive)]
+        bpy.ops.object.mode_set(mode="EDIT")
+        bones = armature.data.edit_bones
+        bones[moved[0]].use_connect = False
+        for bone, head, tail in [(bones[name], bones[name].head.z, bones[name].tail.z) for name in moved]:
+            bone.head.z, bone.tail.z = head + depth, tail + depth
+        bpy.ops.object.mode_set(mode="OBJECT")
+        _shift(locations[moved[0]], armature.data.bones[moved[0]], Vector((0, 0, -depth)))
