@@ -1,6 +1,6 @@
 """Finding the humanoid in an armature, from shape and hierarchy with names as hints."""
 
-from ._digits import find_fingers, finger_chains, roles_of_fingers, tell_fingers
+from ._digits import find_fingers, finger_chains, is_palm_bone, roles_of_fingers, tell_fingers
 from ._doubts import Doubt, doubts_about_fingers
 from ._finding import Finding, chosen_in, corrected, detect, outlines_of
 from ._limbs import ARM, LEG, limb_pairs, limb_runs
@@ -12,6 +12,7 @@ from ._tips import find_tips
 from ._trunk import extra_joints, find_head, find_shoulder, find_spine
 
 __all__ = [
+    "is_palm_bone",
     "extra_joints",
     "find_head",
     "find_shoulder",

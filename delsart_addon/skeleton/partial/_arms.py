@@ -7,7 +7,7 @@ import numpy as np
 
 from ...geometry import Array, Y, Z, cross, length, unit
 from .. import SIDES, other_side
-from ..detect import ARM, Doubt, Outline, limb_pairs, limb_runs
+from ..detect import ARM, Doubt, Outline, is_palm_bone, limb_pairs, limb_runs
 from ._hands import LoneHand, find_hands
 
 _ARM_WORDS = ("upperArm", "lowerArm", "arm")
@@ -29,7 +29,8 @@ def find_arms(outline: Outline, chosen: Mapping[str, int]) -> list[Arm]:
         return [Arm(_above(outline, hand, hands, wanted) | {"Hand": hand.wrist}, hand) for hand in hands]
     for pair in limb_pairs(outline, ARM, wanted).bones[:1].tolist():
         if all(outline.word(top) in ("", "shoulder", *_ARM_WORDS) or top in wanted.values() for top, _, _ in pair):
-            return [Arm({part: bone for part, bone in zip(ARM, arm, strict=True) if bone >= 0}, None) for arm in pair]
+            kept = [arm[:2] if arm[2] < 0 or is_palm_bone(outline, arm[2]) else arm for arm in pair]
+            return [Arm(dict(zip(ARM, arm, strict=False)), None) for arm in kept]
     return []
 
 
@@ -39,9 +40,10 @@ def _above(outline: Outline, hand: LoneHand, hands: list[LoneHand], chosen: Mapp
     own = outline.lead(wrist, next((other.wrist for other in hands if other is not hand), -1))
     own = [bone for bone in own if outline.word(bone) in ("", "shoulder", *_ARM_WORDS) or bone in chosen.values()]
     runs = limb_runs(outline, ARM, {**chosen, "Hand": wrist})
-    for (top, elbow, end), (upper, lower) in zip(
-        runs.bones.tolist(), length(np.diff(runs.positions, axis=1)), strict=True
-    ):
+    spans = length(np.diff(runs.positions, axis=1))
+    # In a T pose a clavicle lies in line, and would pass for a piece of a long upper arm.
+    for run in np.argsort(3 * (spans[:, 0] > 1.35 * spans[:, 1]) - runs.score, kind="stable"):
+        (top, elbow, end), (upper, lower) = runs.bones[run].tolist(), spans[run]
         if end == wrist and top in own and elbow in own and outline.word(top) != "lowerArm":
             named = outline.word(top) and outline.word(elbow) or top in chosen.values()
             if named or (1.5 < lower / hand.size < 6 and 0.7 < upper / lower < 1.7):
@@ -58,7 +60,7 @@ def _start_of(outline: Outline, top: int, elbow: int, forearm: float, own: list[
     """An upper arm that is too short may be the second piece of a split one."""
     above = int(outline.parents[top])
     piece, whole = outline.positions[elbow] - outline.positions[[top, above]]
-    likelier = length(piece) * length(whole) < (1.1 * forearm) ** 2  # Nearer to the usual proportion.
+    likelier = length(piece) < 0.97 * forearm and length(whole) < 1.32 * forearm
     fits = (likelier or outline.word(top) == "upperArm") and unit(piece) @ unit(whole) > 0.998
     return above if fits and above in own and outline.word(above) == outline.word(top) else top
 

@@ -41,7 +41,7 @@ def find_bust(outline: Outline, roles: Mapping[str, int], own: Mapping[str, int]
     head = own.get("head", -1)
     if head < 0 and chest >= 0 and (likeliest := find_head(outline, roles)) >= 0:
         in_place = length(at[likeliest, :2]) < 0.2 and COLLAR + 0.04 < at[likeliest, 2] < HEAD + 0.35
-        head = likeliest if in_place and outline.carries(chest, likeliest) else -1
+        head = _skull(outline, likeliest) if in_place and outline.carries(chest, likeliest) else -1
     path = outline.lead(head, -1) if head >= 0 else [*outline.lead(chest, -1), chest] if chest >= 0 else []
     named = [bone for bone in path if outline.word(bone) in _TRUNK_WORDS or bone == own.get("hips")]
     nameless = [bone for bone in path if head >= 0 and at[bone, 2] > _CROTCH and length(at[bone, :2]) < 0.25]
@@ -65,6 +65,14 @@ def find_bust(outline: Outline, roles: Mapping[str, int], own: Mapping[str, int]
     if len(arms) == 2:
         found |= {side + "Shoulder": find_shoulder(outline, roles, side) for side in SIDES}
     return {role: bone for role, bone in found.items() if bone >= 0}
+
+
+def _skull(outline: Outline, head: int) -> int:
+    """With no legs the size is less sure, and the top of a neck may be taken for the long last bone above it."""
+    if len(outline.below(head)) != 1 or outline.word(head + 1) != outline.word(head):
+        return head
+    long = length(outline.tails[head + 1] - outline.positions[head + 1]) > 1.5 * outline.distance(head, head + 1)
+    return head + 1 if long else head
 
 
 def has_legs(rest: Outline, leg: float) -> bool:

@@ -103,6 +103,8 @@ def find_hands(outline: Outline, chosen: list[int]) -> list[LoneHand]:
 
 def _hand_at(outline: Outline, wrist: int, chosen: bool) -> LoneHand | None:
     at, known = outline.positions, chosen or outline.word(wrist) == "hand"
+    if not known and outline.word(wrist) == "lowerArm":  # Its fingers are found with the arm.
+        return None
     chains = finger_chains(outline, wrist)
     named = [chain for chain in chains if outline.word(chain[-1]) in _NAMED]
     nameless = [chain for chain in chains if not outline.word(chain[-1]) and len(chain) > 1]
