@@ -27,9 +27,11 @@ from ..scene.drive import bend_channels
 from ..scene.playback import (
     check_editable,
     check_pose_position,
+    current_frame,
     end_preview_of,
     frame_rate,
     posable,
+    scene_range,
     show_preview,
     whole_frames,
 )
@@ -181,9 +183,9 @@ def _timing(
     blends: dict[Hand, Blend], frame: float | None, frames: tuple[float, float] | None, repeat: int
 ) -> tuple[Array, Array]:
     """The frames to key, and how many times the motion has played by each."""
-    scene, repeat = bpy.context.scene, int(checked_number("The number of repeats", repeat, 1, MAX_FRAMES))
+    repeat = int(checked_number("The number of repeats", repeat, 1, MAX_FRAMES))
     if frames is None:
-        first = checked_number("The frame", scene.frame_current if frame is None else frame, -1e6, 1e6)
+        first = checked_number("The frame", round(current_frame()) if frame is None else frame, -1e6, 1e6)
         frames = (first, first + repeat * max(1, round(max(b.seconds for b in blends.values()) * frame_rate())))
     times = _span(frames)
     return times, repeat * (times - times[0]) / max(np.ptp(times), 1e-9)
@@ -200,9 +202,9 @@ def _span(frames: tuple[float, float]) -> Array:
 
 
 def _own_range(armature: bpy.types.Object) -> tuple[float, float]:
-    scene, action = bpy.context.scene, active_action(armature)
+    action = active_action(armature)
     whole = whole_frames(action) if action else range(0)
-    return (whole[0], whole[-1]) if len(whole) > 1 else (scene.frame_start, scene.frame_end)
+    return (whole[0], whole[-1]) if len(whole) > 1 else scene_range()
 
 
 def _carried(

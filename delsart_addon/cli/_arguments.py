@@ -1,6 +1,7 @@
 """The arguments that several commands share, and what is done with them."""
 
 import argparse
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +13,7 @@ from ..common import EMOTIONS, MAX_FRAMES, OUTPUT_FORMATS, check_output, checked
 from ..files import INPUT_FORMATS
 from ..scene.actions import new_action
 from ..scene.curves import active_action
-from ..scene.playback import check_editable, whole_frames
+from ..scene.playback import check_editable, go_to, playhead_at, whole_frames
 
 
 def add_input(parser: argparse.ArgumentParser) -> None:
@@ -67,11 +68,15 @@ def new_clip(
     check_output(arguments.output)
     armature = open_input(arguments)
     check_editable(armature)
-    scene = bpy.context.scene
     if frame is not None:
-        scene.frame_set(int(checked_number("The frame", frame, -MAX_FRAMES, MAX_FRAMES)))
+        go_to(checked_number("The frame", frame, -MAX_FRAMES, MAX_FRAMES))
     clip = new_action(armature, arguments.clip or name, copy_of=active_action(armature) if layered else None)
     yield armature
-    scene.frame_end = max(scene.frame_end, whole_frames(clip)[-1])
+    save_output(arguments, armature, clip)
+
+
+def save_output(arguments: argparse.Namespace, armature: bpy.types.Object, clip: bpy.types.Action) -> None:
+    scene = bpy.context.scene
+    scene.frame_end = max(scene.frame_end, math.ceil(playhead_at(whole_frames(clip)[-1])))
     api.save_character(armature, arguments.output, scale=arguments.scale)
     print(f"Wrote {arguments.output} with the clip {clip.name!r}.")

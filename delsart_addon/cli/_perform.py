@@ -1,16 +1,13 @@
 """`delsart perform`: bake a file of beats."""
 
 import argparse
-import math
 import sys
 from pathlib import Path
-
-import bpy
 
 from .. import api
 from ..baking import Performance, PerformOptions, acting_frames
 from ..common import check_output
-from ._arguments import add_input, add_output, open_input
+from ._arguments import add_input, add_output, open_input, save_output
 
 HELP = "Act a file of emotion beats, on the spot or over one of the character's clips."
 
@@ -37,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     check_output(arguments.output)
     beats = api.read_beats(arguments.beats)
-    armature, scene = open_input(arguments), bpy.context.scene
+    armature = open_input(arguments)
     frames = arguments.frames
     if frames is None and arguments.action is None:
         frames = acting_frames(beats)
@@ -57,9 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
         keys=arguments.keys,
     )
     clip = Performance(armature, beats, options).bake(_show_progress if sys.stderr.isatty() else None)
-    scene.frame_end = max(scene.frame_end, math.ceil(clip.frame_range[1]))
-    api.save_character(armature, arguments.output, scale=arguments.scale)
-    print(f"Wrote {arguments.output} with the clip {clip.name!r}.")
+    save_output(arguments, armature, clip)
     return 0
 
 

@@ -103,3 +103,14 @@ def test_a_scale_reaches_every_command_and_a_job(delsart, workspace):
     for name in ("pose", "perform", "job"):
         document = gltf_of(workspace / f"{name}.glb")
         assert [document["nodes"][root]["scale"] for root in document["scenes"][0]["nodes"]] == [[0.5] * 3]
+
+
+def test_a_command_s_frames_are_key_numbers_under_time_stretching(blender, delsart):
+    from delsart_addon import api
+
+    armature = api.open_character("character.blend")
+    blender.context.scene.render.frame_map_new = 200
+    api.save_character(armature, "slow.blend")
+    assert delsart("pose slow.blend -o out.blend --emotion pride --strength 3 --frame 200")[0] == 0
+    assert api.open_character("out.blend").animation_data.action.frame_range[:] == (200, 200)
+    assert (blender.context.scene.frame_current, blender.context.scene.frame_end) == (400, 400)

@@ -6,13 +6,16 @@ from dataclasses import dataclass
 import bpy
 import numpy as np
 
+from ...common import warn
 from ...geometry import IDENTITY, Array, affine, invert, invert_axes, length, rotation_of, sizes
 from ...scene.playback import scene_rate
 from ._cast import Cast
+from ._losses import listed
 from ._recording import Clip, Shapes, record
 
 Y_UP = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 _SKEW = 1e-3
+_VISIBLE = 0.15  # The share by which a limb's thickness may be off without a warning.
 
 
 @dataclass(frozen=True)
@@ -74,12 +77,17 @@ def _without_shear(cast: Cast, world: Array) -> Array:
     armature = world[[node.kind for node in cast.nodes].index("ARMATURE"), :, :3, :3]
     into_armature = invert_axes(armature)
     uneven = np.ptp(scales := sizes(into_armature @ world[..., :3, :3]), axis=-1).max(-1) > _SKEW
+    changed = []
     for place in (each for each in np.flatnonzero(uneven)[::-1] if cast.nodes[each].kind == "BONE"):
         own = world[place, :, :3, :3]
         below = invert_axes(own) @ world[parents == place, :, :3, :3]
         below = below / sizes(below)[..., None, :]
         if abs((below * np.roll(below, 1, -1)).sum(-2)).max(initial=0) > _SKEW:
             own[:] = armature @ rigid_axes(into_armature @ own) * scales[place, :, 1, None, None]
+            if (np.ptp(scales[place], axis=-1) > _VISIBLE * scales[place, :, 1]).any():
+                changed.append(cast.nodes[place].name)
+    if changed and any(node.kind == "SKIN" for node in cast.nodes):
+        warn(f"The file cannot stretch {listed(changed)} alone, so the skin there swells or shrinks evenly instead.")
     return world
 
 

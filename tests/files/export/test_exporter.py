@@ -64,6 +64,7 @@ def test_gltf_clips_start_at_0_and_a_still_lasts_a_frame(api, skeleton, tmp_path
 
 
 @ALL
+@pytest.mark.filterwarnings("ignore:The file cannot stretch")
 def test_a_control_rig_is_one_skeleton_that_is_found_again(api, skeleton, tmp_path, suffix):
     roles, parents = api.detect_bones(skeleton), {b.name: b.parent and b.parent.name for b in skeleton.data.bones}
     as_control_rig(skeleton)
@@ -101,7 +102,8 @@ def test_what_bones_hold_comes_along(api, blender, skeleton, tmp_path, suffix):
     with api.collect_warnings() as warnings:
         after = props(reopened(api, skeleton, tmp_path / f"props{suffix}"))
     assert [abs(one - other).max() < MILLIMETRE for one, other in zip(before, after, strict=True)] == [True] * 3
-    assert [blender.data.objects[name].type for name in ("Eye", "Torch")] == ["CAMERA", "LIGHT"] and not warnings
+    assert [blender.data.objects[name].type for name in ("Eye", "Torch")] == ["CAMERA", "LIGHT"]
+    assert len(warnings) == 1 and "cannot stretch upper_arm.L alone" in warnings[0]
 
 
 def test_a_deformer_that_no_file_holds_is_named(api, skeleton, tmp_path):

@@ -42,6 +42,7 @@ def test_performances_a_still_and_a_spin(api, blender, skeleton, tmp_path, suffi
         assert max(abs(z_up(seen["rest"]["joints"][name]) - at).max() for name, at in rest.items()) < MILLIMETRE
 
 
+@pytest.mark.filterwarnings("ignore:The file cannot stretch")
 def test_a_control_rig_in_centimetres(api, blender, skeleton, tmp_path, suffix):
     clip = as_control_rig(skeleton)
     blender.context.scene.unit_settings.scale_length, skeleton.scale = 0.01, (100,) * 3
