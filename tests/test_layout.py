@@ -20,6 +20,7 @@ body/cues
 body/life body/gait body/contacts
 body/plan
 body/solve
+body/learn
 scene/curves
 scene/playback
 scene/rig
@@ -27,13 +28,14 @@ scene/controls
 scene/sampling
 scene/drive
 scene/actions
+scene/warp
 pictures mannequin files
 files/export
 baking
 api
 ui/shared
 ui/pose ui/hands ui/rig
-ui/perform
+ui/perform ui/learn
 ui cli/jobs
 cli/dispatch
 cli/worker

@@ -7,6 +7,7 @@ from ..common import collect_warnings as collect_warnings
 from ._files import *  # noqa: F403
 from ._gestures import *  # noqa: F403
 from ._hands import *  # noqa: F403
+from ._learning import *  # noqa: F403
 from ._performing import *  # noqa: F403
 from ._posing import *  # noqa: F403
 from ._rigs import *  # noqa: F403

@@ -44,6 +44,8 @@ def perform(
     output: str = "action",
     keys: str = "all",
     life: float = 1.0,
+    pace: float = 0.0,
+    stride: float = 0.0,
     contacts: Iterable[Contact | str] | str | None = None,
     progress: Callable[[float], object] | None = None,
 ) -> bpy.types.Action:
@@ -58,6 +60,9 @@ def perform(
     `keys="poses"` writes only key poses and breakdowns.
 
     On the spot, `life` from 0 to 2 scales what a held pose does between beats. 0 is a still hold.
+
+    Over a source, `pace` retimes the whole action and `stride` changes step length and travel, from 0 (the source's)
+    to 1 (the emotion's). The action's "delsart_seconds" and "delsart_ground_speed" give its length and its speed.
 
     Busy hands stay at their work. `contacts`, such as "left world 10-40" or "both free", overrule those that are found.
     """
@@ -77,6 +82,8 @@ def perform(
         output=output,
         keys=keys,
         life=life,
+        pace=pace,
+        stride=stride,
     )
     return Performance(armature, beats, options).bake(progress)
 

@@ -25,15 +25,23 @@ _LOOK_AHEAD = 1.0  # Seconds: the feet turn to where a target will be when they 
 
 
 def direct(
-    armature: bpy.types.Object, beats: Sequence[Beat], options: PerformOptions, frames: Array, to_world: Array
+    armature: bpy.types.Object,
+    beats: Sequence[Beat],
+    options: PerformOptions,
+    frames: Array,
+    to_world: Array,
+    played_at: Array | None = None,
 ) -> Direction:
-    """`to_world` `[T, 4, 4]` is from the frame in which the pose is solved."""
+    """`to_world` `[T, 4, 4]` is from the frame in which the pose is solved.
+
+    Targets are seen where they are at the frames `played_at`, if the source has been retimed.
+    """
     rate, style = frame_rate(), load_style(options.style)
     starts = [beat.frame / rate for beat in beats]
     durations = [style.arrival(beat.emotion) if beat.transition is None else beat.transition / rate for beat in beats]
     watched = watched_frames(frames / rate, starts, durations, max(3 * style.acting.reaction, _LOOK_AHEAD))
     sights = [*((beat.target, beat.bone) for beat in beats), *((beat.look, beat.look_bone) for beat in beats)]
-    paths = _paths(armature, sights, watched * 2, frames, to_world)
+    paths = _paths(armature, sights, watched * 2, frames if played_at is None else played_at, to_world)
     # The starter's emotions are made from the cells of a style, so for posed fingers those serve directly.
     hands = options.hands or stored_model(bpy.context.scene)
     cues = [

@@ -33,6 +33,8 @@ class PerformOptions:
     output: str = "action"
     keys: str = "all"
     life: float = 1.0
+    pace: float = 0.0
+    stride: float = 0.0
     contacts: Iterable[Contact | str] | str | None = None
 
     def __post_init__(self) -> None:
@@ -47,11 +49,19 @@ class PerformOptions:
             "contacts": checked_contacts(self.contacts),
             "parts": checked_parts(self.parts),
             "life": checked_number("Life", self.life, 0, MOST_LIFE),
+            "pace": checked_number("Pace", self.pace, 0, 1),
+            "stride": checked_number("Stride", self.stride, 0, 1),
             "seed": checked_whole("The seed", self.seed, 0, MAX_SEED),
             "tolerance": checked_number("The tolerance", self.tolerance, 0, 45) if self.tolerance else None,
         }
         for name, value in checked.items():
             object.__setattr__(self, name, value)
+        if (self.pace or self.stride) and self.on_the_spot:
+            raise DelsartError("Pace and stride change a source's motion. Choose a source, or set both to 0.")
+        if (self.pace or self.stride) and self.as_layer:
+            raise DelsartError("A layer cannot change pace or stride. Perform as a whole action, or set both to 0.")
+        if self.stride and "legs" not in checked_parts(self.parts):
+            raise DelsartError("Stride moves the legs. Include them in the parts, or set it to 0.")
         if self.contacts and self.on_the_spot:
             raise DelsartError("There are no contacts to keep on the spot. Choose a source, or leave them out.")
 

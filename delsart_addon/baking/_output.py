@@ -23,6 +23,8 @@ from ..scene.curves import Channel, Channels, Poses
 from ..scene.playback import Progress
 from ..scene.rig import COLUMNS
 from ..scene.sampling import Sample
+from ..scene.warp import retime_followers
+from ._locomotion import Steps, note_length_and_speed
 from ._source import Source
 
 
@@ -55,13 +57,15 @@ def values_beneath(channels: Channels, under: Sample) -> dict[Channel, Array]:
     return {channel: under.evaluation.values[rows[channel], :, COLUMNS[channel[1]]] for channel in channels.values}
 
 
-def write_action(source: Source, channels: Channels, frames: Array, progress: Progress) -> bpy.types.Action:
+def write_action(
+    source: Source, channels: Channels, frames: Array, progress: Progress, steps: Steps | None = None
+) -> bpy.types.Action:
     armature, options = source.armature, source.options
     layer = layer_of(armature) if source.takes_layers_place else None
     tracks = own_tracks(armature, layer) if layer else []
     with ExitStack() as undo:
         source.play(undo)
-        with source.repeated():
+        with source.as_performed():
             result = layered_action(
                 armature,
                 source.origin.name,
@@ -71,7 +75,12 @@ def write_action(source: Source, channels: Channels, frames: Array, progress: Pr
                 progress=progress,
                 whole_clip=options.frames is None,
             )
+        if steps and steps.travel:
+            steps.travel.move_object(armature, frames)
         undo.pop_all()
+    note_length_and_speed(result, frames, steps)
+    if source.pacing.retiming:
+        retime_followers(armature, source.origin.source, source.pacing.retiming)
     if layer:
         layer.track.mute = False
         delete_layer(armature, layer, tracks)

@@ -11,7 +11,7 @@ from ..body.contacts import Contact, checked_contacts, find_kinds, listed, overr
 from ..body.plan import plan_on_the_spot, plan_over_motion
 from ..body.solve import solve
 from ..body.style import load_style
-from ..motion import Clock, Motion
+from ..motion import Motion
 from ..scene.actions import blocking_of
 from ..scene.drive import drive
 from ..scene.playback import Progress, check_editable, check_pose_position, frame_rate, posable
@@ -19,6 +19,7 @@ from ..scene.rig import figure_of, parts_there, read_rig
 from ..scene.sampling import sample
 from ..skeleton import joined
 from ._direction import direct
+from ._locomotion import steps_of
 from ._options import PerformOptions
 from ._output import carriers_of_feet, key_poses, values_beneath, write_action, write_layer
 from ._props import carried_props
@@ -35,7 +36,8 @@ class Performance:
         load_style(options.style)  # A fault in it is told before the long work.
         with posable(armature):
             self.source = Source(armature, self.beats, options)
-        self.frames = self.source.frames
+        self.frames = self.source.pacing.frames
+        """Those of the result."""
         self.found_contacts: list[Contact] = []
         """Those of the source, once it has been read."""
 
@@ -45,15 +47,16 @@ class Performance:
             rig, frames = read_rig(self.armature), self.frames
             check_pose_position(self.armature)
             under, figure = sample(rig, frames), figure_of(rig)
-            source = Motion.observed(under.pose, Clock(frames / frame_rate(), frame_rate()), under.root_path)
-            return listed(find_kinds(figure, source, under.to_world, carried_props(rig, figure, frames)), frames)
+            source = Motion.observed(under.pose, self.source.pacing.clock, under.root_path)
+            kinds = find_kinds(figure, source, under.to_world, carried_props(rig, figure, frames))
+            return listed(kinds, self.source.pacing.source_frames)
 
     def bake(self, progress: Callable[[float], object] | None = None) -> bpy.types.Action:
         return to_the_end(self.stages(progress or (lambda share: None)))
 
     def stages(self, progress: Callable[[float], object]) -> Generator[None, None, bpy.types.Action]:
         """Pauses where the work can be dropped: until its last stage, the scene is as it was."""
-        armature, frames, options = self.armature, self.frames, self.options
+        armature, frames, options, pacing = self.armature, self.frames, self.options, self.source.pacing
         with posable(armature), ExitStack() as undo:
             rig = read_rig(armature)
             check_pose_position(armature)
@@ -61,29 +64,36 @@ class Performance:
             blocking = blocking_of(armature, frames) if options.keys == "poses" and not options.on_the_spot else None
             under = sample(rig, frames, progress=_share(progress, 0, _READ))
             check_size(under, frames, bones=not options.on_the_spot)
-            figure, clock = figure_of(rig), Clock(frames / frame_rate(), frame_rate())
+            figure, clock, steps = figure_of(rig), pacing.clock, None
             to_world = under.to_world @ under.root_path if options.on_the_spot else under.to_world
-            direction = direct(armature, self.beats, options, frames, to_world)
+            direction = direct(armature, self.beats, options, pacing.source_frames, to_world, frames)
             direction = replace(direction, parts=parts_there(rig, direction.parts))
-            props = None if options.on_the_spot else carried_props(rig, figure, frames)
+            if not options.on_the_spot:
+                source, props = Motion.observed(under.pose, clock, under.root_path), carried_props(rig, figure, frames)
+                steps = steps_of(armature, figure, under, source, self.beats, options, pacing)
         yield
-        if options.on_the_spot:
+        if steps is None:
             period = max(len(frames) - 1, 1) * bool(options.loop)
             plan = plan_on_the_spot(figure, direction, Motion(under.pose, clock, under.root_path, period))
         else:
-            source = Motion.observed(under.pose, clock, under.root_path)
             kinds = find_kinds(figure, source, under.to_world, props)
-            self.found_contacts = listed(kinds, frames)
-            contacts = overridden(kinds, checked_contacts(options.contacts), frames)
-            plan = plan_over_motion(figure, direction, source, contacts=contacts)
+            self.found_contacts = listed(kinds, pacing.source_frames)
+            contacts = overridden(kinds, checked_contacts(options.contacts), pacing.source_frames)
+            plan = plan_over_motion(figure, direction, source, steps.gait, steps.stride, contacts)
         pieces = []
         for first in range(0, len(frames), _PIECE):
             progress(_READ + (_SOLVED - _READ) * first / len(frames))
             pieces.append(solve(figure, plan, slice(first, first + _PIECE)))
             yield
         pose = joined(pieces).moved(under.root_path) if options.on_the_spot else joined(pieces)
-        channels = drive(rig, pose, under, rig.skeleton.joints_of(direction.parts), reset=float(options.on_the_spot))
-        poses = key_poses(direction.cues, frames, clock.rate, blocking) if options.keys == "poses" else None
+        travel, joints = steps and steps.travel, rig.skeleton.joints_of(direction.parts)
+        channels = drive(rig, travel.moved(pose) if travel else pose, under, joints, reset=float(options.on_the_spot))
+        channels = travel.added_to(channels) if travel else channels
+        poses = (
+            key_poses(pacing.as_played(direction.cues), frames, frame_rate(), blocking)
+            if options.keys == "poses"
+            else None
+        )
         channels = replace(channels, carriers=carriers_of_feet(under), poses=poses)
         beneath = values_beneath(channels, under) if options.as_layer else {}
         del pieces, pose, plan, under
@@ -92,7 +102,7 @@ class Performance:
             writing = _share(progress, _SOLVED, 1)
             if options.as_layer:
                 return write_layer(self.source, channels, beneath, writing)
-            return write_action(self.source, channels, frames, writing)
+            return write_action(self.source, channels, frames, writing, steps)
 
 
 def to_the_end(stages: Generator[None, None, bpy.types.Action]) -> bpy.types.Action:

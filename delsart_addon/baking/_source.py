@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 
 import bpy
 import numpy as np
@@ -49,6 +49,7 @@ from ..scene.playback import (
 )
 from ..scene.rig import COLUMNS, read_rig
 from ..scene.sampling import Sample, sample
+from ._locomotion import Pacing, pacing_of
 from ._options import WHAT_PLAYS, PerformOptions
 
 _SECONDS_HELD = 3
@@ -73,6 +74,10 @@ class Source:
             self.frames = frames_to_bake(options.frames, ends)
             if ends and ends[1] - ends[0] >= 1:
                 self._outlast(ends, beats, undo)
+        self.pacing = Pacing(self.frames)
+        if options.pace:
+            with self.playing():
+                self.pacing = pacing_of(armature, beats, options, self.frames)
         if late := [beat.frame for beat in beats[1:] if beat.frame >= self.frames[-1]]:
             remedy = "Set a longer range" + ("." if options.on_the_spot or options.repeat else ", or repeat the clip.")
             warn(f"It ends at frame {self.frames[-1]:.6g}, so beats from {late[0]:g} on are not acted. {remedy}")
@@ -82,15 +87,21 @@ class Source:
         self._uncover(undo)
         self._play_under(undo)
 
-    def repeated(self) -> AbstractContextManager[object]:
-        """A context in which the source, now playing, lasts through all the frames."""
-        return repeated(self.armature, self.cycle, self.frames) if self.cycle else nullcontext()
+    @contextmanager
+    def as_performed(self) -> Iterator[None]:
+        """For a while the source, now playing, lasts through all the frames and goes at the emotions' pace."""
+        armature = self.armature
+        with (
+            repeated(armature, self.cycle, self.frames) if self.cycle else nullcontext(),
+            self.pacing.playing(armature),
+        ):
+            yield
 
     @contextmanager
     def playing(self) -> Iterator[None]:
         with ExitStack() as undo:
             self.play(undo)
-            with self.repeated():
+            with self.as_performed():
                 yield
 
     def _play_under(self, undo: ExitStack) -> None:

@@ -8,7 +8,7 @@ import sys
 from ..common import DelsartError, collect_warnings, version
 
 # Each is a module `_<name>` of this package, with HELP, add_arguments(parser) and run(arguments).
-COMMANDS = ("demo", "inspect", "pose", "hands", "perform", "batch")
+COMMANDS = ("demo", "inspect", "pose", "hands", "perform", "learn", "batch")
 
 
 def execute(words: list[str]) -> int:

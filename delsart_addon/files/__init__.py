@@ -1,6 +1,7 @@
 """Opening characters and takes, and what that shares with exporting them."""
 
 from ._bvh_repairs import ANCHOR
+from ._clip_import import MOTION_FORMATS, imported_motion
 from ._gltf import read_binary, read_document, write_glb
 from ._gltf_notes import GltfNotes, read_notes
 from ._import import INPUT_FORMATS, files_beside, open_character, start_empty
@@ -10,6 +11,8 @@ from ._scratch_scene import scratch_scene
 from ._take_import import TAKE_FORMATS, TAKE_READERS, read_action
 
 __all__ = [
+    "MOTION_FORMATS",
+    "imported_motion",
     "ANCHOR",
     "INPUT_FORMATS",
     "TAKE_FORMATS",

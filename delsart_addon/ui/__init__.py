@@ -2,6 +2,7 @@
 
 from ..scene.playback import register_previews, unregister_previews
 from .hands import register_hands, unregister_hands
+from .learn import register_learn, unregister_learn
 from .perform import register_perform, unregister_perform
 from .pose import register_pose, unregister_pose
 from .rig import register_rig, unregister_rig
@@ -14,11 +15,13 @@ def register() -> None:
     register_pose()  # A sub-panel registers after its parent.
     register_perform()
     register_rig()
+    register_learn()
     register_hands()
 
 
 def unregister() -> None:
     unregister_hands()
+    unregister_learn()
     unregister_rig()
     unregister_perform()
     unregister_pose()

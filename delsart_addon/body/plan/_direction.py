@@ -5,11 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...common import EMOTIONS, FULL_STRENGTH
 from ...geometry import Array
 from ...skeleton import SIDES
 from ..cues import Cue, attitude_of, cues_of, emotion_weights, hand_motions_of, in_their_parts
-from ..style import Posture, Style, cell_fingers
+from ..style import FIELDS, Posture, Style, cell_fingers, per_column
 from ._plan import HandMotions
+
+_LIMITS = Posture(
+    np.array([per_column([getattr(each, end) * each.unit for each in FIELDS.values()]) for end in ("low", "high")])
+)
 
 Transfer = Callable[[Array, Array], Array]
 """A hand model at work: it puts emotions `[T, 9]` on finger angles `[T, 21]`."""
@@ -36,6 +41,22 @@ class Direction:
 
     def finger_weights(self, times: Array, side: str) -> Array:
         return emotion_weights(times, cues_of(self.cues, f"{side}_hand"))
+
+    def moving_fingers(self, side: int) -> Transfer | None:
+        """`finger_motion`, but for the emotions to which the style gives hands of its own."""
+        model, style = self.finger_motion, self.style
+        shares = np.array([style.emotions[name].movement.fingers for name in EMOTIONS])
+        if model is None or not shares.any():
+            return model
+        hands = np.array([cell_fingers(style.posture(name, FULL_STRENGTH))[0, side] for name in EMOTIONS])
+        low, high = cell_fingers(_LIMITS)[:, side]
+
+        def transfer(angles: Array, weights: Array) -> Array:
+            moved = model(angles, weights * (1 - shares))
+            felt = moved + (weights * shares) @ (hands - hands[EMOTIONS.index("neutral")])
+            return np.clip(felt, np.minimum(low, moved), np.maximum(high, moved))
+
+        return transfer
 
     def posed_fingers(self, times: Array) -> Array | None:
         """`[T, 2, 21]`: a limp hand with the emotions of the hand model, if there is one."""

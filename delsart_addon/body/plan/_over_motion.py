@@ -27,6 +27,7 @@ from ._gestures_over_motion import add_strokes, gesturing_arms
 from ._plan import MovingArms, Plan
 
 _A_STRIDE = 0.4  # Seconds over which to average, to see a motion without its rhythm.
+_HEAD_SWAY = 0.6  # The rest it takes out, to keep the eyes level.
 _TRUNK = ("bend", "side", "twist", "swell", "lean")
 
 
@@ -55,6 +56,7 @@ def plan_over_motion(
         side, twist = sway(gait, movement)
         carriage["side"] += side
         carriage["twist"] += twist
+        carriage["tilt"] += _HEAD_SWAY * side * ("torso" in parts)
         walk = walking(figure, source, gait, movement, carriage["sink"], stride) if "legs" in parts else None
     for name in () if "torso" in parts else _TRUNK:
         carriage[name] = 0
@@ -113,7 +115,7 @@ def _fingers(figure: Figure, direction: Direction, source: Motion, held: HeldHan
         weights = direction.finger_weights(source.clock.times, hand.side)
         bends = {joint: source.pose.bend(figure.skeleton, joint) for chain in hand.chains for joint in chain}
         before[side] = finger_angles(hand, bends)
-        transfer = direction.finger_motion if bends and f"{hand.side}_hand" in direction.parts else None
+        transfer = direction.moving_fingers(side) if bends and f"{hand.side}_hand" in direction.parts else None
         after[side] = before[side]
         if transfer is not None:
             steady, limp = source.steadied(before[side]), cell_fingers(direction.style.posture("neutral", 0))[:, side]

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import pairwise
+from os import PathLike
 from pathlib import Path
 
 from ...common import ASSETS, EMOTIONS, FULL_STRENGTH, DelsartError, FilePath, check_format, read_text
@@ -29,7 +30,7 @@ _GESTURED = [name for name, each in FIELDS.items() if each.region != "carriage" 
 def style_path(style: FilePath) -> Path:
     if style in BUNDLED:
         return ASSETS / "styles" / f"{style}.toml"
-    if not isinstance(style, str | Path) or not os.path.isfile(style):
+    if not isinstance(style, str | PathLike) or not os.path.isfile(style):
         raise DelsartError(f"Unknown style {str(style)!r}. Give {' or '.join(BUNDLED)}, or the path of a style file.")
     return Path(style)
 

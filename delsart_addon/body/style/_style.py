@@ -168,7 +168,7 @@ class Style:
 
     def carriage(self, emotion: str, strength: float, has_target: bool) -> Posture:
         """How an emotion changes the way that a moving body is carried: all zero for neutral and at strength 0."""
-        change = self._carried(checked_emotion(emotion), has_target) - self._carried("neutral", has_target)
+        change = self.carried(checked_emotion(emotion), has_target).values - self.carried("neutral", has_target).values
         return Posture(change * _CARRIED * checked_strength(strength) / FULL_STRENGTH)
 
     def movement(self, emotion: str, strength: float) -> Array:
@@ -176,11 +176,12 @@ class Style:
         change = self.emotions[checked_emotion(emotion)].movement.change() - self.emotions["neutral"].movement.change()
         return change[None] * checked_strength(strength) / FULL_STRENGTH
 
-    def _carried(self, emotion: str, has_target: bool) -> Array:
+    def carried(self, emotion: str, has_target: bool) -> Posture:
+        """At full strength, as the style file gives it."""
         own, values = self.emotions[emotion], Values()
         for region, blend in self.map(emotion, FULL_STRENGTH, has_target).items():
             values |= self.cells[region][blend.end].values | own.regions[region].shading.values
-        return compiled(filled(values | own.carriage))
+        return Posture(compiled(filled(values | own.carriage)))
 
 
 @lru_cache(maxsize=128)

@@ -2,6 +2,7 @@
 
 from ._blocking import blocking_of
 from ._flat_action import flatten_layer
+from ._flattening import flattened
 from ._keying import new_action, write_keys
 from ._layer import (
     Layer,
@@ -29,15 +30,20 @@ from ._results import (
     Origin,
     adopt_result,
     discard_result,
+    disown,
     has_origin,
     is_edited,
     results_of,
     seal,
     source_of,
+    stamp,
 )
 from ._rewriting import rewrite
 
 __all__ = [
+    "flattened",
+    "stamp",
+    "disown",
     "rewrite",
     "is_edited",
     "seal",

@@ -26,6 +26,7 @@ from ._clock import (
     scene_range,
     scene_rate,
 )
+from ._followers import animated_followers, follower_actions, note_follower, switch_followers
 from ._frame_stepper import Progress, played, stepping
 from ._guards import check_editable, check_exists, check_pose_position, checked_frames, posable
 from ._handlers import Handlers, add_handlers, remove_handlers
@@ -46,6 +47,10 @@ from ._preview import (
 from ._values import read_values, write_values
 
 __all__ = [
+    "animated_followers",
+    "follower_actions",
+    "note_follower",
+    "switch_followers",
     "note_added",
     "check_exists",
     "read_values",

@@ -11,6 +11,7 @@ import bpy
 from ...common import DelsartError, check_format, warn
 from ...geometry import AT_REST
 from ..curves import Channel, active_action, active_slot, assign, channel_of, curves_of, playing_strips, plays
+from ._followers import switch_followers
 from ._pose_snapshot import PoseSnapshot
 from ._preview import keys_changed, lifted
 from ._values import read_values, write_values
@@ -163,6 +164,8 @@ def switch(owner: Any, action: bpy.types.Action | None, slot: Any = None, undo: 
     posed = getattr(owner, "pose", None) is not None
     leaving, entering = (_note(each if posed else None) for each in (active_action(owner), action))
     released = _keyed_channels(owner) if leaving else set()
+    if posed:
+        switch_followers(owner, active_action(owner), action, undo)
     if undo is not None:
         undo.callback(assign, owner, active_action(owner), active_slot(owner))
     assign(owner, action, slot)

@@ -37,6 +37,8 @@ def _stages(context: bpy.types.Context, progress: Any) -> Generator[None, None, 
         repeat=settings.repeat and settings.mode != "spot",
         output=settings.output,
         keys=settings.keyed,
+        pace=settings.pace * settings.can_retime(),
+        stride=settings.stride * settings.can_retime(),
     )
     performance = Performance(armature, [item.beat() for item in settings.beats], options)
     result = yield from performance.stages(progress)

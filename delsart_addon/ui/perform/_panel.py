@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 
 from ... import api
+from ...baking import length_and_speed
 from ...scene.actions import Layer, current_result, layer_of, result_is_shown
 from ..shared import CharacterPanel, paragraph, parts_grid, target_picker
 from ._contact_list import draw_contacts
@@ -43,6 +44,10 @@ class DELSART_PT_perform(CharacterPanel, bpy.types.Panel):
         if settings.mode == "action":
             column.prop(settings, "source", text="")
         layout.row().prop(settings, "output", expand=True)
+        if settings.can_retime():
+            row = layout.row(align=True)
+            row.prop(settings, "pace")
+            row.prop(settings, "stride")
         row = layout.row()
         row.scale_y = 1.4
         row.operator("delsart.perform", icon="PLAY")
@@ -76,6 +81,8 @@ def _draw_result(layout: bpy.types.UILayout, context: bpy.types.Context, armatur
     if layered:
         row.operator("delsart.flatten")
     row.operator("delsart.remove_result", text="", icon="TRASH")
+    if not isinstance(result, Layer) and (summary := length_and_speed(result)):
+        column.label(text=summary)
 
 
 def _draw_list(layout: bpy.types.UILayout, settings: PerformanceSettings) -> None:

@@ -25,6 +25,7 @@ PROPERTY = "delsart_performance"
 _KEPT: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
 _REDRAWN = _KEPT | {"update": lambda self, context: redraw(context, "DOPESHEET_EDITOR")}
 _SOURCE = _KEPT | {"update": lambda self, context: show_found(self, [])}
+_SHARE = _KEPT | {"min": 0, "max": 1, "subtype": "FACTOR", "precision": 1}
 _MODES = [
     ("spot", "On the Spot", "Stand and act the beats", 0),
     ("action", "Over an Action", "Keep the motion of one action, and change how it is carried", 1),
@@ -109,6 +110,8 @@ class PerformanceSettings(PartToggles, bpy.types.PropertyGroup):
         repeat: bool
         output: str
         keyed: str
+        pace: float
+        stride: float
     else:
         beats: CollectionProperty(type=BeatSettings, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"})
         active: IntProperty(name="Beat", **_REDRAWN)
@@ -127,11 +130,25 @@ class PerformanceSettings(PartToggles, bpy.types.PropertyGroup):
         repeat: BoolProperty(
             name="Repeat", description="Play the source over and over, past the last beat or through the range", **_KEPT
         )
+        pace: FloatProperty(
+            name="Pace",
+            description="Retime the whole action. 0 keeps the source's timing, and 1 takes the emotion's",
+            **_SHARE,
+        )
+        stride: FloatProperty(
+            name="Stride",
+            description="Change step length and travel. 0 keeps the source's, and 1 takes the emotion's",
+            **_SHARE,
+        )
         output: EnumProperty(name="Output", items=_OUTPUTS, **_KEPT)
         keyed: EnumProperty(name="Keys", items=_KEYS, **_KEPT)
         tolerance: FloatProperty(
             name="Reduce Keys", description="Degrees of error allowed. 0 keys every frame", min=0, max=45, **_KEPT
         )
+
+    def can_retime(self) -> bool:
+        """Otherwise Pace and Stride are hidden, and so ignored."""
+        return self.mode != "spot" and self.output == "action"
 
     def active_beat(self) -> BeatSettings | None:
         return self.beats[self.active] if 0 <= self.active < len(self.beats) else None

@@ -1,0 +1,64 @@
+"""Learning a style from an actor's takes."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+import bpy
+
+from ..baking import StyleTake, labelled_takes, read_takes
+from ..body.learn import EmotionFit, learn
+from ..body.style import BUNDLED, load_style, style_as_toml
+from ..common import DelsartError, FilePath, warn, write_text
+from ..files import MOTION_FORMATS
+
+__all__ = ["EmotionFit", "LearnedStyle", "StyleTake", "learn_style"]
+
+_Take = FilePath | bpy.types.Action | bpy.types.Object | StyleTake
+
+
+@dataclass(frozen=True)
+class LearnedStyle:
+    """It can be given wherever a style file's path can. Printed, it is a table of its `emotions`."""
+
+    path: Path
+    emotions: dict[str, EmotionFit]
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    def __str__(self) -> str:
+        rows = [("emotion", "given back", "posture", "movement", "fingers", "takes")]
+        for emotion, fit in self.emotions.items():
+            shares = ["-" if each is None else f"{each:.0%}" for each in (fit.closed, fit.posture, fit.movement)]
+            rows.append((emotion, *shares, "yes" if fit.fingers else "-", str(len(fit.takes))))  # type: ignore[arg-type]
+        return "\n".join("{:<10}{:>11}{:>9}{:>10}{:>9}{:>7}".format(*row) for row in rows)
+
+
+def learn_style(paths: _Take | Iterable[_Take], path: FilePath, *, extends: FilePath = "natural") -> LearnedStyle:
+    """Write the style file that turns an actor's neutral take into their emotional ones.
+
+    `paths` are files, folders, actions or animated armatures, named like `walk_neutral` and `walk_sad`; a `StyleTake`
+    labels one that is not. An emotion with no take comes from the style that it `extends`.
+    """
+    if not isinstance(path, str | PathLike) or Path(path).suffix.lower() != ".toml":
+        raise DelsartError(f"The name of a style file ends in .toml, and {str(path)!r} does not.")
+    base = load_style(extends)
+    several = isinstance(paths, Iterable) and not isinstance(paths, str)
+    listed = labelled_takes(paths if several else [paths])  # type: ignore[arg-type]
+    if not listed:
+        raise DelsartError(f"No takes ({' '.join(MOTION_FORMATS)}) were found.")
+    takes, unlabelled = read_takes(listed)
+    names = ", ".join(unlabelled[:5]) + (f" and {len(unlabelled) - 5} more" if unlabelled[5:] else "")
+    skipped = f"Skipped, since no emotion is named as in walk_neutral or walk_sad: {names}." if unlabelled else ""
+    try:
+        style, fits = learn(takes, base)
+    except DelsartError as error:
+        raise DelsartError(f"{error} {skipped}".strip()) from error
+    learned = LearnedStyle(Path(path), fits)
+    heading = "".join(f"# {line}\n" for line in ("Learned from an actor's takes.", *str(learned).splitlines()))
+    write_text(path, heading + style_as_toml(style, str(extends) if extends in BUNDLED else None))
+    if skipped:
+        warn(skipped)
+    return learned

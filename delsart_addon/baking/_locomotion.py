@@ -1,0 +1,141 @@
+"""Pace and stride in a performance: the clock that it plays on, how far it travels, and how fast that makes it."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, replace
+
+import bpy
+import numpy as np
+
+from ..body.beats import Beat
+from ..body.cues import Cue
+from ..body.figure import Figure
+from ..body.gait import Gait, Stride, gait_of, movement_over, warp_stride
+from ..body.style import MovementCurves, load_style
+from ..common import MAX_FRAMES, DelsartError, warn
+from ..geometry import Array, length
+from ..motion import Clock, Motion, Retiming
+from ..scene.curves import animated_paths
+from ..scene.playback import frame_rate, metres_per_unit, playing_ends
+from ..scene.rig import read_rig
+from ..scene.sampling import Sample, sample
+from ..scene.warp import Travel, placement_of, retimed, share_travel
+from ._options import PerformOptions
+
+SECONDS, GROUND_SPEED = "delsart_seconds", "delsart_ground_speed"
+_ENDS = [0, 1, 2, -3, -2, -1]  # The frames that tell whether a clip loops.
+_A_JUMP = 0.05  # Leg lengths.
+
+
+@dataclass(frozen=True, eq=False)
+class Pacing:
+    """All is planned on the source's clock, so that beats stay on its frames and a slow walk's steps read alike."""
+
+    frames: Array
+    """Those of the result."""
+    retiming: Retiming | None = None
+
+    @property
+    def source_frames(self) -> Array:
+        return self.frames if self.retiming is None else self.retiming.back(self.frames)
+
+    @property
+    def clock(self) -> Clock:
+        times = self.source_frames / frame_rate()
+        return Clock(times, frame_rate() if self.retiming is None else (len(times) - 1) / (times[-1] - times[0]))
+
+    def playing(self, armature: bpy.types.Object) -> AbstractContextManager[object]:
+        return nullcontext() if self.retiming is None else retimed(armature, self.retiming)
+
+    def as_played(self, cues: Sequence[Cue]) -> Sequence[Cue]:
+        """With their times in the result."""
+        if self.retiming is None:
+            return cues
+        rate = frame_rate()
+        spans = self.retiming(np.array([(cue.start, cue.start + cue.duration) for cue in cues]) * rate) / rate
+        return [replace(cue, start=start, duration=end - start) for cue, (start, end) in zip(cues, spans, strict=True)]
+
+
+def pacing_of(armature: bpy.types.Object, beats: Sequence[Beat], options: PerformOptions, frames: Array) -> Pacing:
+    """The source must be playing."""
+    if len(frames) < 2:
+        return Pacing(frames)
+    open_loop = False
+    if options.frames is None and len(frames) > len(_ENDS):
+        ends = Motion.observed(
+            sample(read_rig(armature), frames[_ENDS]).pose, Clock(frames[_ENDS] / frame_rate(), frame_rate())
+        )
+        open_loop = ends.period == len(_ENDS)
+    retiming = Retiming.at_pace(frames, _movement(beats, options, frames)["pace"] ** options.pace, open_loop)
+    if len(retiming.frames) > MAX_FRAMES:
+        raise DelsartError(f"At that pace it is more than the limit of {MAX_FRAMES:,} frames. Perform a shorter range.")
+    return Pacing(retiming.frames, retiming)
+
+
+def _movement(beats: Sequence[Beat], options: PerformOptions, frames: Array) -> MovementCurves:
+    rate, style = frame_rate(), load_style(options.style)
+    spans = [style.arrival(beat.emotion) if beat.transition is None else beat.transition / rate for beat in beats]
+    cues = [
+        Cue(
+            beat.frame / rate,
+            span,
+            beat.emotion,
+            beat.strength,
+            blend=beat.blend,
+            parts=None if beat.parts is None else set(beat.parts),
+        )
+        for beat, span in zip(beats, spans, strict=True)
+    ]
+    return movement_over(frames / rate, cues, style)
+
+
+@dataclass(frozen=True, eq=False)
+class Steps:
+    gait: Gait
+    stride: Stride | None
+    travel: Travel | None
+    ground_speed: float
+    """Of the result, in the scene's units a second."""
+
+
+def steps_of(
+    armature: bpy.types.Object,
+    figure: Figure,
+    under: Sample,
+    source: Motion,
+    beats: Sequence[Beat],
+    options: PerformOptions,
+    pacing: Pacing,
+) -> Steps:
+    gait, stride, travel = gait_of(figure, source, placement_of(under)), None, None
+    if options.stride:
+        stride = warp_stride(gait, _movement(beats, options, pacing.source_frames), options.stride)
+        travel = share_travel(armature, under, stride.factor, stride.travel)
+        ends = playing_ends(armature)
+        if ends and ends[1] > pacing.frames[-1] + 1 and length(stride.travel[-1]) > _A_JUMP:
+            warn(
+                f"After frame {pacing.frames[-1]:g} the character jumps back to the source's path. Perform to the end."
+            )
+    carried = armature.constraints or "location" not in animated_paths(armature)
+    if (options.pace or options.stride) and carried and length(np.ptp(under.to_world[:, :3, 3], axis=0)) > 1e-4:
+        warn(
+            f"'{armature.name}' is moved by its parent or a constraint, which pace and stride leave as they are, "
+            "so its feet may slide. Bake that motion into its own keys first."
+        )
+    leg, seconds = float(length(under.to_world[0, :3, 2])), float(np.ptp(pacing.frames)) / frame_rate()
+    distance = gait.distance(stride.factor if stride else 1.0)
+    return Steps(gait, stride, travel, distance * leg / seconds if seconds else 0.0)
+
+
+def note_length_and_speed(result: bpy.types.Action, frames: Array, steps: Steps | None) -> None:
+    """As custom properties, which a script can read and a game's importer too."""
+    result[SECONDS] = round(float(np.ptp(frames)) / frame_rate(), 6)
+    result[GROUND_SPEED] = round(steps.ground_speed, 4) if steps else 0.0
+
+
+def length_and_speed(result: bpy.types.Action) -> str:
+    """In words, for a result that goes somewhere."""
+    seconds, speed = (result.get(name) for name in (SECONDS, GROUND_SPEED))
+    if not (isinstance(seconds, float) and isinstance(speed, float) and speed):
+        return ""
+    return f"{seconds:.2f} s at {speed * metres_per_unit():.2f} m/s"

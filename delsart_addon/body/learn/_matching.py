@@ -1,0 +1,165 @@
+"""Layering an emotion over the neutral take, measuring the result, and correcting it until it gives back the actor."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...geometry import Array, dot, length
+from ...motion import Clock, Motion
+from ...skeleton import PARTS, Pose
+from ..contacts import find_kinds
+from ..cues import Cue
+from ..gait import movement_over, warp_stride
+from ..plan import Direction, plan_over_motion
+from ..solve import solve
+from ..style import FIELDS, Style
+from ._measures import POSTURE, SCALES, Measures, movement_of, posture_of
+from ._settings import ANGLES, HEIGHT, PACE, SWING, Setting, Settings, tidied, with_settings
+from ._take import BodyTake, frames_of
+
+_ROUNDS = 6
+_LOOKS_ASIDE = 20  # Degrees.
+_SECONDS = 8  # Of the neutral take, over which to layer. Every take is measured whole.
+_NUDGE = 6.0  # Degrees by which an angle is tried, to see what it does to the measures.
+_RESTRAINT = 0.004  # A degree of any angle weighs this much of a seen change, so that angles do not cancel each other.
+# The measure that each other setting answers for, the step for a miss of 1, and how far it may exceed the first step.
+_PAIRS: dict[str, tuple[Setting, float, float]] = {
+    "hip height": (HEIGHT, 1, 0.01),
+    "cadence": (PACE, 1, 0),
+    "tempo": (PACE, 1, 0.1),
+    "stride": (("stride", 0), 1, 0.05),
+    "foot lift": (("foot_lift", 0), 1, 0.15),
+    "bounce": (("bounce", 0), 1, 0.2),
+    "sway": (("sway", 0), 1.5, 1),
+    "swagger": (("swagger", 0), 1, 1),
+    "arm swing": (SWING, 1, 0.3),
+    "gesture size": (("size", 0), 1, 0.2),
+    "hand speed": (("attack", 0), 1, 0.5),
+}
+_POSED = [name for name in POSTURE if name not in _PAIRS]
+_PARTS = tuple(part for part in PARTS if not part.endswith("hand"))
+
+
+@dataclass(frozen=True, eq=False)
+class Baseline:
+    """The neutral takes of one activity."""
+
+    takes: Sequence[BodyTake]
+    style: Style
+
+    @cached_property
+    def walks(self) -> bool:
+        return self._source.walks
+
+    @cached_property
+    def lopsided(self) -> bool:
+        """It goes sideways, or looks to one side."""
+        gait = self._source.gait
+        sidesteps = self.walks and abs(dot(gait.velocity, gait.right).mean()) > 0.7 * length(gait.velocity).mean()
+        return sidesteps or abs(self._neutral["head turn"]) > _LOOKS_ASIDE
+
+    @cached_property
+    def _source(self) -> BodyTake:
+        return max(self.takes, key=lambda take: len(take.motion.clock)).liveliest(_SECONDS)
+
+    @cached_property
+    def _contacts(self) -> Array:
+        return find_kinds(self._source.figure, self._source.motion)
+
+    @cached_property
+    def _neutral(self) -> Measures:
+        return averaged([self._measured(take, take.motion.pose) for take in self.takes])
+
+    @cached_property
+    def _unlayered(self) -> Measures:
+        return self._measured(self._source, self._source.motion.pose)
+
+    def _measured(self, take: BodyTake, pose: Pose, pace: float = 1.0) -> Measures:
+        return posture_of(take.figure, pose, take.heading) | movement_of(take, pose, self.walks, pace)
+
+    def acted_change(self, takes: Sequence[BodyTake]) -> Measures:
+        return _less(averaged([self._measured(take, take.motion.pose) for take in takes]), self._neutral)
+
+    def layered_change(self, style: Style, emotion: str) -> Measures:
+        """At full strength, with pace and stride."""
+        take, cues = self._source, [Cue(0, 1, emotion, 5)]
+        movement = movement_over(take.motion.clock.times, cues, style)
+        stride = warp_stride(take.gait, movement, 1)
+        plan = plan_over_motion(
+            take.figure, Direction(cues, style, _PARTS), take.motion, take.gait, stride, self._contacts
+        )
+        return _less(self._measured(take, solve(take.figure, plan), movement["pace"][0]), self._unlayered)
+
+    @cached_property
+    def response(self) -> Array:
+        """`[measure, angle]`: what a degree of each does to the posture of this body, seen in a few of its frames."""
+        take = self._source
+        frames = np.linspace(0, len(take.motion.clock) - 1, 7).astype(int)
+        motion = Motion(frames_of(take.motion.pose, frames), Clock(np.arange(7.0), 1), take.motion.root_path[frames])
+        none = dict.fromkeys((*ANGLES, HEIGHT), 0.0)
+
+        def posture(settings: Settings) -> Array:
+            direction = Direction([Cue(0, 1, "pride", 5)], with_settings(self.style, "pride", settings), _PARTS)
+            pose = solve(take.figure, plan_over_motion(take.figure, direction, motion, contacts=np.zeros((7, 2), int)))
+            return _posed(posture_of(take.figure, pose, take.heading[frames]))
+
+        return (np.array([posture(none | {key: _NUDGE}) for key in ANGLES]) - posture(none)).T / _NUDGE
+
+
+Target = tuple[Baseline, Measures]
+"""A change that the actor made, and from what."""
+
+
+def matched(style: Style, emotion: str, targets: Sequence[Target]) -> Style:
+    """The style whose emotion comes nearest to all of the targets."""
+    acted = _decisive(averaged([change for _, change in targets]))
+    response = np.mean([baseline.response for baseline, _ in targets], 0)
+    evenly = any(baseline.lopsided for baseline, _ in targets)
+    response[:, [evenly and FIELDS[name].rightward for name, _ in ANGLES]] = 0
+    steady = np.linalg.inv(response.T @ response + _RESTRAINT**2 * np.eye(len(ANGLES)))
+    paired = {name: _PAIRS[name] for name in acted if name in _PAIRS}
+    first = {key: gain * acted[name] for name, (key, gain, _) in paired.items()}
+    # Where the body cannot follow, a setting would grow without end, and spoil every other clip.
+    most = {key: 1.6 * abs(first[key]) + spare for key, _, spare in paired.values()}
+    angles = steady @ response.T @ _posed(acted)
+    widest = 1.6 * abs(angles) + 10
+    settings = first | ({("attack", 0): 0.0} if {"hand speed", "gesture size"} & acted.keys() else {})
+    best = (np.inf, style)
+    for _ in range(_ROUNDS):
+        trial = with_settings(
+            style, emotion, tidied(settings | dict(zip(ANGLES, angles.tolist(), strict=True)), evenly)
+        )
+        misses = [_less(change, baseline.layered_change(trial, emotion)) for baseline, change in targets]
+        best = min(best, (sum(map(distance, misses)), trial), key=lambda each: each[0])
+        miss = averaged(misses)
+        angles = np.clip(angles + steady @ (response.T @ _posed(miss) - _RESTRAINT**2 * angles), -widest, widest)
+        if "hand speed" in miss:  # Most of that miss is the swing's, which is corrected too.
+            miss["hand speed"] -= miss["arm swing"]
+        for name, (key, gain, _) in paired.items():
+            settings[key] = float(np.clip(settings[key] + gain * miss.get(name, 0), -most[key], most[key]))
+    return best[1]
+
+
+def averaged(measures: Sequence[Measures]) -> Measures:
+    """Each over those that have it."""
+    found = {name: [each[name] for each in measures if name in each] for name in SCALES}
+    return {name: sum(values) / len(values) for name, values in found.items() if values}
+
+
+def distance(change: Measures) -> float:
+    return sum(abs(each) / SCALES[name] for name, each in change.items())
+
+
+def _less(one: Measures, other: Measures) -> Measures:
+    return {name: one[name] - other[name] for name in one if name in other}
+
+
+def _posed(measures: Measures) -> Array:
+    return np.array([measures[name] / POSTURE[name] for name in _POSED])
+
+
+def _decisive(change: Measures) -> Measures:
+    """Steps tell the pace better than gestures do."""
+    return {name: each for name, each in change.items() if name != "tempo" or "cadence" not in change}

@@ -1,0 +1,165 @@
+"""How a body is carried and how it moves, as averages that need no two takes to match in length or in steps.
+
+Angles are in degrees and lengths in leg lengths. Sizes and speeds are logarithms, so that a difference is a ratio.
+"""
+
+import numpy as np
+
+from ...geometry import Array, length, unit, unrotate
+from ...skeleton import ANGLES, SIDES, Pose, finger_angles
+from ..figure import MIRROR, Figure, arm_as_posed, arms_of, both, midway
+from ._take import BodyTake
+
+Measures = dict[str, float]
+
+# For each measure, a change that anyone would see. It makes them comparable.
+POSTURE = {
+    "head pitch": 15,
+    "head turn": 40,
+    "head tilt": 25,
+    "neck": 30,
+    "trunk lean": 8,
+    "chest pitch": 20,
+    "trunk side": 16,
+    "trunk twist": 40,
+    **{
+        f"{side} {name}": scale
+        for name, scale in (
+            ("shoulder lift", 40),
+            ("shoulder forward", 40),
+            ("elbow out", 0.1),
+            ("arm forward", 50),
+            ("elbow bend", 60),
+        )
+        for side in SIDES
+    },
+    "hip height": 0.03,
+}
+MOVEMENT = {
+    "cadence": 0.25,
+    "tempo": 0.4,
+    "stride": 0.25,
+    "bounce": 0.5,
+    "foot lift": 0.25,
+    "sway": 8,
+    "swagger": 20,
+    "arm swing": 0.5,
+    "gesture size": 0.5,
+    "hand speed": 0.6,
+}
+SCALES = POSTURE | MOVEMENT
+_STILL = 0.015
+
+
+def posture_of(figure: Figure, pose: Pose, heading: Array) -> Measures:
+    at = pose.positions
+    head, chest = (heading.swapaxes(1, 2) @ pose.rotations[joint] for joint in ("head", figure.chest))
+    trunk, neck = _trunk(pose, heading), unrotate(heading, at["head"] - at[figure.neck[0]])
+    shoulders, limb = both(at, "UpperArm"), arm_as_posed(figure, arms_of(figure, pose))
+    clavicles = np.stack([at.get(side + "Shoulder", at[figure.chest]) for side in SIDES], 1)
+    clavicles = unit(unrotate(pose.rotations[figure.chest][:, None], shoulders - clavicles))
+    elbows = unrotate(heading[:, None], both(at, "LowerArm") - midway(shoulders)[:, None]) * MIRROR
+    arms = unit(unrotate(heading[:, None], both(at, "LowerArm") - shoulders))
+    angles = {
+        "head pitch": _angle(head[:, 2, 1]),
+        "head turn": np.arctan2(head[:, 0, 1], head[:, 1, 1]),
+        "head tilt": _angle(-head[:, 2, 0]),
+        "neck": np.arctan2(neck[:, 1], neck[:, 2]),
+        "trunk lean": np.arctan2(trunk[:, 1], trunk[:, 2]),
+        "chest pitch": np.arctan2(chest[:, 1, 2], chest[:, 2, 2]),
+        "trunk side": _angle(trunk[:, 0]),
+        "trunk twist": _twist(figure, pose, heading),
+    }
+    found = {}
+    for i, side in enumerate(SIDES):
+        angles[f"{side} shoulder lift"], angles[f"{side} shoulder forward"] = _angle(clavicles[:, i, :0:-1]).T
+        angles[f"{side} arm forward"], angles[f"{side} elbow bend"] = _angle(arms[:, i, 1]), limb.bend[:, i]
+        found[f"{side} elbow out"] = float(elbows[:, i, 0].mean())
+    found["hip height"] = float(midway(both(at, "UpperLeg"))[:, 2].mean()) - _floor(pose)
+    return found | {name: float(np.degrees(each.mean())) for name, each in angles.items()}
+
+
+def movement_of(take: BodyTake, pose: Pose, walks: bool, pace: float = 1.0) -> Measures:
+    """Of a take's own pose, or of one that was layered over it and plays at `pace`. What it lacks is left out."""
+    at, motion, heading = pose.positions, take.motion, take.heading
+    wrists = arms_of(take.figure, pose).wrist * MIRROR
+    hands, rate = unrotate(heading[:, None], wrists - both(at, "UpperArm")), motion.clock.rate * pace
+    if not walks:
+        return _gestures(hands, unrotate(heading, at["head"] - at["hips"]), rate)
+    apart, height = _feet_apart(pose, heading), midway(both(at, "UpperLeg"))[:, 2]
+    sizes = {
+        "stride": apart.std() + 1e-3,
+        "bounce": (height - motion.averaged(height, 1.0)).std() + 0.005,
+        "foot lift": max(np.percentile(both(at, "Foot")[..., 2], 95, axis=0).mean() - _floor(pose), 0.01),
+        "arm swing": length(hands.std(0)).mean() + 0.02,
+        "hand speed": length(np.diff(hands, axis=0)).mean() * rate + 0.05,
+    }
+    if period := _cycle(np.tile(apart[: motion.period], 3) if motion.loops else apart):
+        sizes["cadence"] = 2 * rate / period
+    gait = take.gait
+    rhythms = {"sway": (_angle(_trunk(pose, heading)[:, 0]), gait.support)}
+    rhythms["swagger"] = _twist(take.figure, pose, heading), gait.lead
+    found = {name: float(np.log(size)) for name, size in sizes.items()}
+    for name, (angle, wave) in rhythms.items():
+        found[name] = float(np.degrees(2 * ((angle - angle.mean()) * gait.cut(wave)).mean()))
+    return found
+
+
+def fingers_of(take: BodyTake) -> Array:
+    """`[2, 21]`: the average angles, which are not numbers for a hand that has no fingers."""
+    angles, pose = np.full((2, len(ANGLES)), np.nan), take.motion.pose
+    for side, hand in enumerate(take.figure.hands):
+        if sum(map(bool, hand.chains)) > 2:
+            bends = {joint: pose.bend(take.figure.skeleton, joint) for chain in hand.chains for joint in chain}
+            angles[side] = finger_angles(hand, bends).mean(0)
+    return angles
+
+
+def _gestures(hands: Array, head: Array, rate: float) -> Measures:
+    """Waiting before or after a gesture changes neither of these."""
+    points = np.concatenate([hands, head[:, None]], 1)
+    ranges, speeds = length(np.ptp(points, axis=0)), length(np.diff(points, axis=0)) * rate
+    if ranges.max() < 4 * _STILL:
+        return {}
+    moving = (speeds**2).sum() / speeds.sum()
+    found = {"tempo": float(np.log(moving / ((ranges**2).sum() / ranges.sum())))}
+    if ranges[:2].max() > 4 * _STILL:
+        found["gesture size"] = float(np.log(ranges[:2].max()))
+    return found
+
+
+def _angle(sine: Array) -> Array:
+    return np.arcsin(np.clip(sine, -1, 1))
+
+
+def _trunk(pose: Pose, heading: Array) -> Array:
+    return unit(unrotate(heading, midway(both(pose.positions, "UpperArm") - both(pose.positions, "UpperLeg"))))
+
+
+def _twist(figure: Figure, pose: Pose, heading: Array) -> Array:
+    right = unrotate(heading, pose.rotations[figure.chest][..., 0])
+    return np.arctan2(-right[:, 1], right[:, 0])
+
+
+def _floor(pose: Pose) -> float:
+    return float(np.percentile(both(pose.positions, "Foot")[..., 2].min(1), 10))
+
+
+def _feet_apart(pose: Pose, heading: Array) -> Array:
+    """`[T]`, along the line on which they part the most: forward in a walk, across in a sidestep."""
+    apart = unrotate(heading, pose.positions["leftFoot"] - pose.positions["rightFoot"])[:, :2]
+    apart = apart - apart.mean(0)
+    return apart @ np.linalg.eigh(apart.T @ apart)[1][:, -1]
+
+
+def _cycle(wave: Array) -> float:
+    """The usual frames from one stride to the next, leaving out pauses. 0 if there is not even a step."""
+    wave = wave - np.percentile(wave, [10, 90]).mean()
+    decided = np.flatnonzero(abs(wave) > max(0.4 * wave.std(), _STILL))
+    turns = np.flatnonzero(np.diff(wave[decided] > 0))
+    before, after = decided[turns], decided[turns + 1]
+    crossings = before + (after - before) * wave[before] / (wave[before] - wave[after])
+    if len(crossings) < 2:
+        return 0.0
+    cycles = crossings[2:] - crossings[:-2] if len(crossings) > 2 else 2 * np.diff(crossings)
+    return float(cycles[cycles < 1.4 * np.median(cycles)].mean())

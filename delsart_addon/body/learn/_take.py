@@ -1,0 +1,75 @@
+"""One performance by an actor, and the stretch of it that is worth measuring."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ...geometry import Array, Z, across, cross, length, unit
+from ...motion import Clock, Motion
+from ...skeleton import Pose
+from ..figure import Figure, both
+from ..gait import Gait, gait_of
+
+_STEPPING, _WALKS = 0.2, 0.25  # How much stepping counts, and the share of its frames in which a walk has that much.
+_RATE = 30  # Nothing that is measured needs more frames a second.
+
+
+@dataclass(frozen=True, eq=False)
+class BodyTake:
+    name: str
+    activity: str
+    """What the actor does, such as "walk". A take is compared with the neutral ones of the same activity."""
+    emotion: str
+    figure: Figure
+    motion: Motion
+
+    @cached_property
+    def gait(self) -> Gait:
+        return gait_of(self.figure, self.motion)
+
+    @cached_property
+    def heading(self) -> Array:
+        """`[T, 3, 3]`: the body's level axes, without the turn that each step gives the pelvis."""
+        hips = both(self.motion.pose.positions, "UpperLeg")
+        right = unit(self.motion.averaged(across(hips[:, 1] - hips[:, 0], Z), 0.3))
+        return np.stack([right, cross(Z, right), np.broadcast_to(Z, right.shape)], -1)
+
+    @cached_property
+    def _steps(self) -> Array:
+        return np.flatnonzero(self.gait.cut(self.gait.stepping) > _STEPPING)
+
+    @property
+    def walks(self) -> bool:
+        return len(self._steps) > _WALKS * len(self.motion.clock)
+
+    def trimmed(self) -> "BodyTake":
+        """Without calibration frames, and without the standing before and after a walk."""
+        motion, stride = self.motion, max(int(self.motion.clock.rate / _RATE + 0.1), 1)
+        if motion.loops:
+            return self
+        frames = motion.steadied(np.arange(len(motion.clock)))
+        take = self._at(np.unique(frames)[::stride], stride)
+        if not take.walks or np.ptp(take._steps) < 2 * take.motion.clock.rate:
+            return take
+        return take._at(np.arange(take._steps[0], take._steps[-1] + 1))
+
+    def liveliest(self, seconds: float) -> "BodyTake":
+        count, pose = round(seconds * self.motion.clock.rate), self.motion.pose
+        if count >= len(self.motion.clock):
+            return self
+        ends = np.hstack([both(pose.positions, part) for part in ("LowerArm", "Foot")])
+        moved = length(np.diff(ends, axis=0)).sum(1).cumsum()
+        first = int((moved[count - 1 :] - moved[: 1 - count]).argmax())
+        return self._at(np.arange(first, first + count))
+
+    def _at(self, frames: Array, stride: int = 1) -> "BodyTake":
+        motion = self.motion
+        if len(frames) == len(motion.clock):
+            return self
+        clock = Clock(motion.clock.times[frames], motion.clock.rate / stride)
+        return replace(self, motion=Motion(frames_of(motion.pose, frames), clock, motion.root_path[frames]))
+
+
+def frames_of(pose: Pose, frames: Array) -> Pose:
+    return Pose(*({joint: each[frames] for joint, each in part.items()} for part in (pose.positions, pose.rotations)))

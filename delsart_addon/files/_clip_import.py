@@ -1,0 +1,42 @@
+"""Reading the motion in a file, and leaving the user's own file as it was."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import bpy
+
+from ..common import DelsartError
+from ..scene.curves import active_action
+from . import _gltf
+from ._operators import run_quietly
+from ._scratch_scene import scratch_scene
+
+MOTION_FORMATS = (".bvh", ".fbx", ".glb", ".gltf")
+
+
+@contextmanager
+def imported_motion(path: Path) -> Iterator[tuple[bpy.types.Object, list[bpy.types.Action]]]:
+    """For a while, the file's largest animated armature in a scene at the file's frame rate, and the file's clips."""
+    failure, suffix = (
+        f"Cannot read {path.name} ({{}}). Check that it is whole, or export it again.",
+        path.suffix.lower(),
+    )
+    if suffix not in MOTION_FORMATS:
+        raise DelsartError(f"Cannot read {path.name}: a take must be one of {' '.join(MOTION_FORMATS)}.")
+    before = set(bpy.data.actions)
+    with scratch_scene() as scene:
+        if suffix == ".bvh":
+            run_quietly("import_anim.bvh", failure, filepath=str(path), update_scene_fps=True)
+        elif suffix == ".fbx":
+            run_quietly("import_scene.fbx", failure, filepath=str(path), use_image_search=False)
+        else:
+            try:
+                scene.render.fps = _gltf.rate_of_keys(_gltf.read_document(path))
+            except (ValueError, OSError) as error:
+                raise DelsartError(failure.replace("{}", "it is not glTF")) from error
+            run_quietly("import_scene.gltf", failure, filepath=str(path), disable_bone_shape=True)
+        armatures = [each for each in scene.objects if each.type == "ARMATURE" and active_action(each)]
+        if not armatures:
+            raise DelsartError(f"{path.name} has no animated armature. Export it with its skeleton and its animation.")
+        yield max(armatures, key=lambda each: len(each.pose.bones)), [a for a in bpy.data.actions if a not in before]

@@ -1,0 +1,106 @@
+"""Putting a change of travel where the source has its travel: on the object, on a root bone, or in the pose."""
+
+from dataclasses import dataclass, replace
+
+import bpy
+import numpy as np
+
+from ...geometry import Array, Z, across, invert, invert_axes, length, rotate, unit
+from ...skeleton import Pose
+from ..curves import (
+    Channel,
+    Channels,
+    CurveKeys,
+    Surroundings,
+    animated_paths,
+    curves_of,
+    evaluate,
+    write_range,
+)
+from ..playback import playing_ends
+from ..rig import COLUMNS
+from ..sampling import Sample
+
+_ON_THE_FLOOR = 0.3  # Leg lengths. A bone above this is the body's centre, not its placement.
+_STILL = 0.01
+
+
+def placement_of(under: Sample) -> Array | None:
+    """`[T, 4, 4]` from the character's frame to where that was at first. None if the object stands still."""
+    moves = (under.to_world != under.to_world[0]).any()
+    return invert(under.to_world[0]) @ under.to_world if moves else None
+
+
+@dataclass(frozen=True, eq=False)
+class Travel:
+    pose: Array
+    """`[T, 3]`: the share that the hips and the limbs take."""
+    bones: dict[Channel, tuple[Array, Array]]
+    """The locations `[T, 3]` in the source, and what they gain."""
+    object: Array | None
+    """`[T, 3]`: what the object's location gains."""
+
+    def moved(self, pose: Pose) -> Pose:
+        return Pose({joint: at + self.pose for joint, at in pose.positions.items()}, pose.rotations)
+
+    def added_to(self, channels: Channels) -> Channels:
+        moved = {channel: channels.values.get(channel, own) + gain for channel, (own, gain) in self.bones.items()}
+        return replace(channels, values=channels.values | moved, unchanged=channels.unchanged - moved.keys())
+
+    def move_object(self, armature: bpy.types.Object, frames: Array) -> None:
+        """Edits the active action."""
+        if self.object is None:
+            return
+        first, last = playing_ends(armature) or frames[[0, -1]]
+        curves, around = curves_of(armature), Surroundings(first, last, replaced=True)
+        for index, gain in enumerate(self.object.T):
+            if (curve := curves.get(("location", index))) and gain.any():
+                write_range(curve, CurveKeys("location", index, "", frames, evaluate(curve, frames) + gain), around)
+
+
+def share_travel(armature: bpy.types.Object, under: Sample, factor: Array, travel: Array) -> Travel:
+    """Whatever carries the character goes `factor` `[T]` times as fast. In all it must gain `travel` `[T, 3]`."""
+    moved = None
+    if "location" in animated_paths(armature) and not armature.constraints:
+        axes = under.to_world[:, :3, :3]
+        gain = _gain(across(np.diff(under.evaluation.world[:, :3, 3], axis=0), unit(axes[0] @ Z)), factor)
+        travel = travel - rotate(invert_axes(axes), gain)
+        moved = rotate(invert_axes(_parent_axes(armature)), gain)
+    control_map, bones = under.control_map, dict[Channel, tuple[Array, Array]]()
+    rigging = control_map.rigging
+    for root in rigging.above(control_map.hips):
+        path, axes = under.evaluation.values[root, :, COLUMNS["location"]].astype(float), _axes(under, root)
+        steps = across(rotate(axes[1:], np.diff(path, axis=0)), Z)
+        if rigging.heads[root, 2] > _ON_THE_FLOOR or rigging.tree.connected[root] or length(steps).sum() < _STILL:
+            continue
+        gain = _gain(steps, factor)
+        travel = travel - gain
+        for bone in (root, *_left_behind(under, root)):
+            channel, own = (rigging.tree.names[bone], "location"), under.evaluation.values[bone, :, COLUMNS["location"]]
+            so_far = bones[channel][1] if channel in bones else 0
+            bones[channel] = own, so_far + rotate(invert_axes(_axes(under, bone)), gain)
+    return Travel(travel, bones, moved)
+
+
+def _gain(steps: Array, factor: Array) -> Array:
+    return np.concatenate([np.zeros((1, 3)), (steps * (factor[:-1, None] - 1)).cumsum(0)])
+
+
+def _parent_axes(armature: bpy.types.Object) -> Array:
+    if armature.parent is None:
+        return np.eye(3)
+    return np.array(armature.parent.matrix_world @ armature.matrix_parent_inverse)[:3, :3]
+
+
+def _axes(under: Sample, bone: int) -> Array:
+    """`[T, 3, 3]`: those of a bone's location, in the character's frame."""
+    hierarchy = under.control_map.rigging.hierarchy
+    space = hierarchy.location_space(bone, under.evaluation.posed[hierarchy.parents[bone]].astype(float))
+    return (under.to_character @ space)[:, :3, :3]
+
+
+def _left_behind(under: Sample, root: int) -> list[int]:
+    """The controls, such as feet in world space, that neither the root nor another control carries."""
+    above = under.control_map.rigging.above
+    moving = [control.bone for control in under.control_map.controls if control.moves]
+    return [bone for bone in moving if {root, *moving}.isdisjoint(above(bone))]

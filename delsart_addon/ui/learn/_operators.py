@@ -1,0 +1,133 @@
+"""Adding and removing takes, and learning from them."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import bpy
+from bpy.props import CollectionProperty, StringProperty
+from bpy_extras.io_utils import ExportHelper
+
+from ... import api
+from ...baking import labelled_takes
+from ...files import MOTION_FORMATS
+from ...scene.actions import source_of
+from ...scene.curves import active_action
+from ...scene.playback import clips_of
+from ..pose import pose_settings
+from ..shared import ReportingOperator, active_armature, required_armature
+from ._settings import settings_of
+
+
+def _add(context: bpy.types.Context, takes: list[api.StyleTake]) -> str:
+    settings = settings_of(context)
+    listed = {item.action or Path(item.file) for item in settings.takes}
+    new = [take for take in takes if take.source not in listed]
+    if not new:
+        raise api.DelsartError("Those takes are in the list already." if takes else "No takes were found there.")
+    for take in new:
+        settings.takes.add().hold(take)
+    settings.active_take = len(settings.takes) - 1
+    return f"Takes added: {len(new)}." + ("" if all(take.emotion for take in new) else " Label those in red.")
+
+
+class DELSART_OT_add_style_takes(ReportingOperator):
+    """Add an actor's takes: select files, or select none to add the whole folder"""
+
+    bl_idname = "delsart.add_style_takes"
+    bl_label = "Add Takes"
+    bl_options = {"UNDO"}  # noqa: RUF012
+
+    if TYPE_CHECKING:
+        directory: str
+        filename: str
+        files: Any
+    else:
+        directory: StringProperty(subtype="DIR_PATH", options={"HIDDEN"})
+        filename: StringProperty(options={"HIDDEN", "SKIP_SAVE"})
+        files: CollectionProperty(type=bpy.types.OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
+        filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in MOTION_FORMATS), options={"HIDDEN"})
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
+        self.filename = ""  # Blender would offer the .blend's name, and then a folder could not be chosen.
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, context: bpy.types.Context) -> str:
+        if not self.directory:
+            raise api.DelsartError("No files were chosen. Choose some takes, or a folder of them.")
+        folder = Path(bpy.path.abspath(self.directory))
+        return _add(context, labelled_takes([folder / each.name for each in self.files if each.name] or [folder]))
+
+
+class DELSART_OT_add_style_actions(ReportingOperator):
+    """Add the selected armature's action, and those of its others that are named like walk_sad"""
+
+    bl_idname = "delsart.add_style_actions"
+    bl_label = "Add Actions"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        cls.poll_message_set("Select the armature that acts the takes")
+        return active_armature(context) is not None
+
+    def run(self, context: bpy.types.Context) -> str:
+        armature = required_armature(context)
+        own = [clip for clip in clips_of(armature) if source_of(clip) == clip or clip == active_action(armature)]
+        takes = labelled_takes(api.StyleTake(clip, armature=armature) for clip in own)
+        return _add(context, [take for take in takes if take.emotion or take.source == active_action(armature)])
+
+
+class _OnTakes(ReportingOperator):
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        cls.poll_message_set("Add a neutral take and an emotional one")
+        return bool(settings_of(context).takes)
+
+
+class DELSART_OT_remove_style_take(_OnTakes):
+    """Remove the selected take from the list. Its file or action is not touched"""
+
+    bl_idname = "delsart.remove_style_take"
+    bl_label = "Remove Take"
+
+    def run(self, context: bpy.types.Context) -> None:
+        settings = settings_of(context)
+        settings.takes.remove(min(settings.active_take, len(settings.takes) - 1))
+        settings.active_take = max(0, min(settings.active_take, len(settings.takes) - 1))
+
+
+class DELSART_OT_learn_style(_OnTakes, ExportHelper):  # type: ignore[misc]
+    """Write a style file that turns the neutral take into the emotional ones, and use it"""
+
+    bl_idname = "delsart.learn_style"
+    bl_label = "Learn Style"
+    bl_options = {"UNDO"}  # noqa: RUF012
+    filename_ext = ".toml"
+
+    if TYPE_CHECKING:
+        filepath: str
+    else:
+        filter_glob: StringProperty(default="*.toml", options={"HIDDEN"})
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
+        self.filepath = self.filepath or "actor.toml"
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, context: bpy.types.Context) -> str:
+        settings, pose, path = settings_of(context), pose_settings(context), bpy.path.abspath(self.filepath)
+        learned = api.learn_style([item.take() for item in settings.takes], path, extends=settings.extends)
+        settings.learned.clear()
+        for emotion, fit in learned.emotions.items():
+            row = settings.learned.add()
+            row.name, row.given_back = emotion.title(), "No change" if fit.closed is None else f"{fit.closed:.0%}"
+        pose.style_file, pose.style = path, "file"
+        return f"Wrote {learned.path.name}, which is now the style."
+
+
+CLASSES = (
+    DELSART_OT_add_style_takes,
+    DELSART_OT_add_style_actions,
+    DELSART_OT_remove_style_take,
+    DELSART_OT_learn_style,
+)
