@@ -9,6 +9,7 @@ from ..body.figure import Figure
 from ..geometry import Array, length, transform
 from ..scene.curves import curves_of
 from ..scene.rig import Rig
+from ..skeleton import SIDES
 
 _CARRYING = {"CHILD_OF", "COPY_TRANSFORMS", "COPY_LOCATION", "ARMATURE"}
 _AT_THE_HAND, _RING = 1.6, 0.5  # In hand lengths.
@@ -28,7 +29,9 @@ def carried_props(rig: Rig, figure: Figure, frames: Array) -> Array:
             continue
         for bone, constraint in links:
             head = transform(rig.to_character, rig.tree.rest[rig.tree.index[bone]][:3, 3])
-            carried |= (length(wrists - head) < _AT_THE_HAND * reach) & _active(constraint, frames)[:, None]
+            above = {each.name for each in rig.armature.pose.bones[bone].parent_recursive}
+            on_hand = np.array([rig.bones.get(side + "Hand") in above for side in SIDES])
+            carried |= (on_hand | (length(wrists - head) < _AT_THE_HAND * reach)) & _active(constraint, frames)[:, None]
     return carried
 
 

@@ -19,6 +19,7 @@ from ...geometry import (
     to_vector,
     unit,
 )
+from ...motion import softened
 from ...skeleton import SIDES, Limb, Pose
 from ..contacts import HeldHands
 from ..figure import (
@@ -193,36 +194,31 @@ def held_arms(figure: Figure, plan: Plan, pose: Pose, free: Arms, curl: Array) -
 
 def parted_arms(figure: Figure, plan: Plan, pose: Pose, arms: Arms, curl: Array, moves: Array) -> Arms:
     """The arms with their hands on the sides of each other that they had, and no nearer than touching."""
-    apart = arms.wrist[:, 1] - arms.wrist[:, 0] * MIRROR[0]
+    between = arms.wrist[:, 1] - arms.wrist[:, 0] * MIRROR[0]
     were = arms_of(figure, plan.base)
     chest = pose.rotations[figure.chest] @ inverse(plan.base.rotations[figure.chest])
-    ahead = dot(apart, unit(rotate(chest, were.wrist[:, 1] - were.wrist[:, 0] * MIRROR[0])))
-    gives = moves * (1 - (0 if plan.held_hands is None else plan.held_hands.share)) * np.ones((len(apart), 1))
+    ahead = dot(between, unit(rotate(chest, were.wrist[:, 1] - were.wrist[:, 0] * MIRROR[0])))
+    gives = moves * (1 - (0 if plan.held_hands is None else plan.held_hands.share)) * np.ones((len(between), 1))
     near = smoothstep(ahead / figure.hand_length, 4.2, 3.2) * gives.max(1)
-    if not len(frames := np.flatnonzero(near)):
+    if not near.any():
         return arms
-    gives = (gives * (near / np.maximum(gives.sum(1), 1e-9))[:, None])[frames, :, None]
-    probes = Probes(figure, curl[frames])
-    close, were = (Arms(**{name: values[frames] for name, values in vars(each).items()}) for each in (arms, were))
+    gives, probes = (gives * (near / np.maximum(gives.sum(1), 1e-9))[:, None])[..., None], Probes(figure, curl)
 
     def gaps(of: Arms) -> Array:
         """`[T, pairs, 3]`: from each ball on the left hand to each on the right."""
         points = probes.points(of)[:, :, HAND_PROBES] * MIRROR[:, None]
-        return (points[:, 1, None] - points[:, 0, :, None]).reshape(len(frames), -1, 3)
+        return (points[:, 1, None] - points[:, 0, :, None]).reshape(len(points), -1, 3)
 
-    had = gaps(were) @ inverse(chest[frames])
-    radii = probes.radii[HAND_PROBES]
+    had, radii = gaps(were) @ inverse(chest), probes.radii[HAND_PROBES]
     touching = (radii + radii[:, None]).ravel() + _BETWEEN_HANDS
     way, least = unit(had), np.minimum(length(had), touching)
+    # One way out for the whole hand: each ball's own would swing about as the fingers pass.
+    apart = unit(np.einsum("tp,tpi->ti", (touching / (length(had) + touching)) ** 4, way))[:, None]
     for _ in range(2):
-        gap = gaps(close)
-        need = np.maximum(least - dot(gap, way), 0) * smoothstep(length(across(gap, way)) / touching, 1.6, 0.8)
+        gap = gaps(arms)
+        need = np.maximum(least - dot(gap, way), 0) * smoothstep(length(across(gap, way)) / touching, 1.8, 0.6)
         if not need.any():
             break
-        push = np.einsum("tp,tpi->ti", need**5, way) / ((need**4).sum(1, keepdims=True) + 1e-14)
-        limb = arm_as_posed(figure, close)
-        close = _reached(close, limb, close.wrist + push[:, None] * gives * _APART, limb.hinge)
-    parted = Arms(**{name: values.copy() for name, values in vars(arms).items()})
-    for name, values in vars(parted).items():
-        values[frames] = getattr(close, name)
-    return parted
+        limb, push = arm_as_posed(figure, arms), softened(need.max(1)[:, None, None] * apart)
+        arms = _reached(arms, limb, arms.wrist + push * gives * _APART, limb.hinge)
+    return arms
