@@ -2,7 +2,7 @@
 
 from ._hand_keys import changed_bends, eased, hand_channels, hands_of, own_motion, sides_of
 from ._hand_store import as_text, from_text, store_model, stored_model
-from ._locomotion import GROUND_SPEED, SECONDS, length_and_speed
+from ._locomotion import GROUND_SPEED, length_and_speed
 from ._options import WHAT_PLAYS, PerformOptions
 from ._performance import Performance, to_the_end
 from ._pose_asset import pose_asset
@@ -11,7 +11,6 @@ from ._style_takes import StyleTake, labelled_takes, read_takes
 
 __all__ = [
     "GROUND_SPEED",
-    "SECONDS",
     "length_and_speed",
     "StyleTake",
     "labelled_takes",

@@ -133,9 +133,9 @@ def note_length_and_speed(result: bpy.types.Action, frames: Array, steps: Steps 
     result[GROUND_SPEED] = round(steps.ground_speed, 4) if steps else 0.0
 
 
-def length_and_speed(result: bpy.types.Action) -> str:
+def length_and_speed(result: bpy.types.Action, scale: float = 1.0) -> str:
     """In words, for a result that goes somewhere."""
     seconds, speed = (result.get(name) for name in (SECONDS, GROUND_SPEED))
     if not (isinstance(seconds, float) and isinstance(speed, float) and speed):
         return ""
-    return f"{seconds:.2f} s at {speed * metres_per_unit():.2f} m/s"
+    return f"{seconds:.2f} s at {speed * scale * metres_per_unit():.2f} m/s"

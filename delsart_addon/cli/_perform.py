@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from .. import api
-from ..baking import Performance, PerformOptions, acting_frames
+from ..baking import Performance, PerformOptions, acting_frames, length_and_speed
 from ..common import check_output
 from ._arguments import add_input, add_output, open_input, save_output
 
@@ -24,6 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seed", metavar="N", type=int, default=0, help="on the spot: how held poses shift")
     add("--loop", action="store_true", help="on the spot: end as it began")
     add("--full-arms", action="store_true", help="over a clip: the arms take the emotion's attitude")
+    add("--pace", metavar="SHARE", type=float, default=0.0, help="over a clip: retime it, from 0 to the emotion's 1")
+    add("--stride", metavar="SHARE", type=float, default=0.0, help="over a clip: step length and travel, from 0 to 1")
     add("--repeat", action="store_true", help="over a clip: repeat it past the last beat, or through --frames")
     add("--layer", action="store_true", help="put the emotion on an NLA strip of its own, which a .blend keeps")
     add("--keys", choices=("all", "poses"), default="all", help="key all frames (the default), or poses and breakdowns")
@@ -52,9 +54,13 @@ def run(arguments: argparse.Namespace) -> int:
         repeat=arguments.repeat,
         output="layer" if arguments.layer else "action",
         keys=arguments.keys,
+        pace=arguments.pace,
+        stride=arguments.stride,
     )
     clip = Performance(armature, beats, options).bake(_show_progress if sys.stderr.isatty() else None)
     save_output(arguments, armature, clip)
+    if summary := length_and_speed(clip, arguments.scale):
+        print(f"It plays for {summary}.")
     return 0
 
 

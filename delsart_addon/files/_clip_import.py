@@ -1,14 +1,16 @@
 """Reading the motion in a file, and leaving the user's own file as it was."""
 
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import bpy
 
-from ..common import DelsartError
+from ..common import DelsartError, read_text, write_text
 from ..scene.curves import active_action
 from . import _gltf
+from ._bvh_repairs import repair_bvh
 from ._operators import run_quietly
 from ._scratch_scene import scratch_scene
 
@@ -27,7 +29,12 @@ def imported_motion(path: Path) -> Iterator[tuple[bpy.types.Object, list[bpy.typ
     before = set(bpy.data.actions)
     with scratch_scene() as scene:
         if suffix == ".bvh":
-            run_quietly("import_anim.bvh", failure, filepath=str(path), update_scene_fps=True)
+            with tempfile.TemporaryDirectory() as folder:
+                write_text(copy := Path(folder, path.name), read_text(path))  # Blender's importer reads only UTF-8.
+                run_quietly("import_anim.bvh", failure, filepath=str(copy), update_scene_fps=True)
+            scene.frame_set(scene.frame_current)
+            for armature in scene.objects:
+                repair_bvh(armature)
         elif suffix == ".fbx":
             run_quietly("import_scene.fbx", failure, filepath=str(path), use_image_search=False)
         else:

@@ -20,7 +20,7 @@ from ...common import (
 
 COLUMNS = (
     *("input", "output", "emotion", "strength", "target", "action", "beats", "motion", "takes", "zero_hand", "side"),
-    *("style", "seed", "idle", "clip", "armature", "rig", "reference", "scale"),
+    *("style", "seed", "idle", "clip", "armature", "rig", "reference", "scale", "pace", "stride"),
 )
 FILE_COLUMNS = ("input", "beats", "takes", "style", "rig")
 _LONGEST_CLIP_NAME = 63  # Blender 4 cuts longer names short.
@@ -51,6 +51,8 @@ class Job:
     rig: str = ""
     reference: float | None = None
     scale: float = 1
+    pace: float = 0
+    stride: float = 0
 
     @property
     def character(self) -> tuple[str, str, str, float | None]:
@@ -74,6 +76,8 @@ def make_job(line: int, cells: dict[str, str], folder: Path, output_folder: Path
     if any("\0" in cell for cell in cells.values()):
         raise DelsartError("The row holds a null character. Save the file again as text.")
     values: dict = {column: cells[column] for column in COLUMNS if column in cells} | _checked_values(cells)
+    if (values.get("pace") or values.get("stride")) and "action" not in cells:
+        raise DelsartError("Pace and stride change one of the input's clips. Name it in `action`, or leave them empty.")
     words = cells | {
         name: f"{value:.10g}" if name != "emotion" else value for name, value in _checked_values(cells).items()
     }
@@ -97,6 +101,8 @@ def _checked_values(cells: dict[str, str]) -> dict:
         "idle": lambda value: checked_number("The seconds of idle", value, 0.1, MAX_FRAMES),
         "reference": lambda value: checked_number("The reference frame", value, -LAST_FRAME, LAST_FRAME),
         "scale": checked_scale,
+        "pace": lambda value: checked_number("The pace", value, 0, 1),
+        "stride": lambda value: checked_number("The stride", value, 0, 1),
     }
     numbers = {name: number for name in checks.keys() & cells if (number := parse_number(cells[name])) is not None}
     return {name: check(numbers.get(name, cells[name])) for name, check in checks.items() if name in cells}

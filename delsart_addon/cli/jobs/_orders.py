@@ -37,6 +37,8 @@ class Outcome:
     opened_input: bool = False
     skipped: bool = False
     """An earlier run had done it."""
+    clip_seconds: float | None = None
+    ground_speed: float | None = None
 
 
 def all_failed(order: Order, error: str) -> list[Outcome]:

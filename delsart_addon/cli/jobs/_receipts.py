@@ -54,6 +54,7 @@ def write_receipt(order: Order, made_from: str, beside: dict[str, str], outcomes
         "beside": beside,
         "output": _digest(Path(order.output)),
         "warnings": [outcome.warnings for outcome in outcomes],
+        "clips": [(outcome.clip_seconds, outcome.ground_speed) for outcome in outcomes],
     }
     write_text(order.receipt, json.dumps(receipt))
 
@@ -75,6 +76,10 @@ def earlier_outcomes(order: Order, digests: Digests) -> list[Outcome] | None:
             and receipt["output"] == _digest(Path(order.output))
             and (not order.picture or picture_path(order).exists())
         )
-        return [Outcome(warnings=each, skipped=True) for each in receipt["warnings"]] if current else None
+        outcomes = [
+            Outcome(warnings=warnings, skipped=True, clip_seconds=seconds, ground_speed=speed)
+            for warnings, (seconds, speed) in zip(receipt["warnings"], receipt["clips"], strict=True)
+        ]
+        return outcomes if current else None
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return None  # Without a sound receipt the work is simply done again.

@@ -117,5 +117,6 @@ def _counts(entries: list[dict[str, Any]]) -> dict[str, int]:
 def _entry(line: int, names: dict[str, str], outcome: Outcome | None) -> dict[str, Any]:
     known = outcome or Outcome()
     times = {"seconds": round(known.seconds, 3), "export_seconds": round(known.export_seconds, 3)}
+    clip = {"clip_seconds": known.clip_seconds, "ground_speed": known.ground_speed}
     notes = {"warnings": known.warnings, "error": known.error or None}
-    return {"line": line, **names, "status": _status(outcome), **times, **notes}
+    return {"line": line, **names, "status": _status(outcome), **times, **clip, **notes}

@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 
 from ... import api
-from ...baking import WHAT_PLAYS, Performance, PerformOptions, acting_frames
+from ...baking import GROUND_SPEED, WHAT_PLAYS, Performance, PerformOptions, acting_frames
 from ...common import DelsartError, collect_warnings, warn
 from ...files import files_beside
 from ...files.export import Exporter
@@ -26,6 +26,7 @@ from ...scene.playback import (
     frame_rate,
     go_to,
     keep,
+    metres_per_unit,
     playhead_at,
     playing,
     whole_frames,
@@ -88,6 +89,8 @@ class Character:
                 seed=job.seed or 0,
                 loop=idle is not None,
                 hands=hands,
+                pace=job.pace,
+                stride=job.stride,
                 name=f"batch {job.clip}",  # Under its own name it would replace a performance that the input holds.
             )
             clip = Performance(armature, beats, options).bake()
@@ -133,6 +136,12 @@ class Character:
                     undo.callback(setattr, scene, end, getattr(scene, end))
                 scene.frame_start, scene.frame_end = (round(playhead_at(frames[end])) for end in (0, -1))
             self._exporter.save(path, clips, scale)
+
+
+def measured(job: Job, clip: bpy.types.Action) -> tuple[float, float]:
+    """A clip's seconds, and its ground speed in the output's metres a second."""
+    speed = clip.get(GROUND_SPEED, 0.0) * metres_per_unit() * job.scale
+    return round((len(whole_frames(clip)) - 1) / frame_rate(), 6), round(speed, 4)
 
 
 def _remove_actions_but(kept: set[bpy.types.Action]) -> None:

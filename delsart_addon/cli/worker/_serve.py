@@ -17,7 +17,7 @@ from ...common import DelsartError, collect_warnings
 from ...files import files_beside, open_character
 from ..dispatch import MARK
 from ..jobs import Digests, Order, Outcome, fingerprint, picture_path, write_receipt
-from ._character import Character
+from ._character import Character, measured
 from ._contact_sheet import save_pictures
 
 _IDLE_SECONDS = 900  # On a cluster nothing else would end the worker of a batch that was killed.
@@ -90,6 +90,7 @@ class Workshop:
                 outcome.warnings += character.warnings
                 with _noted([outcome]):
                     clip = undo.enter_context(character.clip_for(job))
+                    outcome.clip_seconds, outcome.ground_speed = measured(job, clip)
                     if order.picture:
                         pictures[job.clip] = character.picture(clip, f"{Path(job.input).stem}: {job.clip}")
                     clips.append(clip)
