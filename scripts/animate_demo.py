@@ -1,6 +1,6 @@
-"""Render a character's playing action as a GIF, with a Python that has bpy and Pillow.
+"""Perform a scene between two mannequins and render it as a GIF, with a Python that has bpy and Pillow.
 
-python scripts/animate_demo.py demo/performance.blend docs/pictures/performance.gif
+python scripts/animate_demo.py docs/pictures/performance.gif
 """
 
 import argparse
@@ -11,31 +11,78 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import bpy
+import numpy as np
 from PIL import Image
 
 from delsart_addon import api
-from delsart_addon.pictures import ContactSheet
+from delsart_addon.pictures import ShadedMesh, photograph, snapshot
 
-CELL = (260, 340)
-EVERY = 2  # Frames.
+SIZE, PIXELS_A_METRE = (560, 372), 160
+FRAMES = range(1, 420, 2)
+TINTS = ((1.0, 0.62, 0.5), (0.55, 0.85, 1.25))
 
 
-def animate(file: Path, output: Path) -> None:
-    armature, scene = api.open_character(file), bpy.context.scene
-    frames, markers = range(scene.frame_start, scene.frame_end + 1, EVERY), scene.timeline_markers
-    sheet = ContactSheet(columns=1, cell=CELL)
-    for frame in frames:
-        scene.frame_set(frame)
-        passed = max(((marker.frame, marker.name) for marker in markers if marker.frame <= frame), default=(0, ""))
-        sheet.add(armature, passed[1], angle=25)
-    strip = Image.fromarray((sheet.pixels() * 255).round().astype("uint8")).quantize(48, dither=Image.Dither.NONE)
-    cells = [strip.crop((0, n * CELL[1], CELL[0], (n + 1) * CELL[1])) for n in range(len(frames))]
-    cells[0].save(output, save_all=True, append_images=cells[1:], loop=0, duration=1000 * EVERY / scene.render.fps)
+def performed() -> list[bpy.types.Object]:
+    """One owns up to something. The other is shocked, blames, sulks, and lets it go."""
+    bpy.ops.wm.read_homefile(use_empty=True)
+    wronged, sorry = api.add_mannequin(), api.add_mannequin()
+    for armature, side in ((wronged, -1), (sorry, 1)):
+        armature.location, armature.rotation_euler.z = (0.72 * side, 0, 0), -0.75 * side
+    bpy.context.view_layer.update()
+    # Like actors, they stand open to the audience and turn only their heads.
+    at_sorry, at_wronged = (other.pose.bones["head"] for other in (sorry, wronged))
+    scripts = {
+        wronged: [
+            api.Beat(1, "happiness", 1.5, gesture="hand-on-hip", look=at_sorry),
+            api.Beat(14, "happiness", 1.5, gesture="nod", look=at_sorry),
+            api.Beat(62, "fear", 3, gesture="hand-at-mouth", transition=13, look=at_sorry),
+            api.Beat(104, "anger", 3.5, gesture="pointing", mirror=True, look=at_sorry),
+            api.Beat(160, "contempt", 4, gesture="arms-crossed", look=(-2, -3, 2.2)),
+            api.Beat(244, "contempt", 2, gesture="arms-crossed", look=at_sorry),
+            api.Beat(258, "contempt", 2, gesture="sigh", look=at_sorry),
+            api.Beat(306, "happiness", 2, gesture="shrug", look=at_sorry),
+            api.Beat(352, "happiness", 2, gesture="hands-on-hips", look=at_sorry),
+        ],
+        sorry: [
+            api.Beat(1, "guilt", 2, gesture="hands-wrung"),
+            api.Beat(34, "guilt", 2, gesture="open-palms", look=at_wronged),
+            api.Beat(72, "shame", 2, gesture="hand-behind-neck"),
+            api.Beat(114, "fear", 4.5, gesture="hand-at-throat", transition=18, look=at_wronged),
+            api.Beat(172, "sadness", 4),
+            api.Beat(216, "guilt", 3, gesture="hand-on-heart", mirror=True, look=at_wronged),
+            api.Beat(268, "guilt", 3, gesture="hands-together", look=at_wronged),
+            api.Beat(336, "happiness", 4, gesture="fist-pump"),
+            api.Beat(378, "happiness", 3, gesture="loose-and-open", look=at_wronged),
+        ],
+    }
+    for armature, beats in scripts.items():
+        api.perform(armature, beats, frames=(FRAMES[0], FRAMES[-1]), style="natural")
+    return list(scripts)
+
+
+def picture(cast: list[bpy.types.Object], frame: int) -> np.ndarray:
+    bpy.context.scene.frame_set(frame)
+    meshes = [snapshot(armature) for armature in cast]
+    both = ShadedMesh(
+        np.concatenate([mesh.corners for mesh in meshes]).astype("f4"),
+        np.concatenate([mesh.normals for mesh in meshes]).astype("f4"),
+        np.concatenate([mesh.colors * tint for mesh, tint in zip(meshes, TINTS, strict=True)]),
+    )
+    pixels = photograph(both, SIZE, np.array(SIZE) * (0.5, 0.92), PIXELS_A_METRE, 7, None)
+    return (pixels * 255).round().astype("uint8")
+
+
+def animate(output: Path) -> None:
+    cast = performed()
+    strip = Image.fromarray(np.vstack([picture(cast, frame) for frame in FRAMES]))
+    strip = strip.quantize(64, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    cells = [strip.crop((0, n * SIZE[1], SIZE[0], (n + 1) * SIZE[1])) for n in range(len(FRAMES))]
+    duration = 1000 * FRAMES.step / bpy.context.scene.render.fps
+    cells[0].save(output, save_all=True, append_images=cells[1:], loop=0, duration=duration)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description="Render a character's playing action as a GIF.")
-    parser.add_argument("file", type=Path)
+    parser = argparse.ArgumentParser(description="Render a scene between two mannequins as a GIF.")
     parser.add_argument("output", type=Path)
     animate(**vars(parser.parse_args()))
     os._exit(0)  # The bpy module can hang while Python shuts down.

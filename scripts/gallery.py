@@ -2,6 +2,7 @@
 
 python scripts/gallery.py                     # the mannequin, into gallery/
 python scripts/gallery.py hero.glb -o sheets --style natural --strength 3
+python scripts/gallery.py --gestures --style natural --strength 2.5
 """
 
 import argparse
@@ -30,19 +31,31 @@ def render(armature: bpy.types.Object, style: str, strength: float, path: Path) 
     sheet.save(path)
 
 
+def render_gestures(armature: bpy.types.Object, style: str, strength: float, path: Path) -> None:
+    """Each gesture with the first emotion that it suits, then each stroke at its height."""
+    suited = {name: e for e in reversed(api.EMOTIONS) for name in api.gestures(e, style=style)}
+    sheet = ContactSheet(columns=8, cell=(170, 270))
+    for name in (*api.gestures(style=style), *api.strokes(style=style)):
+        api.preview_pose(armature, suited.get(name, "neutral"), strength, style=style, gesture=name)
+        sheet.add(armature, name, 150 if "back" in name else -25)
+    api.end_preview(armature)
+    sheet.save(path)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description="Render the nine emotions from three sides, a sheet for each style.")
     parser.add_argument("file", nargs="?", type=Path, help="a character (default: the mannequin)")
     parser.add_argument("-o", "--output", metavar="DIR", type=Path, default=Path("gallery"))
     parser.add_argument("--style", action="append", help="a style's name or file (default: every bundled one)")
     parser.add_argument("--strength", type=float, default=5.0)
+    parser.add_argument("--gestures", action="store_true", help="render every gesture instead")
     arguments = parser.parse_args()
     try:
         bpy.ops.wm.read_homefile(use_empty=True)
         armature = api.open_character(arguments.file) if arguments.file else api.add_mannequin()
         for style in arguments.style or BUNDLED:
             path = arguments.output / f"{arguments.file.stem if arguments.file else 'mannequin'}-{Path(style).stem}.png"
-            render(armature, style, arguments.strength, path)
+            (render_gestures if arguments.gestures else render)(armature, style, arguments.strength, path)
             print(path)
     except api.DelsartError as error:
         print(error, file=sys.stderr)

@@ -14,11 +14,12 @@ from ._cue import Cue, Feeling, HandMotion
 from ._gaze import gaze, pointed_at
 from ._line_of_sight import bearing_of, facing_of, look, rise_of, trunk_share, within_reach, wrapped
 from ._parts import cues_of, in_their_parts
-from ._strokes import hand_motions_of, strokes_of
+from ._strokes import hand_motions_of, strokes_of, with_gestures_kept
 from ._target_path import TargetPath, watched_frames
 from ._transitions import emotion_weights, follow, follow_number, follow_postures, hump
 
 __all__ = [
+    "with_gestures_kept",
     "Cue",
     "Feeling",
     "HandMotion",

@@ -1,6 +1,7 @@
 """What a cue does once and lets go: a stroke, or a motion of the hand."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,6 +14,15 @@ from ._parts import columns_of_parts
 
 _HAND_EASE = 0.3
 _LOOP_EASE = 0.5  # A stroke that would run past the end of a loop is let go over so long.
+
+
+def with_gestures_kept(cues: Sequence[Cue]) -> list[Cue]:
+    """A stroke in the same feeling keeps the gesture that was held: a nod does not unfold arms."""
+    kept = list(cues[:1])
+    for cue in cues[1:]:
+        going_on = replace(cue, gesture=kept[-1].gesture)
+        kept.append(going_on if cue.stroke and going_on.feeling == kept[-1].feeling else cue)
+    return kept
 
 
 def strokes_of(cues: Sequence[Cue], style: Style, times: Array, loops: bool) -> Iterator[tuple[Gesture, slice, Array]]:

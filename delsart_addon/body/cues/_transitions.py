@@ -1,12 +1,14 @@
 """Beats in time, and how one gives way to the next by Delsarte's laws of motion. Times are seconds."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from ...common import EMOTIONS, FULL_STRENGTH
 from ...geometry import Array, smoothstep
-from ..style import FIELDS, Acting, Posture, per_column
+from ..style import FIELDS, TOUCHES, Acting, Posture, per_column
 from ._cue import Cue
 
 # Succession: the share of a transition at which each field sets off. Each then takes `_SPAN` of it.
@@ -17,6 +19,7 @@ _STARTS = per_column([_OWN_START.get(name, _SETS_OFF[field.region]) for name, fi
 # Retroaction: trunk and head first give a little the other way.
 _RECOIL = per_column([name in ("pitch", "neck", "bend", "swell", "lean") for name in FIELDS])
 _RECOIL_SPAN = 0.36
+_AT_THE_BACK = np.array([name.startswith("back-") for name in TOUCHES], float)
 
 
 def hump(share: Array) -> Array:
@@ -60,7 +63,26 @@ def follow_number(times: Array, cues: Sequence[Cue], number_of: Callable[[Cue], 
 
 
 def follow_postures(times: Array, cues: Sequence[Cue], postures: Sequence[Posture], acting: Acting) -> Posture:
-    return Posture(follow(times, cues, [posture.values for posture in postures], _STARTS, acting.recoil * _RECOIL))
+    legs = [(cues[0], postures[0])]
+    ends = [*(cue.start for cue in cues[2:]), np.inf]
+    for cue, end, (before, after) in zip(cues[1:], ends, pairwise(postures), strict=False):
+        if (passing := _passing(before, after)) is not None and cue.start + 0.62 * cue.duration < end:
+            legs.append((replace(cue, duration=0.62 * cue.duration), passing))
+            cue = replace(cue, start=cue.start + 0.3 * cue.duration, duration=0.7 * cue.duration)
+        legs.append((cue, after))
+    cues, values = [cue for cue, _ in legs], [posture.values for _, posture in legs]
+    return Posture(follow(times, cues, values, _STARTS, acting.recoil * _RECOIL))
+
+
+def _passing(one: Posture, other: Posture) -> Posture | None:
+    """Between the small of the back and anywhere high, a hand passes low by the side."""
+    behind = [each["touch"][0] @ _AT_THE_BACK > 0.5 for each in (one, other)]
+    sides = (behind[0] != behind[1]) & (np.maximum(one["wrist"], other["wrist"])[0, :, 2] > -0.45)
+    if not sides.any():
+        return None
+    passing = Posture((one.values + other.values) / 2)
+    passing["touch"][0, sides], passing["wrist"][0, sides], passing["elbow"][0, sides] = 0, (1.15, 0.56, -0.72), 0.4
+    return passing
 
 
 def emotion_weights(times: Array, cues: Sequence[Cue]) -> Array:

@@ -138,9 +138,9 @@ def solve_arms(figure: Figure, pose: Pose, posture: Posture, curl: Array, target
             spots = spots + (hands - forearms @ wrist_turn(landed))[..., 0] * tips[:, None, None, None]
         rounds = upright.round_of(spots)
         place = free + ((rounds - free + 4 * detours * (1 - weight)) * weight).sum(0)
-        # A hand that is behind keeps its height until it has come round, or it would pass through its own shoulder.
-        for i in (i for i, (name, _, _) in enumerate(touches) if name in BEHIND):
-            place[..., 2] += (rounds[i, ..., 2] - place[..., 2]) * smoothstep(1.3 * weight[i, ..., 0])
+        for i, (name, _, share) in enumerate(touches):
+            if name in BEHIND:  # It keeps its height until it has come round, or it would pass through the shoulder.
+                place[..., 2] += (rounds[i, ..., 2] - place[..., 2]) * smoothstep(1.3 * share)
         swivel = swivel + ((swivels - swivel) * weight[..., 0]).sum(0)
         angles = angles + ((landed - angles) * weight).sum(0)
     on_forearm = figure.forearm_axes @ wrist_turn(np.clip(angles, WRIST_LOW, WRIST_HIGH))

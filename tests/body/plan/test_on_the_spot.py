@@ -2,27 +2,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from figures import elevation, figure, heading, roughness, standing
+from acting import BODY, STYLE, act
+from figures import elevation, heading, roughness, standing
 
 from delsart_addon.body.cues import still_attitude
 from delsart_addon.body.cues._transitions import follow, follow_postures
 from delsart_addon.body.figure import both
-from delsart_addon.body.plan import Cue, Direction, plan_on_the_spot
-from delsart_addon.body.solve import solve
-from delsart_addon.body.style import Posture, load_style
+from delsart_addon.body.plan import Cue
 from delsart_addon.common import EMOTIONS, DelsartError
 from delsart_addon.geometry import length
-from delsart_addon.motion import Clock, Motion
-from delsart_addon.skeleton import PARTS
-
-BODY, STYLE = figure(), load_style("natural")
-
-
-def act(cues, seconds, loop=False, **options):
-    clock = Clock(np.arange(24 * seconds + 1) / 24, 24)
-    under = standing(BODY, Posture(STYLE.posture("neutral", 0).values.repeat(len(clock), 0)))
-    under = replace(Motion.observed(under, clock), period=24 * seconds * loop)
-    return solve(BODY, plan_on_the_spot(BODY, Direction(cues, STYLE, set(PARTS), **options), under))
 
 
 def around(degrees):

@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+from arm_paths import forearms_apart, into_the_body, through
+from figures import figure, roughness
+
+from delsart_addon.body.cues import Feeling, can_make, chosen_gesture
+from delsart_addon.body.style import load_style, parse_style
+from delsart_addon.common import EMOTIONS, collect_warnings
+
+STYLE = load_style("natural")
+BODIES = {"slim": figure(waist=0.12), "heavy": figure(waist=0.27), "chibi": figure(arms=0.95, trunk=1.5, waist=0.3)}
+
+
+@pytest.mark.parametrize("build", BODIES)
+def test_the_ways_between_gestures_are_clear(build):
+    body = BODIES[build]
+    held = [name for name, each in STYLE.gestures.items() if not each.timing and can_make(body, each)]
+    assert len(held) >= 24
+    with collect_warnings():
+        pose = through(body, STYLE, [str(name) for _ in (0, 1) for name in np.random.default_rng(_).permutation(held)])
+    assert into_the_body(body, pose).max() < 0.05 and forearms_apart(body, pose).min() > 0.85
+    assert roughness(pose) < 0.08
+
+
+@pytest.mark.parametrize("emotion", EMOTIONS)
+def test_a_crowd_differs_and_every_strength_has_a_gesture(emotion):
+    def chosen(strength, seed):
+        return chosen_gesture(BODIES["slim"], STYLE, Feeling(emotion=emotion, strength=strength), seed)
+
+    assert len(STYLE.emotions[emotion].gestures) >= 4
+    assert all(len({chosen(strength, seed) for seed in range(1, 20)}) >= 2 for strength in (1, 2, 3, 4, 5))
+    assert all(chosen(strength, None) for strength in np.arange(0, 4, 0.25)) and chosen(5, None) is None
+
+
+def test_a_style_with_its_own_arms_keeps_them():
+    style = parse_style('format = 1\nextends = "natural"\n[emotions.pride.arms]\nright.touch = "chest"', "mine")
+    feelings = [Feeling(emotion=name, strength=2) for name in ("pride", "anger")]
+    assert [chosen_gesture(BODIES["slim"], style, feeling, 3) is None for feeling in feelings] == [True, False]
