@@ -8,7 +8,7 @@ import numpy as np
 from ...common import EMOTIONS, FULL_STRENGTH
 from ...geometry import Array
 from ...skeleton import SIDES
-from ..cues import Cue, attitude_of, cues_of, emotion_weights, hand_motions_of, in_their_parts
+from ..cues import Cue, attitude_of, cues_of, emotion_weights, hand_motions_of, in_their_parts, with_gestures_kept
 from ..style import FIELDS, Posture, Style, cell_fingers, per_column
 from ._plan import HandMotions
 
@@ -34,6 +34,9 @@ class Direction:
     life: float = 1.0
     synergies: Array | None = None
     """`[K, 21]`: the ways in which a hand model's fingers move most."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "cues", with_gestures_kept(self.cues))
 
     def postures(self, cues: Sequence[Cue]) -> list[Posture]:
         """For cues whose gestures have been chosen."""

@@ -27,6 +27,7 @@ _LANDED, _LIFTED = 0.62, 0.85
 _CARRIED = per_column([name in CARRIED or each.region == "carriage" for name, each in FIELDS.items()])
 # The strengths over which arms reach the gesture that they go by way of, and those over which they go on.
 _ARRIVING, _LEAVING = (0.0, 1.7), (2.4, FULL_STRENGTH)
+_LANDING, _MOVING_ON = (0.1, 0.95), (3.05, 3.95)  # The same for hands that rest on the body, between whole strengths.
 UNFELT = 0.5  # A lower strength gestures as neutral does.
 
 
@@ -157,8 +158,10 @@ class Style:
             posture.values[:, ARM_COLUMNS] = end[ARM_COLUMNS]
         elif own.by_way_of and not own.gestures_below:
             between = self.with_gesture(Posture(start), self.gestures[own.by_way_of], seed).values[0]
-            arms = start + (between - start) * smoothstep(strength, *_ARRIVING)
-            posture.values[:, ARM_COLUMNS] = (arms + (end - arms) * smoothstep(strength, *_LEAVING))[ARM_COLUMNS]
+            first, middle, last = (Posture(each)["touch"].any() for each in (start, between, end))
+            arms = start + (between - start) * smoothstep(strength, *(_LANDING if first or middle else _ARRIVING))
+            arms = arms + (end - arms) * smoothstep(strength, *(_MOVING_ON if middle or last else _LEAVING))
+            posture.values[:, ARM_COLUMNS] = arms[ARM_COLUMNS]
         return posture
 
     def with_gesture(self, posture: Posture, gesture: Gesture, seed: int | None = None) -> Posture:
