@@ -48,6 +48,7 @@ _SHOULDER_TAKES = 0.025
 _HEAD_IN_HAND = 0.6  # The share of its turn that a head gives up when an elbow on a table bears it.
 _CLAVICLE_GIVES, _CLAVICLE_MOST = 10 * DEGREE, 25 * DEGREE
 _ELBOW_SHOWS = 0.8  # Of the emotion's `elbows_out`, as a swivel about the held hand.
+_ROOM_FOR_A_HAND = np.array([0.2, 1.1])[:, None, None]  # From the trunk and from the face, in hand lengths.
 _BETWEEN_HANDS = 0.035
 _APART = MIRROR * OUTWARD[:, None]  # From a push on the right hand, away from the left, to both in own-side axes.
 
@@ -90,10 +91,11 @@ def give_way(figure: Figure, plan: Plan, pose: Pose) -> Pose:
     # Nor may the chest or the head come down onto a hand.
     palm, posed = (0.8 * figure.hand_length * were.hand[..., 0])[:, :, None], _on_legs_of(base, pose)
     deep, was_deep = (
-        Obstacles(figure, body).depth(wrist[:, :, None] + palm)[0][[0, 3], ..., 0].max(0)
+        Obstacles(figure, body).depth(wrist[:, :, None] + palm)[0][[0, 3], ..., 0]
         for body, wrist in ((posed, goal), (base, were.wrist))
     )
-    in_the_way = _share_past(deep, was_deep, -figure.girth.palm) * held.share_of(None)
+    clear = figure.girth.palm + figure.hand_length * _ROOM_FOR_A_HAND
+    in_the_way = np.hstack(list(_share_past(deep, was_deep, -clear) * held.share_of(None)))
     moved = length(both(pose.positions, "UpperArm") * MIRROR - were.shoulder) + 1e-9
     on_an_elbow = held.propped * (1 - _SHOULDER_TAKES * np.tanh(moved / _SHOULDER_TAKES) / moved)
     # A little over the greatest need, so that there is no kink where one takes over from another.
