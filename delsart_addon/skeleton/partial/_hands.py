@@ -77,6 +77,10 @@ class LoneHand:
         knuckles = self.knuckles @ self.axes / self.size
         steps = np.array([self._local(chain[1]) for chain in others]) - knuckles
         row, ways = knuckles[0] - knuckles[-1], unit(steps)
+        # Mocap that rests with every limb along one axis has such a row too, of two legs and a spine.
+        thumb = self._local(self.fingers["Thumb"])
+        if len(others) < 4 and unit(thumb[-1] - thumb[0]) @ unit(ways.mean(0)) > 0.97:
+            return False
         return bool(
             0.15 < length(row) < 1.8
             and length(across(knuckles - knuckles[0], unit(row))).max() < 0.3

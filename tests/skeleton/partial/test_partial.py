@@ -184,3 +184,14 @@ def test_any_tree_gives_nothing_or_a_finite_skeleton():
             assert finding.skeleton.positions.keys() >= set(REQUIRED)
             assert len(set(finding.bones.values())) == len(finding.bones)
             assert np.isfinite([*finding.skeleton.positions.values(), *finding.skeleton.tips.values()]).all()
+
+
+def test_limbs_that_all_rest_along_one_axis_are_no_fingers():
+    sample = build(mixamo).cut("Metacarpal", "Proximal")
+    tree = sample.tree(nameless=True)[0]
+    rest = tree.rest.copy()
+    for bone, parent in list(enumerate(tree.parents))[1:]:
+        step = tree.heads[bone] - tree.heads[parent]
+        forks = np.count_nonzero(tree.parents == parent) > 1
+        rest[bone, :3, 3] = rest[parent, :3, 3] + (step * (1, 1, 0.1) if forks else np.linalg.norm(step) * Z)
+    assert found(replace(tree, rest=rest)) is None
