@@ -1,8 +1,13 @@
 """Seeded animation of every kind that Blender can hold, and the means to tell whether it has changed."""
 
+import os
+from functools import cache
+from pathlib import Path
+
 import bpy
 import numpy as np
 
+from delsart_addon import api
 from delsart_addon.scene.curves import all_curves, column, curves_of, modifiers_of, read_keys
 
 INTERPOLATIONS = ("BEZIER",) * 5 + ("LINEAR", "LINEAR", "CONSTANT", "CONSTANT", "BOUNCE", "SINE", "BACK")
@@ -142,3 +147,17 @@ def without_meshes(armature):
     for mesh in armature.children:
         bpy.data.objects.remove(mesh)
     return armature
+
+
+@cache
+def _bare_file():
+    path = str(Path(os.environ["BLENDER_USER_RESOURCES"]) / "bare.blend")
+    without_meshes(api.add_mannequin())
+    bpy.ops.wm.save_as_mainfile(filepath=path, copy=True)
+    return path
+
+
+def bare_mannequin():
+    """In an empty scene. It opens in a tenth of the time that it takes to build."""
+    bpy.ops.wm.open_mainfile(filepath=_bare_file())
+    return bpy.data.objects["Mannequin"]

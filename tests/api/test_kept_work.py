@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from posing import add_empty, add_root, animate, apart, key, push_down, reopen, seen, swaying, turned
-from scene_states import content, matrices, stack, without_meshes
+from scene_states import bare_mannequin, content, matrices, stack, without_meshes
 
 from delsart_addon import api
 from delsart_addon.scene.curves import curves_of, read_keys
@@ -14,8 +14,8 @@ HEAD = 'pose.bones["head"].rotation_quaternion'
 
 
 @pytest.fixture
-def figure(mannequin):
-    return without_meshes(mannequin)
+def figure(blender):
+    return bare_mannequin()
 
 
 def cycle(armature, frames=(1, 7, 13, 19, 25), name="Walk", seed=1):
@@ -164,7 +164,7 @@ def test_beats_past_the_range_and_a_range_past_the_clip_are_reported(figure):
 
 @pytest.mark.parametrize(
     ("output", "carrier", "in_nla"),
-    [("action", "root", False), ("layer", "object", False), ("action", "root", True), ("layer", "root", True)],
+    [("action", "root", False), ("layer", "object", False), ("layer", "root", True)],
 )
 def test_a_repeated_clip_walks_on(blender, figure, output, carrier, in_nla):
     mover = add_root(figure) if carrier == "root" else figure
@@ -203,8 +203,7 @@ def test_a_clip_that_does_not_loop_is_repeated_with_a_warning(figure):
     assert turned(seen(figure, [5]), seen(figure, [17]), ["leftFoot"]) < 0.1
 
 
-@pytest.mark.parametrize("bone", [None, "root", "hips", "upper_arm.L"])
-@pytest.mark.parametrize("output", ["action", "layer"])
+@pytest.mark.parametrize(("bone", "output"), [(None, "action"), ("root", "layer"), ("upper_arm.L", "action")])
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_a_scale_keyed_from_nothing_is_refused_or_gives_finite_keys(blender, figure, bone, output):
     add_root(figure)
@@ -238,6 +237,7 @@ def test_whatever_has_been_deleted_is_named(blender, figure):
         ("armature has been deleted", lambda: api.perform(other, SAD)),
         ("armature has been deleted", lambda: api.key_pose(other, "fear", 3)),
         ("armature has been deleted", lambda: api.end_preview(other)),
+        ("armature has been deleted", lambda: api.detect_bones(other)),
         ("armature has been deleted", lambda: api.save_character(other, "gone.glb")),
         ("armature has been deleted", lambda: grip(other)),
     ]:

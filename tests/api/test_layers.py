@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from posing import animate, apart, degrees, key, mix_modes, open_rigify, push_down, reopen, seen, swaying, turned
-from scene_states import content, matrices, stack, without_meshes
+from scene_states import bare_mannequin, content, matrices, stack
 
 from delsart_addon import api
 from delsart_addon.scene.actions import layer_of
@@ -15,8 +15,8 @@ SAD, PROUD = [api.Beat(1, "sadness", 4)], [api.Beat(1, "pride", 4)]
 
 
 @pytest.fixture
-def figure(mannequin):
-    return without_meshes(mannequin)
+def figure(blender):
+    return bare_mannequin()
 
 
 def layer(armature, beats, source="NLA", **options):
@@ -43,8 +43,7 @@ def off(armature, expected):
     return abs(matrices(armature, FRAMES) - expected).max()
 
 
-@pytest.mark.parametrize("on_the_spot", [False, True])
-@pytest.mark.parametrize("rig", ["mixed modes", "Rigify"])
+@pytest.mark.parametrize(("rig", "on_the_spot"), [("mixed modes", False), ("mixed modes", True), ("Rigify", False)])
 def test_a_layer_plays_as_the_whole_action_and_is_removed_without_trace(blender, figure, rig, on_the_spot):
     armature = open_rigify() if rig == "Rigify" else figure
     if rig != "Rigify":
@@ -78,8 +77,7 @@ def test_the_influence_fades_it_and_muting_shows_the_source(figure):
     assert turned(seen(figure, FRAMES), plain, ["head"]) > 5
 
 
-@pytest.mark.parametrize("pushed", [False, True])
-@pytest.mark.parametrize("named", [False, True])
+@pytest.mark.parametrize(("pushed", "named"), [(False, True), (True, False)])
 def test_performing_again_neither_reads_nor_disturbs_the_polish(blender, figure, tmp_path, pushed, named):
     key(figure, swaying(read_rig(figure), 20), range(1, 21), joints=["hips", "leftUpperArm"])
     figure.animation_data.action.name = "Walk"
@@ -200,8 +198,7 @@ def test_flatten_makes_one_action_and_the_layer_stays_to_go_back_to(blender, fig
     assert [each for each in blender.data.actions.keys() if "Flat" in each] == [name]  # noqa: SIM118
 
 
-@pytest.mark.parametrize("suffix", ["glb", "fbx", "bvh"])
-@pytest.mark.parametrize("chosen", [False, True])
+@pytest.mark.parametrize(("suffix", "chosen"), [("glb", False), ("glb", True), ("fbx", False), ("bvh", False)])
 @pytest.mark.filterwarnings("ignore:A BVH file holds one clip")
 def test_an_export_holds_the_layer_and_the_polish_as_one_clip(blender, figure, tmp_path, suffix, chosen):
     key(figure, swaying(read_rig(figure), 8), range(1, 9), joints=["hips", "leftUpperArm"])

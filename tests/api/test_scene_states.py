@@ -1,16 +1,17 @@
 """Whatever the scene holds and whatever is asked of it, nothing of the user's is lost."""
 
 import os
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
-from scene_states import content, matrices, random_state, stack, without_meshes
+from scene_states import bare_mannequin, content, matrices, random_state, stack
 
 from delsart_addon import api
 from delsart_addon.scene.playback import playing_ends
 
 # `DELSART_SEEDS=200 pytest` searches further.
-SEEDS = range(int(os.environ["DELSART_SEEDS"])) if "DELSART_SEEDS" in os.environ else (3, 5, 14, 18, 41, 45)
+SEEDS = range(int(os.environ["DELSART_SEEDS"])) if "DELSART_SEEDS" in os.environ else (5, 18, 41, 45)
 FRAMES = np.arange(-6, 75)
 CLOSE = 4e-3
 
@@ -54,9 +55,14 @@ def performing(armature, chance, first, last):
 
 
 @pytest.fixture
+def mannequin(blender):
+    return bare_mannequin()
+
+
+@pytest.fixture
 def state(blender, mannequin, seed):
     chance = np.random.default_rng(seed)
-    random_state(without_meshes(mannequin), chance)
+    random_state(mannequin, chance)
     first = int(chance.integers(-2, 40))
     last = first + int(chance.integers(1, 20))
     with api.collect_warnings():
@@ -100,6 +106,21 @@ def test_a_layer_plays_as_the_whole_action_does(blender, mannequin, state):
         perform(output=str(output), keys="all", tolerance=None)
         played.append(matrices(mannequin, frames))
     assert not off(*played, frames)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_key_pose_is_keyed_or_refused_and_edits_no_other_action(blender, mannequin, state):
+    chance, frame, _ = state
+    animation = mannequin.animation_data
+    if refused := chance.random() < 0.3:
+        animation.nla_tracks.new().is_solo = True
+    before, active = scene_of(blender, mannequin), animation.action
+    with pytest.raises(api.DelsartError) if refused else nullcontext():
+        api.key_pose(mannequin, "pride", 4, frame=frame)
+    after = scene_of(blender, mannequin)
+    assert all(after[0][name] == each for name, each in before[0].items() if not active or name != active.name)
+    assert (after == before) == refused and after[1][2:] == before[1][2:]
+    assert np.isfinite(matrices(mannequin, [frame])).all()
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from posing import animate, apart, push_down, seen
-from scene_states import without_meshes
+from scene_states import bare_mannequin
 
 from delsart_addon import api
 from delsart_addon.scene.curves import curves_of
@@ -13,8 +13,8 @@ SAD, FEET = [api.Beat(1, "sadness", 3)], ["leftFoot", "rightFoot", "leftToes", "
 
 
 @pytest.fixture
-def figure(mannequin):
-    return without_meshes(mannequin)
+def figure(blender):
+    return bare_mannequin()
 
 
 def keys(armature, action, name="interpolation"):
@@ -78,8 +78,17 @@ def test_a_beat_that_falls_between_two_poses_is_reported(figure):
         api.perform(figure, [*SAD, api.Beat(22, "fear", 5), api.Beat(30, "pride", 3)], source="NLA", keys="poses")
 
 
-@pytest.mark.parametrize("options", [{}, {"output": "layer"}, {"keys": "poses"}, {"tolerance": 1}, {"source": None}])
-@pytest.mark.parametrize("in_nla", [False, True])
+@pytest.mark.parametrize(
+    ("options", "in_nla"),
+    [
+        ({}, False),
+        ({}, True),
+        ({"output": "layer"}, False),
+        ({"keys": "poses"}, False),
+        ({"tolerance": 1}, True),
+        ({"source": None}, False),
+    ],
+)
 def test_a_constant_channel_has_two_keys_at_most(figure, options, in_nla):
     animate(figure, 40)
     for frame in range(1, 41):

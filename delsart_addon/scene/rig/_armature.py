@@ -11,6 +11,7 @@ from ...skeleton import BoneTree, Corrections, Skeleton, from_json
 from ...skeleton.detect import Finding, detect, has_a_body, may_stand_better, rests_oddly
 from ...skeleton.partial import detect_partial, explains_better, may_be_partial
 from ..curves import column
+from ..playback import check_exists
 from ._cache import RigCache, cache_for
 from ._constraints import read_carriers
 from ._corrections import store_corrections, stored_text, takes_corrections
@@ -155,6 +156,8 @@ def _in_motion(
 
 
 def _check_armature(armature: bpy.types.Object) -> None:
+    if isinstance(armature, bpy.types.Object):
+        check_exists(armature, "The armature")
     if not isinstance(armature, bpy.types.Object) or armature.type != "ARMATURE":
         raise DelsartError("That is not an armature. Select a character's armature.")
 

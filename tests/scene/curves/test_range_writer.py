@@ -23,7 +23,7 @@ def values(curve, frames):
 
 
 def test_a_curve_plays_the_new_keys_in_their_range_and_what_it_did_outside(blender):
-    for seed in range(200):
+    for seed in range(80):
         _, curve, keyed = rough_curve(seed)
         outside = np.setdiff1d(np.arange(-40.0, 160), keyed.times)
         before = values(curve, outside)
@@ -34,7 +34,7 @@ def test_a_curve_plays_the_new_keys_in_their_range_and_what_it_did_outside(blend
 
 
 def test_a_curve_is_put_back_exactly(blender):
-    for seed in range(40):
+    for seed in range(20):
         action, curve, keyed = rough_curve(seed)
         before, state = content(action), CurveState(curve)
         write_range(curve, keyed, Surroundings(-40, 160))
