@@ -35,6 +35,7 @@ baking
 api
 ui/shared
 ui/pose ui/hands ui/rig
+ui/timeline
 ui/perform ui/learn
 ui cli/jobs
 cli/dispatch

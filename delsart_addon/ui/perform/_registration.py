@@ -3,7 +3,8 @@
 import bpy
 
 from ...scene.playback import add_handlers, remove_handlers
-from . import _beat_operators, _contact_list, _operators, _overrides, _panel, _timeline
+from ..timeline import register_timeline, unregister_timeline
+from . import _beat_operators, _contact_list, _operators, _overrides, _panel
 from ._contact_settings import ContactSettings
 from ._settings import PROPERTY, BeatSettings, PerformanceSettings
 
@@ -24,12 +25,12 @@ def register_perform() -> None:
     _register()
     settings = bpy.props.PointerProperty(type=PerformanceSettings, override={"LIBRARY_OVERRIDABLE"})
     setattr(bpy.types.Object, PROPERTY, settings)
-    _timeline.register()
+    register_timeline()
     add_handlers(_overrides.HANDLERS)
 
 
 def unregister_perform() -> None:
     remove_handlers(_overrides.HANDLERS)
-    _timeline.unregister()
+    unregister_timeline()
     delattr(bpy.types.Object, PROPERTY)
     _unregister()

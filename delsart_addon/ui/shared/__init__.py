@@ -5,9 +5,10 @@ from ._panels import CharacterPanel, SidebarPanel, paragraph, parts_grid, redraw
 from ._placement import frame_in_view, step_aside
 from ._preview import Preview, watch_previews
 from ._properties import EMOTION_ITEMS, PartToggles, aim_at_character, chosen_bone
-from ._selection import active_armature, required_armature
+from ._selection import active_armature, character_of, required_armature
 
 __all__ = [
+    "character_of",
     "frame_in_view",
     "step_aside",
     "EMOTION_ITEMS",

@@ -7,7 +7,7 @@ from ...common import DelsartError
 _last: dict[str, int] = {}
 
 
-def _character_of(item: bpy.types.Object | None) -> bpy.types.Object | None:
+def character_of(item: bpy.types.Object | None) -> bpy.types.Object | None:
     if item is not None and item.type == "MESH":
         item = item.find_armature() or item
     while item is not None and item.type != "ARMATURE":
@@ -21,8 +21,8 @@ def active_armature(context: bpy.types.Context) -> bpy.types.Object | None:
     Selecting the target of a preview, to move it, does not leave the character that is looking at it.
     """
     pose = context.scene.delsart_pose  # type: ignore[attr-defined]
-    chosen = _character_of(context.view_layer.objects.active)
-    if chosen is None or (pose.preview and chosen == _character_of(pose.target)):
+    chosen = character_of(context.view_layer.objects.active)
+    if chosen is None or (pose.preview and chosen == character_of(pose.target)):
         armatures = [each for each in context.scene.objects if each.type == "ARMATURE"]
         last = next((each for each in armatures if each.session_uid == _last.get("armature")), None)
         chosen = last or chosen or (armatures[0] if len(armatures) == 1 else None)

@@ -1,0 +1,73 @@
+"""Where the bands lie, and what a drag does to the beats."""
+
+import pytest
+
+from delsart_addon import api
+from delsart_addon.ui.timeline._bands import Band, Grip, Mark, characters_shown, grip_at, rows
+from delsart_addon.ui.timeline._dragging import Drag
+
+
+def with_beats(armature, *frames):
+    for frame in frames:
+        armature.delsart_performance.add(api.Beat(frame, "pride", 3))
+    return armature
+
+
+def frames_of(armature):
+    return [beat.frame for beat in armature.delsart_performance.beats]
+
+
+@pytest.mark.parametrize("floor", [13, 42])
+def test_bands_stay_under_the_frame_numbers_and_off_each_other(floor):
+    for height in range(26, 200):
+        for count in (1, 2, 6):
+            edges = [edge for low, high in rows(height, floor, count) for edge in (high, low)]
+            assert edges and edges == sorted(edges, reverse=True) and 0 <= edges[-1] < edges[0] <= height - 20 + 1e-9
+    assert len(rows(200, floor, 6)) == 6
+
+
+def test_the_active_character_comes_first_and_then_the_selected_ones(blender, mannequin):
+    selected, other, beatless = (
+        with_beats(api.add_mannequin(), 1),
+        with_beats(api.add_mannequin(), 1),
+        api.add_mannequin(),
+    )
+    blender.context.view_layer.update()
+    for each in blender.data.objects:
+        each.select_set(each in (selected.children[0], beatless))
+    blender.context.view_layer.objects.active = with_beats(mannequin, 1)
+    assert characters_shown(blender.context) == [mannequin, selected] and other != selected
+
+
+def test_both_edges_can_be_taken_where_they_meet():
+    marks = [
+        Mark(0, 10, 0, None, 100),
+        Mark(1, 0, 100, 100, 200),
+        Mark(2, 500, 200, 300, 300),
+        Mark(3, 5, 300, 320, 900),
+    ]
+    grips = [grip_at(Band(None, 10, 20, marks), across, 15, 1) for across in (50, 99, 104, 296, 301)]
+    parts = [(0, "hold"), (1, "start"), (1, "arrival"), (2, "arrival"), (3, "start")]
+    assert [(grip.mark.number, grip.part) for grip in grips] == parts
+    assert grip_at(Band(None, 10, 20, marks), 99, 25, 1) is None
+
+
+def test_a_beat_is_dragged_past_another_but_never_onto_it(mannequin):
+    drag = Drag(Grip(with_beats(mannequin, 1, 50, 20), Mark(2, 12, 0, 0, 0), "start"))
+    for by, with_later, frames in ((30.2, False, [1, 50, 49]), (35, False, [1, 50, 55]), (-99, True, [1, 32, 2])):
+        drag.move(by, with_later)
+        assert frames_of(mannequin) == frames
+    drag.cancel()
+    assert frames_of(mannequin) == [1, 50, 20]
+
+
+def test_a_dragged_transition_becomes_the_beats_own(mannequin):
+    drag, beat = (
+        Drag(Grip(with_beats(mannequin, 1, 20), Mark(1, 12.4, 0, 0, 0), "arrival")),
+        mannequin.delsart_performance.beats[1],
+    )
+    for by, frames in ((5, 17), (-40, 0)):
+        drag.move(by)
+        assert (beat.frame, beat.use_transition, beat.transition) == (20, True, frames)
+    drag.cancel()
+    assert not beat.use_transition
