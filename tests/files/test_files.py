@@ -73,6 +73,7 @@ def test_the_playing_clip_keeps_its_nla_layers_and_its_travel(api, skeleton, tmp
 
 
 @BOTH
+@pytest.mark.filterwarnings("ignore:The file cannot stretch")
 def test_a_stretching_control_rig_is_baked_to_its_deform_bones(api, blender, skeleton, tmp_path, suffix):
     blender.ops.object.mode_set(mode="EDIT")
     control, wrist = skeleton.data.edit_bones.new("control"), skeleton.data.edit_bones["hand.L"]

@@ -71,6 +71,7 @@ def test_vrm_data_and_unknown_extensions_are_named(api, imported, tmp_path, suff
 
 def test_fbx_from_gltf_keeps_names_and_textures_and_rests_by_default(api, blender, imported, tmp_path):
     armature = imported()
+    armature.children[0].modifiers.new("Smooth", "SUBSURF")
     rest = {bone.name: bone.head_local.copy() for bone in armature.data.bones}
     played(armature)
     before = [len(each) for each in (blender.data.images, blender.data.materials)]
