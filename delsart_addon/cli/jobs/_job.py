@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from ...body.contacts import parse_contacts
 from ...common import (
     LAST_FRAME,
     MAX_FRAMES,
@@ -20,7 +21,7 @@ from ...common import (
 
 COLUMNS = (
     *("input", "output", "emotion", "strength", "target", "action", "beats", "motion", "takes", "zero_hand", "side"),
-    *("style", "seed", "idle", "clip", "armature", "rig", "reference", "scale", "pace", "stride"),
+    *("style", "seed", "idle", "clip", "armature", "rig", "reference", "scale", "pace", "stride", "contacts"),
 )
 FILE_COLUMNS = ("input", "beats", "takes", "style", "rig")
 _LONGEST_CLIP_NAME = 63  # Blender 4 cuts longer names short.
@@ -53,6 +54,7 @@ class Job:
     scale: float = 1
     pace: float = 0
     stride: float = 0
+    contacts: str = ""
 
     @property
     def character(self) -> tuple[str, str, str, float | None]:
@@ -78,6 +80,8 @@ def make_job(line: int, cells: dict[str, str], folder: Path, output_folder: Path
     values: dict = {column: cells[column] for column in COLUMNS if column in cells} | _checked_values(cells)
     if (values.get("pace") or values.get("stride")) and "action" not in cells:
         raise DelsartError("Pace and stride change one of the input's clips. Name it in `action`, or leave them empty.")
+    if parse_contacts(cells.get("contacts", "")) and "action" not in cells:
+        raise DelsartError("Contacts are kept in one of the input's clips. Name it in `action`, or leave them empty.")
     words = cells | {
         name: f"{value:.10g}" if name != "emotion" else value for name, value in _checked_values(cells).items()
     }

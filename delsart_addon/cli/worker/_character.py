@@ -91,6 +91,7 @@ class Character:
                 hands=hands,
                 pace=job.pace,
                 stride=job.stride,
+                contacts=job.contacts,
                 name=f"batch {job.clip}",  # Under its own name it would replace a performance that the input holds.
             )
             clip = Performance(armature, beats, options).bake()
