@@ -159,11 +159,11 @@ def test_a_flat_hand_goes_through_a_command_and_an_export(blender, delsart, suff
     armature = PIECES["flat hand"]().armature(blender)
     api.save_character(armature, "hand.blend")
     api.bake_hands(armature, api.starter_hands(), "gripping", "anger", 5, frame=1)
-    want = in_the_palm(blender, armature, 12)
+    want, bones = in_the_palm(blender, armature, 12), api.detect_bones(armature)
     status, _, messages = delsart(f"hands hand.blend -o out{suffix} --motion gripping --emotion anger --strength 5")
     assert (status, messages) == (0, "")
     again = api.open_character(f"out{suffix}")
-    assert "leftHand" in api.detect_bones(again)
+    assert api.detect_bones(again) == bones
     first = round(again.animation_data.action.frame_range[0])
     assert min(abs(in_the_palm(blender, again, first + step) - want).max() for step in (11, 12)) < 1e-3
 

@@ -28,7 +28,10 @@ def rebuilt_parents(tree: BoneTree, outline: Outline, chosen: list[int]) -> dict
     forkless = children.max() <= 1  # Fingers may be chains that hang from no wrist.
     for place, bone in enumerate(outline.bones.tolist()):
         if outline.word(place) != "other" and (forkless or not children[bone]):
-            siblings[-1 if forkless else int(tree.parents[bone])].append(place)
+            holder = int(tree.parents[bone])
+            if holder >= 0 and children[holder] == 1 and np.allclose(tree.heads[holder], tree.heads[bone]):
+                holder = int(tree.parents[holder])  # An exporter has given it an anchor to slide on.
+            siblings[-1 if forkless else holder].append(place)
     given, parents = _Joints(outline, tree.rest[outline.bones, :3, :3], real, chosen), dict[int, int]()
     for holder, loose in siblings.items():
         if _FEWEST <= len(loose) <= _MOST_LOOSE:
