@@ -53,8 +53,9 @@ def _changes(
     if restful and held != restful[0] and _is_big(attitude(style, feeling, held, False)) and free + _CHANGE < end:
         yield free, None, (held := restful[0])
         free += _CHANGE
-    others = [name for name in restful if name != held and _misfit(style, feeling, name) <= 1]
-    if not own.gestures_below or not others:
+    if not own.gestures_below:
+        return
+    if not (others := [name for name in restful if name != held and _misfit(style, feeling, name) <= 1]):
         return
     every, home = style.emotions[feeling.leading].life.change_every, held or restful[0]
     first = max(free + _SHORTEST_HOLD, seen[0] - 2 * every)
