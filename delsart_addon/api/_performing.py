@@ -44,6 +44,7 @@ def perform(
     output: str = "action",
     keys: str = "all",
     life: float = 1.0,
+    eyes: bool = False,
     pace: float = 0.0,
     stride: float = 0.0,
     contacts: Iterable[Contact | str] | str | None = None,
@@ -59,7 +60,8 @@ def perform(
     emotion on a Combine strip above the source, or updates the one that is there, and returns that strip's action.
     `keys="poses"` writes only key poses and breakdowns.
 
-    On the spot, `life` from 0 to 2 scales what a held pose does between beats. 0 is a still hold.
+    On the spot, `life` from 0 to 2 scales what a held pose does between beats. 0 is a still hold. `eyes` keys
+    the eye bones too: they lead the head, and stay on what a beat looks at.
 
     Over a source, `pace` retimes the whole action and `stride` changes step length and travel, from 0 (the source's)
     to 1 (the emotion's). The action's "delsart_seconds" and "delsart_ground_speed" give its length and its speed.
@@ -82,6 +84,7 @@ def perform(
         output=output,
         keys=keys,
         life=life,
+        eyes=eyes,
         pace=pace,
         stride=stride,
     )

@@ -33,6 +33,7 @@ class PerformOptions:
     output: str = "action"
     keys: str = "all"
     life: float = 1.0
+    eyes: bool = False
     pace: float = 0.0
     stride: float = 0.0
     contacts: Iterable[Contact | str] | str | None = None

@@ -3,23 +3,26 @@
 from collections.abc import Callable, Generator, Iterable
 from contextlib import ExitStack
 from dataclasses import replace
+from typing import TypeVar
 
 import bpy
 
 from ..body.beats import Beat, checked_beats
 from ..body.contacts import Contact, checked_contacts, find_kinds, listed, overridden
 from ..body.plan import plan_on_the_spot, plan_over_motion
-from ..body.solve import solve
+from ..body.solve import eye_turns, solve
 from ..body.style import load_style
+from ..geometry import Array
 from ..motion import Motion
 from ..scene.actions import blocking_of
-from ..scene.drive import drive
+from ..scene.curves import Channel, Channels
+from ..scene.drive import Eyes, drive
 from ..scene.playback import Progress, check_editable, check_pose_position, frame_rate, posable
 from ..scene.rig import figure_of, parts_there, read_rig
 from ..scene.sampling import sample
 from ..skeleton import joined
 from ._direction import direct
-from ._locomotion import steps_of
+from ._locomotion import Steps, steps_of
 from ._options import PerformOptions
 from ._output import carriers_of_feet, key_poses, values_beneath, write_action, write_layer
 from ._props import carried_props
@@ -27,6 +30,8 @@ from ._source import Source, check_size
 
 _PIECE = 1024  # Frames solved at once: enough to hide numpy's overhead, few enough to stay in the cache.
 _READ, _SOLVED = 0.35, 0.7  # Shares of the work.
+_Solved = tuple[Channels, dict[Channel, Array], Steps | None]
+_Result = TypeVar("_Result")
 
 
 class Performance:
@@ -56,6 +61,19 @@ class Performance:
 
     def stages(self, progress: Callable[[float], object]) -> Generator[None, None, bpy.types.Action]:
         """Pauses where the work can be dropped: until its last stage, the scene is as it was."""
+        channels, beneath, steps = yield from self._solving(progress)
+        yield
+        with posable(self.armature):
+            writing = _share(progress, _SOLVED, 1)
+            if self.options.as_layer:
+                return write_layer(self.source, channels, beneath, writing)
+            return write_action(self.source, channels, self.frames, writing, steps)
+
+    def channels(self) -> Channels:
+        """The values on every one of `frames` that a bake would key. It changes nothing."""
+        return to_the_end(self._solving(lambda share: None))[0]
+
+    def _solving(self, progress: Callable[[float], object]) -> Generator[None, None, _Solved]:
         armature, frames, options, pacing = self.armature, self.frames, self.options, self.source.pacing
         with posable(armature), ExitStack() as undo:
             rig = read_rig(armature)
@@ -71,10 +89,12 @@ class Performance:
             if not options.on_the_spot:
                 source, props = Motion.observed(under.pose, clock, under.root_path), carried_props(rig, figure, frames)
                 steps = steps_of(armature, figure, under, source, self.beats, options, pacing)
+            eyes = Eyes(rig, under, frames) if options.eyes else None
         yield
         if steps is None:
             period = max(len(frames) - 1, 1) * bool(options.loop)
-            plan = plan_on_the_spot(figure, direction, Motion(under.pose, clock, under.root_path, period))
+            source = Motion(under.pose, clock, under.root_path, period)
+            plan = plan_on_the_spot(figure, direction, source)
         else:
             kinds = find_kinds(figure, source, under.to_world, props)
             self.found_contacts = listed(kinds, pacing.source_frames)
@@ -85,7 +105,8 @@ class Performance:
             progress(_READ + (_SOLVED - _READ) * first / len(frames))
             pieces.append(solve(figure, plan, slice(first, first + _PIECE)))
             yield
-        pose = joined(pieces).moved(under.root_path) if options.on_the_spot else joined(pieces)
+        solved = joined(pieces)
+        pose = solved.moved(under.root_path) if options.on_the_spot else solved
         travel, joints = steps and steps.travel, rig.skeleton.joints_of(direction.parts)
         channels = drive(rig, travel.moved(pose) if travel else pose, under, joints, reset=float(options.on_the_spot))
         channels = travel.added_to(channels) if travel else channels
@@ -96,21 +117,21 @@ class Performance:
         )
         channels = replace(channels, carriers=carriers_of_feet(under), poses=poses)
         beneath = values_beneath(channels, under) if options.as_layer else {}
-        del pieces, pose, plan, under
-        yield
-        with posable(armature):
-            writing = _share(progress, _SOLVED, 1)
-            if options.as_layer:
-                return write_layer(self.source, channels, beneath, writing)
-            return write_action(self.source, channels, frames, writing, steps)
+        if eyes:
+            travelled = solved.positions["head"] + (steps.stride.travel if steps and steps.stride else 0)
+            seen = replace(source, pose=replace(solved, positions={"head": travelled}))
+            turns = eye_turns(seen, direction.cues, direction.style, eyes.sockets)
+            channels = replace(channels, values=channels.values | eyes.channels(turns, pose))
+            beneath |= eyes.beneath
+        return channels, beneath, steps
 
 
-def to_the_end(stages: Generator[None, None, bpy.types.Action]) -> bpy.types.Action:
+def to_the_end(stages: Generator[None, None, _Result]) -> _Result:
     while True:
         try:
             next(stages)
         except StopIteration as done:
-            result: bpy.types.Action = done.value
+            result: _Result = done.value
             return result
 
 

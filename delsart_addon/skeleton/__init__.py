@@ -2,6 +2,7 @@
 
 from ._bone_tree import BoneTree
 from ._corrections import AXES, Corrections, checked, checked_role, from_json, in_words, nearest_axis, other_side
+from ._eyes import eye_candidates
 from ._grip import clenching, finger_points, hand_points, pinching, thumb_outside
 from ._hand import (
     ANGLES,
@@ -41,6 +42,7 @@ from ._skeleton import Skeleton
 from ._two_bone_ik import Limb, limb_as_posed
 
 __all__ = [
+    "eye_candidates",
     "kind_in_words",
     "missing_in_words",
     "parts_of",

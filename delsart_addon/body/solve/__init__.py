@@ -1,6 +1,7 @@
 """The passes that turn a plan into a pose, frame by frame."""
 
+from ._eyes import eye_turns
 from ._gesture_from_pose import gesture_from_pose
 from ._passes import solve
 
-__all__ = ["gesture_from_pose", "solve"]
+__all__ = ["eye_turns", "gesture_from_pose", "solve"]
