@@ -13,6 +13,7 @@ from ._gait import A_STEP, LEVEL, Gait, soles
 from ._stride import Stride
 
 _MOST_BOUNCE = 0.075  # Either way. A run that has more keeps what it has.
+_A_WALKS_BOUNCE = 0.03
 _PELVIS_PER_SWAY = 0.3
 _STRAIGHTEST_KNEE = 12 * DEGREE  # Any straighter, and a hair's change in reach makes a knee snap.
 _TIPTOE_PER_RISE, _MOST_TIPTOE, _STEEPEST_FOOT = 3, 0.06, 65 * DEGREE
@@ -59,8 +60,9 @@ def _bounce(gait: Gait, movement: MovementCurves) -> Array:
     rhythm = height - gait.averaged(height)
     size = gait.cut(np.sqrt(2 * gait.averaged(rhythm**2) + 1e-9))
     gain = np.minimum(movement["bounce"], np.maximum(_MOST_BOUNCE / size, 1)) - 1
-    # A flatter walk keeps the top of its bounce, or it would crouch.
-    return (gain * gait.cut(rhythm) - np.minimum(gain, 0) * size + movement["rise"]) * gait.cut(gait.stepping)
+    # A flatter walk keeps the top of its bounce, or it would crouch. A run's top is in the air.
+    top = np.minimum(size, _A_WALKS_BOUNCE)
+    return (gain * gait.cut(rhythm) - np.minimum(gain, 0) * top + movement["rise"]) * gait.cut(gait.stepping)
 
 
 def _reach(pose: Pose) -> Array:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ...geometry import Array, X, Y, Z, about, cross, dot, invert_axes, length, rotate, smoothstep, transform, unit
-from ...motion import Motion, box_blurred
+from ...motion import Motion, box_blurred, envelope
 from ...skeleton import Pose
 from ..figure import Figure, both, midway
 
@@ -86,8 +86,10 @@ class Gait:
         velocities, heights = self._velocities[:, :, ::2].reshape(-1, 4, 3), self.heights[:, :, ::2].reshape(-1, 4)
         lowest = heights.min(1)
         # The lowest points count most, unless they are going up or down, or the whole body is in the air.
-        aloft = np.maximum(lowest - self.averaged(lowest), 0)[:, None]
-        low = np.exp(-(heights - lowest[:, None] + aloft) / 0.02) / (1 + (velocities[..., 2] / 0.15) ** 2) + 1e-6
+        aloft = np.maximum(lowest + envelope(-lowest, 0.1 * self.rate) - 0.02, 0)[:, None]
+        above = heights - lowest[:, None] + aloft
+        above = np.maximum(above, np.roll(above, -1, 0))  # A velocity is from one frame to the next.
+        low = np.exp(-above / 0.02) / (1 + (velocities[..., 2] / (0.15 + 0.05 * length(velocities))) ** 2) + 1e-6
         velocities, weights = velocities * LEVEL, low
         for _ in range(3):  # A shuffling foot is low as it swings, but moves unlike the rest.
             total = self.averaged(np.einsum("tp,tpi->ti", weights, velocities))

@@ -9,6 +9,7 @@ from ..figure import midway
 from ..style import MovementCurves
 from ._gait import LEVEL, Gait
 
+_ON_THE_SPOT = 0.05
 _HIGH_STEP = 0.3  # Higher than this, a foot is kicking or tucked up for a jump, and is lifted no differently.
 
 
@@ -46,8 +47,11 @@ def warp_stride(gait: Gait, movement: MovementCurves, amount: float) -> Stride:
     feet += _pinning(gait, feet + body[:, None] - gait.path_of(stretched(gait.foot_velocity)))
     clearance = np.maximum(gait.heights.min(2) - _floors(gait), 0)
     feet += (higher[:, None] * _HIGH_STEP * np.tanh(clearance / _HIGH_STEP))[..., None] * Z
-    travel = gait.in_pose(gait.path_of(gait.travel * longer[:, None]))
-    return Stride(1 + gait.cut(longer), travel, gait.in_pose(feet), 1 + gait.cut(higher), amount)
+    travel = gait.path_of(gait.travel * longer[:, None])
+    start, end = gait.own.start, gait.own.start + gait.period
+    if gait.period and length(centre[end] - centre[start]) < _ON_THE_SPOT:  # Such a loop must not creep.
+        travel -= np.outer((gait.times - gait.times[start]) / (gait.times[end] - gait.times[start]), travel[end])
+    return Stride(1 + gait.cut(longer), gait.in_pose(travel), gait.in_pose(feet), 1 + gait.cut(higher), amount)
 
 
 def _between(values: Array, known: Array) -> Array:

@@ -122,3 +122,10 @@ def test_a_slope_keeps_its_own_steps():
     assert warp_stride(gait_of(BODY, replace(motion, period=0)), movement, 1).factor[30:-30] == pytest.approx(
         1, abs=0.02
     )
+
+
+def test_a_loop_that_creeps_along_unevenly_stays_on_the_spot():
+    source = Walk(1, 60, (0, 0.4)).on_the_spot(BODY)
+    uneven = np.linspace(0, 1, 61) + 0.12 * np.sin(2 * np.pi * np.linspace(0, 1, 61))
+    pose = layered(observed(source)._at(uneven, observed(source).clock).pose, (0, "sadness"), stride=1)
+    assert length(pose.positions["hips"][0] - pose.positions["hips"][-1]) < 1e-6
