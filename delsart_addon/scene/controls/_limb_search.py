@@ -69,7 +69,8 @@ class LimbSearch:
         end = transform(rigging.to_character, tree.tails[bones[0]])
         near = 0.1 * length(end - rigging.heads[bones[1]])
         seats = {j: b for j, at in self.at.items() for b in bones if length(rigging.heads[b] - at) < near}
-        if len(seats) < 2:
+        # One goal cannot shape three joints, so controls that turn them on top of the IK are better.
+        if len(seats) < 2 or (len(seats) > 2 and (yield from self._turned_one_by_one(list(seats), bones))):
             return
         bent = list(seats)
         last = next(
@@ -98,6 +99,14 @@ class LimbSearch:
         if not steered or hinge is None:
             self._seed(plane, seats)
 
+    def _turned_one_by_one(self, joints: list[str], chain: list[int]) -> Search[bool]:
+        before = replace(self.found, controls=list(self.found.controls), held=dict(self.found.held))
+        for joint in joints:
+            yield from self._turners(joint)
+        if any(self.found.held[joint] < _ALL for joint in joints) or any(map(self._is_taken, chain)):
+            self.found = before
+        return self.found is not before
+
     def _natural_hinge(self, upper: str, lower: str) -> Array:
         ahead = -Y if upper.endswith("Leg") else Y if upper.endswith("Arm") else -Z
         return unit(cross(self.at[lower] - self.at[upper], ahead))
@@ -117,7 +126,8 @@ class LimbSearch:
             after = self._points(plane, response)
             share = float(dot(after[2] - before[2], unit(wanted - before[2])) / length(wanted - before[2]))
             carried = length(heads[target] + response.shifts[target] - wanted) < 0.3 * length(wanted - before[2])
-            if carried and share > _SOME and length(response.shifts[root]) < 0.01 * length(line):
+            # An automatic shoulder goes a little way with the goal, and a control of the whole limb all the way.
+            if carried and share > _SOME and length(response.shifts[root]) < 0.5 * share * length(move):
                 normal = cross(unit(after[1] - after[0]), unit(after[2] - after[1]))
                 turned = from_vector(response.turns[root]) @ self._from_rest(root)
                 straight = length(normal) < 0.2 * min(share, 1)

@@ -85,12 +85,16 @@ class TrunkSearch:
         return bool(self.rigging.heads[bone, 2] < ON_THE_FLOOR)
 
     def _master(self) -> Search[int | None]:
-        """The innermost control that moves the whole trunk, or failing that, the hips."""
+        """The innermost control that moves the whole trunk and the limbs' roots, or failing that, the hips."""
         rigging, candidates = self.rigging, self.candidates
         movers = candidates.movers(set.intersection(*(rigging.upstream([row]) for row in self.rows[:2])))
+        roots = (joint for joint in rigging.joints if joint.endswith(("Shoulder", "UpperLeg")))
+        rows = [*self.rows, *(candidates.witness[joint] for joint in roots)]
         move, carriers = _MOVE * unit(np.ones(3)), []
         for bone in sorted(movers, key=self._on_the_floor)[:_MOST_MOVERS]:
-            gains = dot((yield Nudge(bone, move=move)).shifts[self.rows], move) / _MOVE**2
+            if carriers and self._on_the_floor(bone):
+                break
+            gains = dot((yield Nudge(bone, move=move)).shifts[rows], move) / _MOVE**2
             if gains[0] > 0.9 and gains.min() > 0.9:
                 return bone
             carriers += [bone] * bool(gains[0] > 0.9)

@@ -17,6 +17,7 @@ AIMS = ("DAMPED_TRACK", "STRETCH_TO", "TRACK_TO", "LOCKED_TRACK")
 CARRIES = ("ARMATURE", "CHILD_OF")
 COPIES_ROTATION = ("COPY_TRANSFORMS", "COPY_ROTATION")
 COPIES_LOCATION = ("COPY_TRANSFORMS", "COPY_LOCATION")
+_NEED_NO_TARGET = ("LIMIT_ROTATION", "LIMIT_LOCATION", "LIMIT_SCALE", "MAINTAIN_VOLUME", "PIVOT", "ACTION")
 _HOLDS = (".influence", ".mute", ".enabled", ".weight")
 _BONE = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]')
 _COMPONENT = re.compile(r"(\[\d\]|\.[wxyz])$")
@@ -166,7 +167,7 @@ def read_constraints(
         weights = weights_of(native)
         if varies or any(weights):
             constraints.append(_read(armature, native, None if varies else weights))
-    constraints = [constraint for constraint in constraints if constraint.targets or constraint.outside]
+    constraints = [each for each in constraints if each.targets or each.outside or each.kind in _NEED_NO_TARGET]
     # A whole copy hides whatever came before it, as Rigify's IK hides its FK.
     hiding = [
         i for i, k in enumerate(constraints) if k.kind == "COPY_TRANSFORMS" and k.full and k.whole and not k.local

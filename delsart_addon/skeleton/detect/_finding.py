@@ -48,7 +48,11 @@ def detect(tree: BoneTree, corrections: Corrections | None = None) -> Finding:
 def outlines_of(tree: BoneTree, corrections: Corrections) -> Iterator[Outline]:
     """Of the deforming bones, then of all: some rigs deform with few or none, and carry their parts on the others."""
     hints = read_names(tree.names)
-    kept = tree.deforms | np.isin(tree.names, list(corrections.bones.values()))
+    # Where most deforming bones are named as such, the rest are mechanism whose Deform was left on.
+    named = np.array([hint.standing > 1 or (hint.standing < 1 and hint.word != "other") for hint in hints], bool)
+    mostly = 2 * sum(hint.standing > 1 for hint, on in zip(hints, tree.deforms, strict=True) if on) > tree.deforms.sum()
+    spare = np.isin([hint.word for hint in hints], ("other", "spine")) & ~named & mostly
+    kept = tree.deforms & ~spare | np.isin(tree.names, list(corrections.bones.values()))
     for attempt in [kept] * bool(kept.any()) + [np.ones_like(kept)] * (not kept.all()):
         yield outline_of(tree, hints, attempt)
 

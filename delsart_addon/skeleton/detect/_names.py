@@ -33,7 +33,7 @@ _WORDS = {
     "upperLeg": r"(upper|up) ?leg\w*|leg upper|thigh\w*|femur",
     "lowerLeg": r"(lower|low|lo) ?leg\w*|leg lower|calf|shin|knee",
     "foot": r"foot|ankle",
-    "clavicle": r"clavicle|collar\w*",
+    "clavicle": r"clavi(cle)?|collar\w*",
     "shoulder": r"shoulder",
     "arm": r"arm",
     "leg": r"leg",

@@ -67,7 +67,7 @@ class _Places:
                 return
             # A mechanism bone stands for the deforming bone that lies on it, as Rigify's ORG does for its DEF.
             head = self.heads[above]
-            if head != self.heads[bone] and head in self.beginning:
+            if head not in (self.heads[bone], self.tails[bone]) and head in self.beginning:
                 yield self._stood_for(above)
             above = self.parents[above]
 

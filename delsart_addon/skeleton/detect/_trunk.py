@@ -72,7 +72,9 @@ def find_head(outline: Outline, roles: Roles) -> int:
     if not possible.any():
         return -1
     head = int(np.where(possible, score, -np.inf).argmax())
-    above = int(outline.parents[head])
+    # A head that is split for squash and stretch turns from its first piece.
+    while (above := int(outline.parents[head])) >= 0 and possible[above] and words[above] == words[head] == "head":
+        head = above
     # A bone that only gathers the face lies on the head itself.
     on_head = above >= 0 and possible[above] and length(offset[head] - offset[above]) < 0.005
     return above if on_head and words[head] != "head" else head
