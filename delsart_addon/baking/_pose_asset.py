@@ -5,14 +5,18 @@ from contextlib import ExitStack
 import bpy
 import numpy as np
 
+from ..common import warn
 from ..pictures import ContactSheet
 from ..scene.curves import Channels, assign, curve_keys_of, holder_for_keys, new_curve, splice
-from ..scene.playback import lifted, note_playing
+from ..scene.playback import lifted, note_playing, split_goals
 
 _THUMBNAIL = 256
 
 
 def pose_asset(armature: bpy.types.Object, channels: Channels, name: str, tag: str) -> bpy.types.Action:
+    channels, goals = split_goals(channels)
+    if listed := ", ".join(f"'{goal.name}'" for goal in goals):
+        warn(f"A pose asset holds only bones, so it leaves out the limbs that reach for {listed}.")
     sheet = ContactSheet(columns=1, cell=(_THUMBNAIL, _THUMBNAIL))
     with ExitStack() as on_failure:
         action = bpy.data.actions.new(name)

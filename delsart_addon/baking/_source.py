@@ -47,7 +47,7 @@ from ..scene.playback import (
     scene_range,
     set_mixing,
 )
-from ..scene.rig import COLUMNS, read_rig
+from ..scene.rig import COLUMNS, read_rig, read_rigging
 from ..scene.sampling import Sample, sample
 from ._locomotion import Pacing, pacing_of
 from ._options import WHAT_PLAYS, PerformOptions
@@ -63,6 +63,7 @@ class Source:
         self.armature, self.options, self.asked = armature, options, _asked(armature, options.source)
         if options.as_layer:
             check_layerable(armature)
+        _check_goals(armature, options)
         self.takes_layers_place = self._takes_layers_place()
         self.cycle: Cycle | None = None
         with ExitStack() as undo:
@@ -163,6 +164,18 @@ class Source:
                 f"The source moves only from frame {first:.6g} to {last:.6g}, and stands still on the other frames. "
                 "Repeat the clip, or set a shorter range."
             )
+
+
+def _check_goals(armature: bpy.types.Object, options: PerformOptions) -> None:
+    """IK goals that are objects have actions of their own, which the armature's NLA and clock do not reach."""
+    if not (options.as_layer or options.repeat or options.pace or options.stride):
+        return
+    for name in read_rigging(read_rig(armature)).layout.objects.values():
+        what = f"'{armature.name}' has the object '{name}' as an IK goal"
+        if options.as_layer:
+            raise DelsartError(f"{what}, which a layer cannot hold. Perform as a whole action.")
+        if options.stride or curves_of(bpy.data.objects[name]):
+            raise DelsartError(f"{what}, whose keys would not keep step. Switch Repeat, Pace and Stride off.")
 
 
 def _asked(armature: bpy.types.Object, source: object) -> bpy.types.Action | str | None:

@@ -38,12 +38,15 @@ from ..curves import (
 from ..playback import (
     PoseSnapshot,
     check_editable,
+    check_goal,
     checked_frames,
     keep,
     keys_changed,
     lifted,
+    note_goal,
     note_playing,
     playing_ends,
+    split_goals,
 )
 from ._combine import NEUTRAL
 from ._flattening import flattened
@@ -83,19 +86,37 @@ def write_keys(
         note_playing(undo, armature)
         edits = PoseSnapshot(armature)
         action = _action_for_keys(armature, copy_named, undo)
-        channels = _keyable(channels, curves_of(armature))
+        channels, goals = split_goals(channels)
+        for goal, own in goals.items():
+            check_goal(goal)
+            note_goal(undo, goal)
+            _action_for_keys(goal, None, undo)
+            _key(goal, _keyable(goal, own), frames, tolerance, as_range, whole_clip, undo)
+        channels = _keyable(armature, channels)
         keyed = _through_the_nla(armature, channels, frames) if _is_blended(armature) else channels
-        if len(frames) > 1 or as_range:
-            _write_ranges(armature, keyed, frames, tolerance, whole_clip, undo)
-        else:
-            _insert_keys(armature, keyed, frames, undo)
-        action.update_tag()
-        armature.update_tag(refresh={"TIME"})
+        _key(armature, keyed, frames, tolerance, as_range, whole_clip, undo)
         bpy.context.view_layer.update()
         edits.restore(but=channels.values)
         undo.pop_all()
     keys_changed(armature)
     return action
+
+
+def _key(
+    owner: bpy.types.Object,
+    channels: Channels,
+    frames: Array,
+    tolerance: float | None,
+    as_range: bool,
+    whole_clip: bool,
+    undo: ExitStack,
+) -> None:
+    if len(frames) > 1 or as_range:
+        _write_ranges(owner, channels, frames, tolerance, whole_clip, undo)
+    else:
+        _insert_keys(owner, channels, frames, undo)
+    active_action(owner).update_tag()
+    owner.update_tag(refresh={"TIME"})
 
 
 def _curve_for(armature: bpy.types.Object, curves: Curves, keyed: CurveKeys, undo: ExitStack) -> bpy.types.FCurve:
@@ -114,7 +135,7 @@ def _insert_keys(armature: bpy.types.Object, channels: Channels, frames: Array, 
         curve = _curve_for(armature, curves, keyed, undo)
         insert_key(curve, keyed)
         if curve.modifiers and abs(curve.evaluate(frames[0]) - keyed.values[0]) > 1e-3:
-            altered.append(keyed.group)
+            altered.append(keyed.group or armature.name)
     if altered:
         warn(f"Modifiers on the curves of {_listed(altered)} change the pose that was keyed. Mute them to see it.")
 
@@ -183,8 +204,9 @@ def _beneath(
 
 def _holding(armature: bpy.types.Object, channels: Channels, frames: Array) -> dict[tuple[str, int], float]:
     """The keys that keep unkeyed values as they are. A blended action builds on the rest pose, and not on those."""
-    unkeyed = unkeyed_values(armature, channels.values) if _is_blended(armature) else {}
-    bones = armature.pose.bones
+    if not _is_blended(armature):
+        return {}
+    unkeyed, bones = unkeyed_values(armature, channels.values), armature.pose.bones
     now = Channels({(bone, prop): np.array([getattr(bones[bone], prop)]) for (bone, prop), _ in unkeyed})
     keys = _through_the_nla(armature, now, frames[:1]).values if now else {}
     return {(data_path(channel), index): float(keys[channel][0, index]) for channel, index in unkeyed}
@@ -233,8 +255,9 @@ def _action_for_keys(armature: bpy.types.Object, copy_named: str | None, undo: E
     return action
 
 
-def _keyable(channels: Channels, curves: Curves) -> Channels:
+def _keyable(owner: bpy.types.Object, channels: Channels) -> Channels:
     """As in Blender's own keying, a locked curve is left alone. A muted one would not play its keys."""
+    curves = curves_of(owner)
 
     def closed(curve: bpy.types.FCurve | None) -> bool:
         return any(each and (each.lock or each.mute) for each in (curve, curve and curve.group))
@@ -242,7 +265,7 @@ def _keyable(channels: Channels, curves: Curves) -> Channels:
     skipped = [c for c in channels.values if any(closed(curves.get((data_path(c), index))) for index in range(4))]
     if not skipped:
         return channels
-    listed = _listed([bone for bone, _ in skipped])
+    listed = _listed([bone or owner.name for bone, _ in skipped])
     if len(skipped) == len(channels):
         raise DelsartError(f"The curves of {listed} are locked or muted. Switch that off in the Graph Editor.")
     warn(f"Some curves of {listed} are locked or muted, and were not keyed.")

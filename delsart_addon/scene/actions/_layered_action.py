@@ -36,13 +36,19 @@ from ..curves import (
 from ..playback import (
     Progress,
     check_editable,
+    check_goal,
     checked_frames,
     cover,
+    give_goals,
+    goals_of,
     keys_changed,
     lifted,
+    note_goal,
     note_playing,
     play,
+    play_goals,
     playing_ends,
+    split_goals,
 )
 from ._combine import NEUTRAL
 from ._flattening import flattened
@@ -80,6 +86,8 @@ def layered_action(
         if source:
             play(armature, source, undo)
         around = Surroundings(*playing_ends(armature) or (frames[0], frames[-1]))
+        goals, channels = split_goals(channels.changed())[1], split_goals(channels)[0]
+        lent = goals_of(active_action(armature))
         if is_mixed(armature):
             action, channels, around = _over_the_nla(armature, name, channels, frames, around, progress, undo)
             cycles = False
@@ -92,10 +100,40 @@ def layered_action(
             around = around._replace(replaced=whole_clip and replaced)
         _write(armature, channels, frames, around, tolerance, cycles and around.replaced, progress)
         keep_length(action, around.first, around.last, frames)
+        for goal in dict.fromkeys([*lent, *goals]):
+            own = goals.get(goal, Channels())
+            lent[goal] = _goal_action(goal, name, own, frames, around, tolerance, cycles, undo)
+        give_goals(armature, action, lent)
+        play_goals(armature, action, undo)
+        for each in lent.values():
+            stamp(each)
         action.update_tag()
         armature.update_tag(refresh={"TIME"})
         undo.pop_all()
     keys_changed(armature)
+    return action
+
+
+def _goal_action(
+    goal: bpy.types.Object,
+    name: str,
+    channels: Channels,
+    frames: Array,
+    around: Surroundings,
+    tolerance: float | None,
+    cycles: bool,
+    undo: ExitStack,
+) -> bpy.types.Action:
+    """A copy of what an IK goal plays, with those channels replaced. The goal is left as it was."""
+    check_goal(goal)
+    with ExitStack() as put_back:
+        note_goal(put_back, goal)
+        if source := active_action(goal):
+            put_back.callback(setattr, source, "use_fake_user", source.use_fake_user)
+        action = new_action(goal, f"{name[:40]} {goal.name}", source)
+        undo.callback(bpy.data.actions.remove, action)
+        action.asset_clear()
+        _write(goal, channels, frames, around, tolerance, cycles and around.replaced, None)
     return action
 
 

@@ -90,7 +90,7 @@ class TrunkSearch:
         movers = candidates.movers(set.intersection(*(rigging.upstream([row]) for row in self.rows[:2])))
         roots = (joint for joint in rigging.joints if joint.endswith(("Shoulder", "UpperLeg")))
         rows = [*self.rows, *(candidates.witness[joint] for joint in roots)]
-        move, carriers = _MOVE * unit(np.ones(3)), []
+        move, carriers = _MOVE * unit(np.ones(3)), list[int]()
         for bone in sorted(movers, key=self._on_the_floor)[:_MOST_MOVERS]:
             if carriers and self._on_the_floor(bone):
                 break

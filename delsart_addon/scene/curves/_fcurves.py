@@ -25,7 +25,7 @@ Curves = dict[tuple[str, int], bpy.types.FCurve]
 
 
 def data_path(channel: Channel) -> str:
-    return f'pose.bones["{bpy.utils.escape_identifier(channel[0])}"].{channel[1]}'
+    return f'pose.bones["{bpy.utils.escape_identifier(channel[0])}"].{channel[1]}' if channel[0] else channel[1]
 
 
 def channel_of(path: str) -> Channel | None:

@@ -64,7 +64,7 @@ def curve_keys_of(
             near = [
                 curve.evaluate(frames[0]) if curve else rest for curve, rest in zip(own, AT_REST[prop], strict=True)
             ]
-            values = continued(values, armature.pose.bones[bone].rotation_mode, np.array(near))
+            values = continued(values, (armature.pose.bones[bone] if bone else armature).rotation_mode, np.array(near))
         dense.append(values)
     if channels.poses and dense:
         yield from _pose_keys(channels, channels.poses, dense, frames, curves, allowed)

@@ -28,6 +28,7 @@ from ._clock import (
 )
 from ._followers import animated_followers, follower_actions, note_follower, switch_followers
 from ._frame_stepper import Progress, played, stepping
+from ._goals import OBJECT, check_goal, give_goals, goals_of, note_goal, play_goals, split_goals
 from ._guards import check_editable, check_exists, check_pose_position, checked_frames, posable
 from ._handlers import Handlers, add_handlers, remove_handlers
 from ._object_matrices import world_matrices
@@ -47,6 +48,13 @@ from ._preview import (
 from ._values import read_values, write_values
 
 __all__ = [
+    "OBJECT",
+    "split_goals",
+    "check_goal",
+    "give_goals",
+    "goals_of",
+    "note_goal",
+    "play_goals",
     "animated_followers",
     "follower_actions",
     "note_follower",

@@ -12,6 +12,7 @@ from ...common import DelsartError, check_format, warn
 from ...geometry import AT_REST
 from ..curves import Channel, active_action, active_slot, assign, channel_of, curves_of, playing_strips, plays
 from ._followers import switch_followers
+from ._goals import play_goals
 from ._pose_snapshot import PoseSnapshot
 from ._preview import keys_changed, lifted
 from ._values import read_values, write_values
@@ -159,9 +160,10 @@ def switch(owner: Any, action: bpy.types.Action | None, slot: Any = None, undo: 
 
     `undo` changes it back, with the values that the action will have set. For an armature, see `note_playing`.
     """
+    if posed := getattr(owner, "pose", None) is not None:
+        play_goals(owner, action, undo)
     if action == active_action(owner) and slot in (None, active_slot(owner)):
         return
-    posed = getattr(owner, "pose", None) is not None
     leaving, entering = (_note(each if posed else None) for each in (active_action(owner), action))
     released = _keyed_channels(owner) if leaving else set()
     if posed:

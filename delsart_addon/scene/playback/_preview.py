@@ -1,21 +1,22 @@
 """A pose shown without keys, and taken away again.
 
-What a preview covers is noted on the pose bones themselves, so that it follows undo and renaming.
+What a preview covers is noted on the pose bones and goal objects themselves, so that it follows undo and renaming.
 """
 
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import bpy
 
 from ..curves import Channel, Channels
+from ._goals import OBJECT
 from ._guards import check_exists
 from ._handlers import Handlers, add_handlers, remove_handlers
 
-_NOTE = "_delsart_preview"
+_NOTE, _GOALS = "_delsart_preview", "_delsart_preview_goals"
 _saving = ExitStack()
 _rendering: list[dict[int, dict[Channel, tuple[float, ...]]]] = []
 """While a render runs: what each armature showed before it."""
@@ -36,10 +37,28 @@ def _parse(text: str) -> tuple[_Covered, ...]:
 
 
 def _noted(armature: bpy.types.Object) -> dict[str, tuple[_Covered, ...]]:
-    return {bone.name: _parse(text) for bone in armature.pose.bones if (text := bone.get(_NOTE))}
+    noted = {bone.name: _parse(text) for bone in armature.pose.bones if (text := bone.get(_NOTE))}
+    return noted | {OBJECT + goal.name: _parse(text) for goal in _goals(armature) if (text := goal.get(_NOTE))}
 
 
-def _note(bone: bpy.types.PoseBone, notes: Iterable[_Covered]) -> None:
+def _goals(armature: bpy.types.Object) -> list[bpy.types.Object]:
+    """The objects that its previews move. The first bone has the list."""
+    return [goal for bone in armature.pose.bones[:1] for goal in bone.get(_GOALS, {}).values() if goal]
+
+
+def _list_goals(armature: bpy.types.Object, names: Iterable[str]) -> None:
+    goals = [_holder(armature, name) for name in names if name.startswith(OBJECT)]
+    if goals := [goal for goal in dict.fromkeys([*_goals(armature), *goals]) if goal.get(_NOTE)]:
+        armature.pose.bones[0][_GOALS] = {str(place): goal for place, goal in enumerate(goals)}
+    elif armature.pose.bones and armature.pose.bones[0].get(_GOALS):
+        del armature.pose.bones[0][_GOALS]
+
+
+def _holder(armature: bpy.types.Object, name: str) -> Any:
+    return bpy.data.objects[name[1:]] if name.startswith(OBJECT) else armature.pose.bones[name]
+
+
+def _note(bone: Any, notes: Iterable[_Covered]) -> None:
     if notes := list(notes):
         bone[_NOTE] = json.dumps(notes)
     else:
@@ -53,14 +72,15 @@ def _now() -> float:
 def show_preview(armature: bpy.types.Object, channels: Channels, owner: str) -> None:
     """Show the first frame of `channels` in place of whatever this owner showed before."""
     add_handlers(_HANDLERS)
-    bones, noted = armature.pose.bones, _noted(armature)
+    noted = _noted(armature)
     shown = {(name, note.prop) for name, notes in noted.items() for note in notes if note.owner == owner}
     _uncover(armature, owner, shown.difference(channels.values))
     for (name, prop), values in channels.values.items():
-        bone = bones[name]
+        bone = _holder(armature, name)
         if (name, prop) not in shown:
             _note(bone, [*_parse(bone.get(_NOTE, "[]")), _Covered(owner, prop, list(getattr(bone, prop)), _now())])
         setattr(bone, prop, values[0].tolist())
+    _list_goals(armature, (name for name, _ in channels.values))
 
 
 def end_preview_of(armature: bpy.types.Object, owner: str) -> None:
@@ -76,7 +96,7 @@ def _uncover(armature: bpy.types.Object, owner: str, channels: set[Channel]) -> 
         return
     _catch_up(armature)
     for name, prop in channels:
-        bone = armature.pose.bones[name]
+        bone = _holder(armature, name)
         notes = list(_parse(bone[_NOTE]))
         place = next(i for i, note in enumerate(notes) if note[:2] == (owner, prop))
         covered = notes.pop(place).value
@@ -86,6 +106,7 @@ def _uncover(armature: bpy.types.Object, owner: str, channels: set[Channel]) -> 
         else:
             notes[above] = notes[above]._replace(value=covered)
         _note(bone, notes)
+    _list_goals(armature, ())
 
 
 def _catch_up(armature: bpy.types.Object) -> None:
@@ -106,39 +127,45 @@ def covered(armature: bpy.types.Object) -> dict[Channel, list[float]]:
 
 def keys_changed(armature: bpy.types.Object) -> None:
     for name, notes in _noted(armature).items():
-        _note(armature.pose.bones[name], (note._replace(frame=None) for note in notes))
+        _note(_holder(armature, name), (note._replace(frame=None) for note in notes))
 
 
 def set_aside(armature: bpy.types.Object) -> dict[Channel, tuple[float, ...]]:
     """Bring back what the previews cover without ending them, and return what they showed."""
-    bones, noted = armature.pose.bones, _noted(armature)
-    shown = {(name, n.prop): tuple(getattr(bones[name], n.prop)) for name, notes in noted.items() for n in notes}
+    noted = _noted(armature)
+    shown = {
+        (name, n.prop): tuple(getattr(_holder(armature, name), n.prop)) for name, notes in noted.items() for n in notes
+    }
     for name, notes in noted.items():
         for note in reversed(notes):
-            setattr(bones[name], note.prop, note.value)
+            setattr(_holder(armature, name), note.prop, note.value)
     return shown
 
 
 @contextmanager
 def lifted(armature: bpy.types.Object) -> Iterator[None]:
     """The user's own pose for the length of a block, with every preview put back afterward."""
-    bones, noted = armature.pose.bones, _noted(armature)
+    noted = _noted(armature)
     shown = set_aside(armature)
     for name in noted:
-        del bones[name][_NOTE]
+        del _holder(armature, name)[_NOTE]
+    goals = _goals(armature)
+    _list_goals(armature, ())
     if any(note.frame != _now() for notes in noted.values() for note in notes):
-        armature.update_tag(refresh={"TIME"})
+        for item in (armature, *goals):
+            item.update_tag(refresh={"TIME"})
         bpy.context.view_layer.update()
     try:
         yield
     finally:
         for name, notes in noted.items():
             lowest = {note.prop: note for note in reversed(notes)}
-            own = {prop: list(getattr(bones[name], prop)) for prop in lowest}
+            own = {prop: list(getattr(_holder(armature, name), prop)) for prop in lowest}
             fresh = (n._replace(value=own[n.prop] if n is lowest[n.prop] else n.value, frame=_now()) for n in notes)
-            _note(bones[name], fresh)
+            _note(_holder(armature, name), fresh)
+        _list_goals(armature, noted)
         for (name, prop), value in shown.items():
-            setattr(bones[name], prop, value)
+            setattr(_holder(armature, name), prop, value)
 
 
 def posed_armatures() -> list[bpy.types.Object]:
@@ -174,7 +201,7 @@ def _after_render(*_: object) -> None:
         previewed = {(name, note.prop) for name, notes in _noted(armature).items() for note in notes}
         for (name, prop), value in shown.get(armature.session_uid, {}).items():
             if (name, prop) in previewed:
-                setattr(armature.pose.bones[name], prop, value)
+                setattr(_holder(armature, name), prop, value)
 
 
 @bpy.app.handlers.persistent

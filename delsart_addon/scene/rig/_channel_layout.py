@@ -9,6 +9,7 @@ import numpy as np
 
 from ...geometry import AT_REST, Array, decode, dot, empty_planes, encode, rotation_property, unit
 from ..curves import Channel, column
+from ..playback import OBJECT
 
 COLUMNS = {
     "location": slice(0, 3),
@@ -18,8 +19,6 @@ COLUMNS = {
     "scale": slice(7, 10),
 }
 LOCATION, ROTATION, SCALE = slice(0, 3), slice(3, 7), slice(7, 10)
-OBJECT = "\0"
-"""An IK goal that is an object counts as a bone with no parent, under its own name with this in front."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ import numpy as np
 from ...geometry import AT_REST
 from ...skeleton import BoneTree
 from ..curves import column, curves_of, data_path, playing_strips, plays, strip_curves
-from ._channel_layout import OBJECT
+from ..playback import OBJECT
 
 AIMS = ("DAMPED_TRACK", "STRETCH_TO", "TRACK_TO", "LOCKED_TRACK")
 CARRIES = ("ARMATURE", "CHILD_OF")
@@ -185,7 +185,7 @@ def _read(armature: bpy.types.Object, native: Any, weights: tuple[float, ...] | 
     if kind == "IK":
         inside = native.pole_target == armature and native.pole_subtarget in armature.pose.bones
         pole = native.pole_subtarget if inside else ""
-        if False:  # GOALS  # One bone alone is only aimed, as a head is at a camera.
+        if native.chain_count != 1:  # One bone alone is only aimed, as a head is at a camera.
             pole = pole or _as_goal(native.pole_target)
             if goal := _as_goal(native.target):
                 constraint = constraint._replace(targets=(goal,), outside="")

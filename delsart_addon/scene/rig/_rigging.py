@@ -13,9 +13,10 @@ from numpy.typing import ArrayLike
 from ...geometry import AT_REST, Array, Y, invert_axes, rotation_of, transform
 from ...skeleton import BoneTree, Skeleton
 from ..curves import data_path
+from ..playback import OBJECT
 from ._armature import Rig, read_corrections
 from ._cache import RigCache
-from ._channel_layout import OBJECT, SCALE, ChannelLayout
+from ._channel_layout import SCALE, ChannelLayout
 from ._constraints import CARRIES, Constraint, Drivers, read_constraints
 from ._kinematics import Hierarchy, Inheritance
 

@@ -177,16 +177,16 @@ def test_a_head_that_tracks_a_bone(mannequin):
     assert turned(seen(mannequin, [1]), pose) < 0.1
 
 
-def test_bones_that_cannot_be_driven_are_named(mannequin):
+def test_bones_that_cannot_be_driven_are_named(blender, mannequin):
     rig = read_rig(mannequin)
     assert undrivable(rig) == {}
     ik = add_ik(mannequin, pole=False)
-    ik.target = add_empty((0.1, 0, 0.1))
+    ik.target = blender.data.objects.new("Pedal", blender.data.meshes.new("Pedal"))  # A prop, which is not ours to key.
     mannequin.pose.bones["head"].driver_add("rotation_quaternion", 1)
     rig = read_rig(mannequin)
     reasons = undrivable(rig)
     assert set(reasons) == {"head", "leftUpperLeg", "leftLowerLeg"}
-    assert "driver" in reasons["head"] and "'Empty'" in reasons["leftLowerLeg"]
+    assert "driver" in reasons["head"] and "'Pedal'" in reasons["leftLowerLeg"]
     pose = swaying(rig)
     with pytest.warns(DelsartWarning, match="'head' is turned by a driver"):
         key(mannequin, pose)
