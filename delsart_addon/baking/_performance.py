@@ -20,7 +20,7 @@ from ..scene.drive import Eyes, drive
 from ..scene.playback import Progress, check_editable, check_pose_position, frame_rate, posable
 from ..scene.rig import figure_of, parts_there, read_rig
 from ..scene.sampling import sample
-from ..skeleton import joined
+from ..skeleton import joined, parts_of
 from ._direction import direct
 from ._locomotion import Steps, steps_of
 from ._options import PerformOptions
@@ -107,7 +107,7 @@ class Performance:
             yield
         solved = joined(pieces)
         pose = solved.moved(under.root_path) if options.on_the_spot else solved
-        travel, joints = steps and steps.travel, rig.skeleton.joints_of(direction.parts)
+        travel, joints = steps and steps.travel, rig.skeleton.joints_of(plan.moved_parts & parts_of(rig.skeleton))
         channels = drive(rig, travel.moved(pose) if travel else pose, under, joints, reset=float(options.on_the_spot))
         channels = travel.added_to(channels) if travel else channels
         poses = (
