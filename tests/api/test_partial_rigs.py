@@ -132,6 +132,14 @@ def test_what_there_is_of_a_body_is_posed_performed_and_layered(blender, lacks):
         api.key_pose(armature, "pride", 5, parts=["legs"])
 
 
+def test_a_pose_on_a_lone_hand_says_only_what_it_left_out(blender):
+    armature = PIECES["hand"]().armature(blender)
+    with api.collect_warnings() as warnings:
+        api.key_pose(armature, "shame", 5, style="natural")
+    assert warnings == ["'Sample' has no head, torso, legs or arms, so only fingers are posed."]
+    assert {path.split('"')[1] for path, _ in curves_of(armature)} == {name for name in LEFT if name[-1] != "4"}
+
+
 def test_a_body_whose_legs_are_set_to_none_is_a_bust(blender):
     armature = build(mixamo).armature(blender)
     api.correct_rig(armature, {"leftUpperLeg": None})

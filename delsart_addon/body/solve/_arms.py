@@ -164,6 +164,7 @@ def solve_arms(figure: Figure, pose: Pose, posture: Posture, curl: Array, target
         if missed.any():  # A hand that has come to rest just beside its place has not missed.
             rests = probes.overlap(obstacles, arms)[0][..., HAND_PROBES].max((0, 3)) > -CUSHION
             missed &= unfit | ~rests | (np.minimum(*off) > 2 * _MISSED)
+        missed &= [figure.skeleton.stand_ins.isdisjoint(("head", side + "UpperArm")) for side in SIDES]
         for touch, side in np.argwhere(missed.any(1)):
             where = ON_THE_BODY.get(touches[touch][0], "the other arm")
             warn(f"The {SIDES[side]} hand cannot reach {where} on this figure; it goes as near as it can.")
