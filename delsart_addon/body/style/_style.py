@@ -26,8 +26,8 @@ CARRIED = (*(name for name, each in FIELDS.items() if each.region in ("head", "t
 _LANDED, _LIFTED = 0.62, 0.85
 _CARRIED = per_column([name in CARRIED or each.region == "carriage" for name, each in FIELDS.items()])
 # The strengths over which arms reach the gesture that they go by way of, and those over which they go on.
-_ARRIVING, _LEAVING = (0.0, 1.7), (2.0, FULL_STRENGTH)
-_LANDING, _MOVING_ON = (0.0, 1.0), (2.85, 4.1)  # The same for hands that rest on the body, between whole strengths.
+_ARRIVING, _LEAVING = (0.0, 2.0), (2.0, FULL_STRENGTH)
+_LANDING, _MOVING_ON = (0.0, 1.0), (2.6, 4.2)  # The same for hands that rest on the body, which must not hover.
 UNFELT = 0.5  # A lower strength gestures as neutral does.
 
 
@@ -158,8 +158,8 @@ class Style:
             posture.values[:, ARM_COLUMNS] = end[ARM_COLUMNS]
         elif own.by_way_of and not own.gestures_below:
             between = self.with_gesture(Posture(start), self.gestures[own.by_way_of], seed).values[0]
-            first, middle, last = (Posture(each)["touch"].any() for each in (start, between, end))
-            arms = start + (between - start) * np.interp(strength, _LANDING if first or middle else _ARRIVING, (0, 1))
+            middle, last = (Posture(each)["touch"].any() for each in (between, end))
+            arms = start + (between - start) * np.interp(strength, _LANDING if middle else _ARRIVING, (0, 1))
             arms = arms + (end - arms) * np.interp(strength, _MOVING_ON if middle or last else _LEAVING, (0, 1))
             posture.values[:, ARM_COLUMNS] = arms[ARM_COLUMNS]
         return posture
