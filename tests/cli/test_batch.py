@@ -302,3 +302,20 @@ def test_a_job_can_say_what_zero_means_in_its_takes(delsart):
     assert ["Zero was taken" in " ".join(job["warnings"]) for job in _report()["jobs"]] == [True, False, False]
     made = _contents(".")
     assert made["guess.bvh"] == made["flat.bvh"] != made["Relaxed.bvh"]
+
+
+def test_jobs_repeat_a_clip_key_poses_and_keep_a_layer(blender, delsart):
+    from delsart_addon import api
+
+    Path("beats.csv").write_text("frame,emotion,strength\n1,sadness,5\n20,pride,5\n")
+    rows = ["layer.blend,Yes,TRUE,poses", "whole.blend,,,", "bad.glb,often,,", "layer.blend,,,"]
+    lines = [f"character.blend,Kick,beats.csv,Clip{number},{row}" for number, row in enumerate(rows)]
+    Path("jobs.csv").write_text("\n".join(["input,action,beats,clip,output,repeat,layer,keys", *lines]))
+    delsart("batch jobs.csv --jobs 1")
+    layered, whole, bad, second = _report()["jobs"]
+    assert "yes or no" in bad["error"] and "holds one job" in second["error"]
+    assert not layered["error"] and "beats from 20 on are not acted" in " ".join(whole["warnings"])
+    tracks = api.open_character("layer.blend").animation_data.nla_tracks
+    assert [track.strips[0].action.name for track in tracks][-2:] == ["Kick Repeated", "Clip0"]
+    assert tracks[-1].strips[0].frame_end > 90
+    assert not api.open_character("whole.blend").animation_data.nla_tracks

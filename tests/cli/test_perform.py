@@ -1,7 +1,8 @@
 from figures import elevation
-from posing import apart, seen
+from posing import apart, keys_of, seen
 
 from delsart_addon import api
+from delsart_addon.scene.actions import layer_of
 
 BEATS = "frame,emotion,strength,target\n1,sadness,5,\n20,pride,5,Door\n"
 
@@ -26,3 +27,14 @@ def test_a_missing_clip_is_named_and_nothing_is_written(workspace, delsart):
     (workspace / "beats.csv").write_text(BEATS)
     status, _, messages = delsart("perform character.blend -o out.blend --beats beats.csv --action Run")
     assert status == 1 and "'Run'" in messages and "Kick" in messages and not (workspace / "out.blend").exists()
+
+
+def test_a_clip_is_repeated_as_a_layer_of_key_poses(blender, workspace, delsart):
+    (workspace / "beats.csv").write_text(BEATS)
+    line = "perform character.blend -o out.blend --beats beats.csv --action Kick"
+    assert "beats from 20 on are not acted" in delsart(line)[2]
+    assert delsart(line + " --repeat --layer --keys poses")[0] == 0
+    armature = api.open_character("out.blend")
+    first, last = elevation(seen(armature, [1, 90]).rotations["head"])
+    assert first < -20 and last > 5 and layer_of(armature) and not armature.animation_data.action
+    assert max(map(len, keys_of(armature, layer_of(armature).action).values())) < 30

@@ -22,8 +22,11 @@ from ...common import (
 COLUMNS = (
     *("input", "output", "emotion", "strength", "target", "action", "beats", "motion", "takes", "zero_hand", "side"),
     *("style", "seed", "idle", "clip", "armature", "rig", "reference", "scale", "pace", "stride", "contacts"),
+    *("repeat", "layer", "keys"),
 )
+SWITCHES = ("repeat", "layer")
 FILE_COLUMNS = ("input", "beats", "takes", "style", "rig")
+_YES_OR_NO = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 _LONGEST_CLIP_NAME = 63  # Blender 4 cuts longer names short.
 _NOT_IN_FILE_NAMES = re.compile(r'[\x00-\x1f/\\:*?"<>|]|^\.+$')
 
@@ -55,6 +58,14 @@ class Job:
     pace: float = 0
     stride: float = 0
     contacts: str = ""
+    repeat: bool = False
+    layer: bool = False
+    keys: str = "all"
+
+    @property
+    def keeps_a_layer(self) -> bool:
+        """The other formats hold a layer as one whole clip, so for those that is what is made."""
+        return self.layer and self.output.lower().endswith(".blend")
 
     @property
     def character(self) -> tuple[str, str, str, float | None]:
@@ -82,6 +93,7 @@ def make_job(line: int, cells: dict[str, str], folder: Path, output_folder: Path
         raise DelsartError("Pace and stride change one of the input's clips. Name it in `action`, or leave them empty.")
     if parse_contacts(cells.get("contacts", "")) and "action" not in cells:
         raise DelsartError("Contacts are kept in one of the input's clips. Name it in `action`, or leave them empty.")
+    values |= _checked_output(cells, values)
     words = cells | {
         name: f"{value:.10g}" if name != "emotion" else value for name, value in _checked_values(cells).items()
     }
@@ -110,6 +122,24 @@ def _checked_values(cells: dict[str, str]) -> dict:
     }
     numbers = {name: number for name in checks.keys() & cells if (number := parse_number(cells[name])) is not None}
     return {name: check(numbers.get(name, cells[name])) for name, check in checks.items() if name in cells}
+
+
+def _checked_output(cells: dict[str, str], values: dict) -> dict:
+    chosen: dict = {}
+    tables: dict[str, dict] = dict.fromkeys(SWITCHES, _YES_OR_NO) | {"keys": {"all": "all", "poses": "poses"}}
+    for column, meanings in tables.items():
+        if column in cells:
+            if cells[column].lower() not in meanings:
+                choices = "all or poses" if column == "keys" else "yes or no"
+                raise DelsartError(f"`{column}` must be {choices}, not {cells[column]!r}.")
+            chosen[column] = meanings[cells[column].lower()]
+    if chosen.get("repeat") and not {"action", "beats"} <= cells.keys():
+        raise DelsartError("`repeat` plays an `action` until its `beats` are over. Fill in both, or leave it empty.")
+    if chosen.get("layer") and not {"action", "beats", "idle"} & cells.keys():
+        raise DelsartError("A still pose has no layer. Fill in `action`, `beats` or `idle`, or leave `layer` empty.")
+    if chosen.get("layer") and (values.get("pace") or values.get("stride")):
+        raise DelsartError("A layer cannot change pace or stride: that needs a whole action. Leave `layer` empty.")
+    return chosen
 
 
 def portable(text: str) -> PurePosixPath:

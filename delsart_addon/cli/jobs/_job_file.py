@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ...common import MAX_JOBS, DelsartError, check_format, check_unambiguous, read_table, read_text, warn
-from ._job import COLUMNS
+from ._job import COLUMNS, SWITCHES
 
 FORMAT = 1
 _SPARE_COLUMNS = ("",) * 32
@@ -101,7 +101,8 @@ def _choices(path: Path, key: str, value: Any) -> list[str]:
         raise DelsartError(f"{path.name}: the key {key!r} is unknown. Jobs use: {', '.join(COLUMNS)}.")
     choices = value if isinstance(value, list) and not (key == "target" and _is_position(value)) else [value]
     texts = [",".join(map(str, each)) if key == "target" and _is_position(each) else each for each in choices]
-    if not texts or not all(type(each) in (str, int, float) for each in texts):
+    kinds = (str, int, bool) if key in SWITCHES else (str, int, float)
+    if not texts or not all(type(each) in kinds for each in texts):
         raise DelsartError(f"{path.name}: {key} must be a text, a number or a list of those, not {value!r}.")
     if any(re.search(r"[\x00-\x1f]", str(each)) for each in texts):
         raise DelsartError(f"{path.name}: {key} holds a control character: {value!r}. In paths, write / for \\.")

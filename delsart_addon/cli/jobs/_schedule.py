@@ -74,6 +74,8 @@ def _add(job: Job, outputs: dict[str, dict[str, Job]]) -> None:
                 f"{clash}, with another {column} ({its!r}, not {own!r}). "
                 "Make the two the same, or give each its own output, such as {input}.glb."
             )
+    if clips and (first.keeps_a_layer or job.keeps_a_layer):
+        raise DelsartError(f"{clash}, and a .blend with a layer holds one job. Name each, such as {{clip}}.blend.")
     if first.scale != job.scale:
         raise DelsartError(f"{clash}, with another scale. Give each its own output, such as {{scale}}.glb.")
     if job.clip in clips:

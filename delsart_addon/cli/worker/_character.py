@@ -55,6 +55,8 @@ class Character:
         self.files_beside = digests_beside(path, files_beside(path), digests)
         self._own_clips = {action.name: action for action in bpy.data.actions}
         self._exporter = Exporter(self._armature)
+        self.is_changed = False
+        """Whether it has been given a layer, which stays, so that the next job must open it afresh."""
 
     @contextmanager
     def clip_for(self, job: Job) -> Iterator[bpy.types.Action]:
@@ -62,6 +64,10 @@ class Character:
         with ExitStack() as undo:
             source = None if job.action in ("", WHAT_PLAYS) else clip_named(self._armature, job.action, self._own_clips)
             self._free_name(job, undo)
+            if job.keeps_a_layer:
+                self.is_changed = True
+                yield self._animate(job, WHAT_PLAYS if job.action == WHAT_PLAYS else source)
+                return
             undo.callback(_remove_actions_but, set(bpy.data.actions))
             with borrowed(self._armature) if job.action == WHAT_PLAYS else playing(self._armature, source):
                 clip = self._animate(job, WHAT_PLAYS if job.action == WHAT_PLAYS else source)
@@ -92,7 +98,11 @@ class Character:
                 pace=job.pace,
                 stride=job.stride,
                 contacts=job.contacts,
-                name=f"batch {job.clip}",  # Under its own name it would replace a performance that the input holds.
+                repeat=job.repeat,
+                output="layer" if job.keeps_a_layer else "action",
+                keys=job.keys,
+                # Under its own name a whole action would replace a performance that the input holds.
+                name=job.clip if job.keeps_a_layer else f"batch {job.clip}",
             )
             clip = Performance(armature, beats, options).bake()
         else:
@@ -123,7 +133,7 @@ class Character:
     def picture(self, clip: bpy.types.Action, label: str) -> Array:
         """The middle of the clip."""
         frames, sheet = whole_frames(clip), ContactSheet(1, CELL, least_height=_HEADROOM * self._height)
-        with playing(self._armature, clip):
+        with borrowed(self._armature) if self.is_changed else playing(self._armature, clip):
             go_to(frames[len(frames) // 2])
             sheet.add(self._armature, label, angle=25)
         return sheet.pixels()
@@ -132,7 +142,8 @@ class Character:
         with ExitStack() as undo:
             if path.lower().endswith(".blend"):
                 scene, frames = bpy.context.scene, whole_frames(clips[0])
-                undo.enter_context(playing(self._armature, clips[0]))
+                if not self.is_changed:
+                    undo.enter_context(playing(self._armature, clips[0]))
                 for end in ("frame_end", "frame_start"):  # Setting one can move the other.
                     undo.callback(setattr, scene, end, getattr(scene, end))
                 scene.frame_start, scene.frame_end = (round(playhead_at(frames[end])) for end in (0, -1))

@@ -112,7 +112,7 @@ class Workshop:
         return list(map(str, files_beside(path)))
 
     def _character(self, order: Order, outcome: Outcome) -> Character:
-        if self._open is None or self._open.key != order.jobs[0].character:
+        if self._open is None or self._open.is_changed or self._open.key != order.jobs[0].character:
             self._open, outcome.opened_input = None, True
             self._open = Character(order.jobs[0], self._digests)
         return self._open

@@ -109,6 +109,8 @@ def draft_layer(
 
     action = _new_part("DelsArt Layer", undo)
     slot = fill_action(armature, action, curve_keys_of(armature, changes, frames, {}, tolerance), write)
+    if not np.allclose(action.frame_range[:], frames[[0, -1]]):  # It may have no keys, or some that guard its ends.
+        action.use_frame_range, action.frame_range = True, (frames[0], frames[-1])
     with lifted(armature):
         held, unkeyed = _held_pose(armature, channels, frames, undo), _unkeyed(armature)
     note = {"mixing": mixing_of(armature), "unkeyed": unkeyed, "ends": [min(first, frames[0]), max(last, frames[-1])]}

@@ -114,3 +114,22 @@ def test_beats_on_an_override_are_saved_and_stay_editable(blender, mannequin, tm
     assert blender.context.object.override_library
     assert listed(blender.context.object) == [(1, "pride"), (60, "anger"), (90, "guilt")]
     assert elevation(seen(blender.context.object, [130]).rotations["head"]) < -15
+
+
+def test_a_layer_is_performed_muted_flattened_and_removed(blender, mannequin):
+    source, settings = animate(mannequin), mannequin.delsart_performance
+    before = seen(mannequin, [5])
+    add_beats(blender, (1, "sadness"), (25, "pride"))
+    settings.output, settings.keyed, settings.repeat = "layer", "poses", True
+    blender.ops.delsart.perform()
+    after = seen(mannequin, [5])
+    assert mannequin.animation_data.action is None and apart(after, before, ["head"]) > 0.03
+    assert elevation(seen(mannequin, [70]).rotations["head"]) > elevation(after.rotations["head"]) + 15
+    for expected in (before, after):
+        blender.ops.delsart.toggle_result()
+        assert apart(seen(mannequin, [5]), expected) < 1e-4
+    blender.ops.delsart.flatten()
+    assert mannequin.animation_data.action and apart(seen(mannequin, [5]), after) < 1e-4
+    blender.ops.delsart.remove_result()
+    blender.ops.delsart.remove_result()
+    assert mannequin.animation_data.action == source and list(blender.data.actions) == [source]
