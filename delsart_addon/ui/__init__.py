@@ -6,6 +6,7 @@ from .learn import register_learn, unregister_learn
 from .perform import register_perform, unregister_perform
 from .pose import register_pose, unregister_pose
 from .rig import register_rig, unregister_rig
+from .shared import release_thumbnails
 
 __all__ = ["register", "unregister"]
 
@@ -26,3 +27,4 @@ def unregister() -> None:
     unregister_perform()
     unregister_pose()
     unregister_previews()
+    release_thumbnails()

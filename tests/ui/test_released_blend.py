@@ -28,6 +28,7 @@ def test_the_pose_settings_and_bone_corrections(blender, armature):
         "mirror": True,
         "seed": 3,
         "blend": ("guilt", 0.25),
+        "gesture": None,
         "cells": {"arms": "nor-ex"},
     }
     assert {"leftToes", "rightToes"} & api.detect_bones(armature).keys() == {"rightToes"}

@@ -1,41 +1,35 @@
-"""Drawing the Hands panel and its three sub-panels."""
+"""Drawing the Hands tab and its three sub-panels."""
+
+from typing import Any
 
 import bpy
 
 from ... import api
-from ..shared import SidebarPanel, active_armature, paragraph
+from ..shared import TaskPanel, blend_picker, feeling_picker, labelled, paragraph, preview_and
 from . import _plots, _preview
 from ._settings import fitted_model, settings_of
 
 
-def _preview_row(layout: bpy.types.UILayout, context: bpy.types.Context, switch: str) -> None:
-    settings = settings_of(context)
-    shown = getattr(settings, switch)
-    column = layout.column(align=True)
-    column.prop(settings, switch, toggle=True, icon="HIDE_OFF" if shown else "HIDE_ON")
-    if shown:
+def _preview_row(layout: bpy.types.UILayout, context: bpy.types.Context, switch: str) -> bpy.types.UILayout:
+    settings, column = settings_of(context), layout.column(align=True)
+    row = preview_and(column, settings, switch)
+    if getattr(settings, switch):
         if switch == "preview_take" or settings.motion != "own":
             column.prop(settings, "moment", slider=True)
         for message in _preview.preview.messages:
             paragraph(layout, context, message, "INFO")
+    return row
 
 
-class DELSART_PT_hands(SidebarPanel, bpy.types.Panel):
+class DELSART_PT_hands(TaskPanel, bpy.types.Panel):
     bl_label = "Hands"
-    bl_order = 10
+    bl_options = {"HIDE_HEADER"}  # noqa: RUF012
+    task = "hands"
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, settings_of(context)
-        if (armature := active_armature(context)) is None:
-            layout.operator("delsart.add_hand", icon="VIEW_PAN")
-        else:
-            row = layout.row()
-            row.label(text=armature.name, icon="ARMATURE_DATA", translate=False)
-            row.operator("delsart.add_hand", text="", icon="ADD")
-        column = layout.column(align=True)
-        column.prop(settings, "motion", text="", icon="VIEW_PAN")
-        column.prop(settings, "emotion", text="")
-        column.prop(settings, "strength", slider=True)
+        feeling_picker(layout, settings)
+        labelled(layout, "Motion").prop(settings, "motion", text="", icon="VIEW_PAN")
         if settings.motion == "own":
             paragraph(layout, context, "Adds the emotion to the fingers' animation, in a copy of the action.")
         else:
@@ -44,14 +38,11 @@ class DELSART_PT_hands(SidebarPanel, bpy.types.Panel):
         layout.row().prop(settings, "side", expand=True)
         if settings.motion != "own":
             layout.prop(settings, "wrist")
-        _preview_row(layout, context, "preview")
-        row = layout.row()
-        row.scale_y = 1.4
-        row.operator("delsart.bake_hands", icon="KEY_HLT")
+        _preview_row(layout, context, "preview").operator("delsart.bake_hands", icon="KEY_HLT")
 
 
-class _SubPanel(SidebarPanel):
-    bl_parent_id = "DELSART_PT_hands"
+class _SubPanel(TaskPanel):
+    task = "hands"
 
 
 class DELSART_PT_hand_options(_SubPanel, bpy.types.Panel):
@@ -60,10 +51,7 @@ class DELSART_PT_hand_options(_SubPanel, bpy.types.Panel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, settings_of(context)
-        column = layout.column(align=True)
-        column.label(text="Mix with")
-        column.prop(settings, "second_emotion", text="")
-        column.prop(settings, "share")
+        blend_picker(layout, settings, "share", "second_emotion")
         layout.prop(settings, "exaggeration")
         column = layout.column()
         column.active = settings.motion != "own"
@@ -83,6 +71,7 @@ class DELSART_PT_hand_options(_SubPanel, bpy.types.Panel):
 
 class DELSART_PT_hand_takes(_SubPanel, bpy.types.Panel):
     bl_label = "Your Takes"
+    bl_options: Any = set()  # noqa: RUF012
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, settings_of(context)

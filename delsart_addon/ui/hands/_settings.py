@@ -8,7 +8,7 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
 from ... import api
-from ..shared import EMOTION_ITEMS
+from ..shared import EMOTION_ITEMS, EmotionPicker
 from . import _preview
 from ._take_list import SIDE_ITEMS, DELSART_PG_take
 
@@ -63,7 +63,7 @@ def _baked(kind: Any, name: str, description: str, **options: Any) -> Any:
     return kind(name=name, description=description, options=set(), **options)
 
 
-class DELSART_PG_hands(bpy.types.PropertyGroup):
+class DELSART_PG_hands(EmotionPicker, bpy.types.PropertyGroup):
     if TYPE_CHECKING:
         id_data: bpy.types.Scene
         motion_key: str

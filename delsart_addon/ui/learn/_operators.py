@@ -13,8 +13,7 @@ from ...files import MOTION_FORMATS
 from ...scene.actions import source_of
 from ...scene.curves import active_action
 from ...scene.playback import clips_of
-from ..pose import pose_settings
-from ..shared import ReportingOperator, active_armature, required_armature
+from ..shared import ReportingOperator, active_armature, required_armature, set_style
 from ._settings import settings_of
 
 
@@ -115,13 +114,13 @@ class DELSART_OT_learn_style(_OnTakes, ExportHelper):  # type: ignore[misc]
         return {"RUNNING_MODAL"}
 
     def run(self, context: bpy.types.Context) -> str:
-        settings, pose, path = settings_of(context), pose_settings(context), bpy.path.abspath(self.filepath)
+        settings, path = settings_of(context), bpy.path.abspath(self.filepath)
         learned = api.learn_style([item.take() for item in settings.takes], path, extends=settings.extends)
         settings.learned.clear()
         for emotion, fit in learned.emotions.items():
             row = settings.learned.add()
             row.name, row.given_back = emotion.title(), "No change" if fit.closed is None else f"{fit.closed:.0%}"
-        pose.style_file, pose.style = path, "file"
+        set_style(context.scene, active_armature(context), path)
         return f"Wrote {learned.path.name}, which is now the style."
 
 

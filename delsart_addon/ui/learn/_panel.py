@@ -29,7 +29,7 @@ class DELSART_UL_style_takes(bpy.types.UIList):
 
 class DELSART_PT_learn(SidebarPanel, bpy.types.Panel):
     bl_label = "Learn Style"
-    bl_parent_id = "DELSART_PT_pose"
+    bl_order = 5
     bl_options: Any = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
     def draw(self, context: bpy.types.Context) -> None:

@@ -1,4 +1,4 @@
-"""The Perform sub-panel: beats over time."""
+"""The Perform tab: beats over time."""
 
 from ._registration import register_perform, unregister_perform
 

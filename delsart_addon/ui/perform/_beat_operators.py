@@ -1,5 +1,6 @@
 """Editing a character's list of beats, and reading and writing it."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -7,12 +8,15 @@ import bpy
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ... import api
+from ...body.style import Style
+from ...common import warn
 from ...scene.actions import source_of
 from ...scene.curves import active_action
 from ...scene.playback import check_editable
 from ..pose import pose_settings
-from ..shared import ReportingOperator, chosen_bone, required_armature
-from ._settings import BeatSettings, PerformanceSettings, found, performance_settings
+from ..shared import ReportingOperator, chosen_bone, loaded_style, required_armature
+from ._beat_settings import BeatSettings, found
+from ._settings import PerformanceSettings, performance_settings
 
 
 def _editable(context: bpy.types.Context) -> PerformanceSettings:
@@ -48,18 +52,31 @@ def _suggest_source(context: bpy.types.Context, settings: PerformanceSettings) -
 
 
 class DELSART_OT_add_beat(ReportingOperator):
-    """Add a beat at the current frame, with the emotion, strength and target chosen above"""
+    """Add a beat at the current frame, and then choose what is felt from there on"""
 
     bl_idname = "delsart.add_beat"
     bl_label = "Add Beat"
+    bl_options = {"UNDO"}  # noqa: RUF012
+    if TYPE_CHECKING:
+        follow_on: bool
+    else:
+        follow_on: bpy.props.BoolProperty(
+            description="Start as the beat before it, and not as the Pose tab", options={"HIDDEN", "SKIP_SAVE"}
+        )
 
     def run(self, context: bpy.types.Context) -> None:
         settings, pose = _editable(context), pose_settings(context)
-        frame = _free_frame(context, settings)
-        if pose.target == settings.id_data:
-            raise api.DelsartError(f"'{pose.target.name}' cannot be its own target. Choose another above, or none.")
+        frame, own = _free_frame(context, settings), pose.target == settings.id_data
+        if self.follow_on and settings.beats:
+            near = min(settings.beats, key=lambda beat: (beat.frame > frame, abs(beat.frame - frame))).beat()
+            beat = replace(near, frame=frame, transition=None, gesture=None, parts=None, hand_motion=None)
+        elif own and not self.follow_on:
+            raise api.DelsartError(f"'{pose.target.name}' cannot be its own target. Choose another, or none.")
+        else:
+            target, bone = (None, None) if own else (pose.target, chosen_bone(pose))
+            beat = api.Beat(frame, pose.emotion, pose.strength, target, bone=bone, gesture=pose.gesture or None)
         _suggest_source(context, settings)
-        settings.add(api.Beat(frame, pose.emotion, pose.strength, pose.target, bone=chosen_bone(pose)))
+        settings.add(beat)
 
 
 class DELSART_OT_remove_beat(ReportingOperator):
@@ -107,6 +124,15 @@ class DELSART_OT_jump_to_beat(ReportingOperator):
         return None
 
 
+def _as_listed(style: Style, typed: str | None) -> str | None:
+    """A gesture that the style lacks is kept, since the user may open its style next."""
+    try:
+        return typed and style.gesture_name(typed)
+    except api.DelsartError as error:
+        warn(str(error))
+        return typed
+
+
 class _BeatFile:
     if TYPE_CHECKING:
         filepath: str
@@ -124,6 +150,8 @@ class DELSART_OT_read_beats(_BeatFile, ImportHelper, ReportingOperator):  # type
     def run(self, context: bpy.types.Context) -> str:
         settings = _editable(context)
         beats = [found(beat) for beat in api.read_beats(bpy.path.abspath(self.filepath))]
+        if not isinstance(style := loaded_style(context.scene, required_armature(context)), str):
+            beats = [replace(beat, gesture=_as_listed(style, beat.gesture)) for beat in beats]
         _suggest_source(context, settings)
         while settings.beats:  # Linked beats come first, so a refusal comes before any loss.
             settings.remove(0)

@@ -7,13 +7,12 @@ from typing import Any
 import bpy
 
 from ... import api
-from ...baking import WHAT_PLAYS, Performance, PerformOptions, to_the_end
+from ...baking import Performance, to_the_end
 from ...scene.actions import result_is_shown
 from ...scene.curves import PARTIAL
-from ..hands import settings_of, stop
-from ..pose import pose_settings
-from ..shared import ReportingOperator, required_armature
-from ._contact_settings import own_contacts, show_found
+from ..shared import ReportingOperator, required_armature, stop_previews
+from ._contact_settings import show_found
+from ._request import requested
 from ._settings import performance_settings
 
 _BETWEEN_EVENTS = 0.1  # Seconds of work before Esc is looked for again.
@@ -22,25 +21,7 @@ _BETWEEN_EVENTS = 0.1  # Seconds of work before Esc is looked for again.
 def _stages(context: bpy.types.Context, progress: Any) -> Generator[None, None, bpy.types.Action]:
     armature = required_armature(context)
     settings = performance_settings(armature)
-    if settings.mode == "action" and settings.source is None:
-        raise api.DelsartError("No source action is chosen. Pick one, or switch to On the Spot.")
-    options = PerformOptions(
-        source={"spot": None, "action": settings.source, "nla": WHAT_PLAYS}[settings.mode],
-        frames=(settings.first, settings.last) if settings.use_frames else None,
-        parts=settings.parts(),
-        style=pose_settings(context).chosen_style(),
-        seed=settings.seed,
-        loop=settings.loop,
-        full_arms=settings.full_arms,
-        contacts=None if settings.mode == "spot" else own_contacts(settings.contacts),
-        tolerance=settings.tolerance if settings.keyed == "all" else None,
-        repeat=settings.repeat and settings.mode != "spot",
-        output=settings.output,
-        keys=settings.keyed,
-        pace=settings.pace * settings.can_retime(),
-        stride=settings.stride * settings.can_retime(),
-    )
-    performance = Performance(armature, [item.beat() for item in settings.beats], options)
+    performance = Performance(armature, *requested(context.scene, armature))
     result = yield from performance.stages(progress)
     show_found(settings, performance.found_contacts)
     _end_previews(bpy.context)
@@ -49,9 +30,8 @@ def _stages(context: bpy.types.Context, progress: Any) -> Generator[None, None, 
 
 def _end_previews(context: bpy.types.Context) -> None:
     """They would hide what plays. A selected target makes way, or the panel would turn to it with Preview off."""
-    armature, pose = required_armature(context), pose_settings(context)
-    stop(settings_of(context))
-    pose.preview = False
+    armature = required_armature(context)
+    stop_previews(context.scene)
     if required_armature(context) != armature and armature.visible_get():
         context.view_layer.objects.active = armature
 

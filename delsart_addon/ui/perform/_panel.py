@@ -1,63 +1,54 @@
-"""Drawing the Perform sub-panel."""
-
-from typing import Any
+"""Drawing the Perform tab: the beats, and under them how they are baked."""
 
 import bpy
 
 from ... import api
 from ...baking import length_and_speed
 from ...scene.actions import Layer, current_result, layer_of, result_is_shown
-from ..shared import CharacterPanel, paragraph, parts_grid, target_picker
+from ..pose import pose_settings
+from ..shared import TaskPanel, active_armature, labelled, optional, paragraph, parts_grid, preview_and
+from . import _preview
+from ._beat_panel import draw_beats
 from ._contact_list import draw_contacts
-from ._settings import BeatSettings, PerformanceSettings, performance_settings
+from ._settings import PerformanceSettings, performance_settings
 
 
-class DELSART_UL_beats(bpy.types.UIList):
-    def draw_item(self, context: Any, layout: Any, data: Any, item: Any, icon: int, owner: Any, active: str) -> None:  # type: ignore[override]
-        split = layout.split(factor=0.25, align=True)
-        split.prop(item, "frame", text="", emboss=False)
-        split = split.split(factor=0.68, align=True)
-        split.label(text=item.emotion.title(), icon="TRACKER" if item.target or item.use_position else "NONE")
-        split.prop(item, "strength", text="", emboss=False)
-
-    def filter_items(self, context: Any, data: Any, property: str) -> Any:
-        frames: Any = [(index, beat.frame) for index, beat in enumerate(getattr(data, property))]
-        return [], bpy.types.UI_UL_list.sort_items_helper(frames, key=lambda each: each[1])
-
-    def draw_filter(self, context: Any, layout: Any) -> None:
-        layout.label(text="In order of frames")
-
-
-class DELSART_PT_perform(CharacterPanel, bpy.types.Panel):
+class DELSART_PT_perform(TaskPanel, bpy.types.Panel):
     bl_label = "Perform"
-    bl_order = 2
+    bl_options = {"HIDE_HEADER"}  # noqa: RUF012
+    task = "perform"
 
-    def draw_for(self, armature: bpy.types.Object, context: bpy.types.Context) -> None:
+    def draw(self, context: bpy.types.Context) -> None:
+        if (armature := active_armature(context)) is None:
+            return
         layout, settings = self.layout, performance_settings(armature)
-        _draw_list(layout, settings)
-        if (beat := settings.active_beat()) is not None:
-            _draw_beat(layout.box().column(), beat)
-        elif not settings.beats:
-            paragraph(layout, context, "Go to a frame, choose an emotion above, and click +.")
-        column = layout.column(align=True)
-        column.prop(settings, "mode", text="")
-        if settings.mode == "action":
-            column.prop(settings, "source", text="")
-        layout.row().prop(settings, "output", expand=True)
-        if settings.can_retime():
-            row = layout.row(align=True)
-            row.prop(settings, "pace")
-            row.prop(settings, "stride")
-        row = layout.row()
-        row.scale_y = 1.4
-        row.operator("delsart.perform", icon="PLAY")
-        _draw_result(layout, context, armature)
+        draw_beats(layout, context, settings)
+        layout.separator(type="LINE")
+        _draw_baking(layout, context, armature)
+        header, body = layout.panel("delsart_perform_acting", default_closed=True)
+        header.label(text="Acting")
+        if body is not None:
+            _draw_acting(body, settings)
         if settings.mode != "spot":
             draw_contacts(layout, context, settings)
-        header, body = layout.panel("delsart_perform_options", default_closed=True)
-        header.label(text="Options")
+        header, body = layout.panel("delsart_perform_keys", default_closed=True)
+        header.label(text="Range and Keys")
         if body is not None:
-            _draw_options(body, settings)
+            _draw_keys(body, settings)
+
+
+def _draw_baking(layout: bpy.types.UILayout, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+    settings = performance_settings(armature)
+    column = labelled(layout, "Motion").column(align=True)
+    column.prop(settings, "mode", text="")
+    if settings.mode == "action":
+        column.prop(settings, "source", text="")
+    labelled(layout, "Result").prop(settings, "output", expand=True)
+    row = preview_and(layout, pose_settings(context), "preview_beats")
+    row.operator("delsart.perform", icon="KEY_HLT")
+    for message in _preview.preview.messages:
+        paragraph(layout, context, message, "ERROR")
+    _draw_result(layout, context, armature)
 
 
 def _draw_result(layout: bpy.types.UILayout, context: bpy.types.Context, armature: bpy.types.Object) -> None:
@@ -85,59 +76,36 @@ def _draw_result(layout: bpy.types.UILayout, context: bpy.types.Context, armatur
         column.label(text=summary)
 
 
-def _draw_list(layout: bpy.types.UILayout, settings: PerformanceSettings) -> None:
-    row = layout.row()
-    row.template_list("DELSART_UL_beats", "", settings, "beats", settings, "active", rows=4)
-    column = row.column(align=True)
-    column.operator("delsart.add_beat", text="", icon="ADD")
-    column.operator("delsart.remove_beat", text="", icon="REMOVE")
-    column.separator()
-    column.operator("delsart.read_beats", text="", icon="IMPORT")
-    column.operator("delsart.write_beats", text="", icon="EXPORT")
-    row = layout.row(align=True)
-    row.enabled = bool(settings.beats)
-    row.operator("delsart.jump_to_beat", text="", icon="PREV_KEYFRAME").next = False
-    row.operator("delsart.move_beat")
-    row.operator("delsart.jump_to_beat", text="", icon="NEXT_KEYFRAME").next = True
-
-
-def _draw_beat(layout: bpy.types.UILayout, beat: BeatSettings) -> None:
-    row = layout.row(align=True)
-    row.prop(beat, "emotion", text="")
-    row.prop(beat, "strength", text="", slider=True)
-    row = layout.row(align=True)
-    if beat.use_position:
-        row.column(align=True).prop(beat, "position", text="")
-    else:
-        target_picker(row.column(), beat)
-    row.prop(beat, "use_position", text="", icon="EMPTY_AXIS")
-    _optional(layout, beat, "use_transition").prop(beat, "transition")
-
-
-def _draw_options(layout: bpy.types.UILayout, settings: PerformanceSettings) -> None:
+def _draw_acting(layout: bpy.types.UILayout, settings: PerformanceSettings) -> None:
     if settings.mode == "spot":
-        row = layout.row()
-        row.prop(settings, "loop")
+        row = layout.row(align=True)
+        row.prop(settings, "life")
         row.prop(settings, "seed")
     else:
-        row = layout.row()
-        row.prop(settings, "full_arms")
-        row.prop(settings, "repeat")
-    row = _optional(layout, settings, "use_frames")
+        row = layout.row(align=True)
+        if settings.can_retime():
+            row.prop(settings, "pace")
+            row.prop(settings, "stride")
+        else:
+            row.active = False
+            row.label(text="Pace and Stride need an Action")
+        optional(layout, settings, "full_arms", "Pose the Arms").prop(settings, "seed")
+    layout.prop(settings, "eyes", text="Eyes Lead the Head")
+
+
+def _draw_keys(layout: bpy.types.UILayout, settings: PerformanceSettings) -> None:
+    row = optional(layout, settings, "use_frames")
     row.prop(settings, "first")
     row.prop(settings, "last")
+    if settings.mode == "spot":
+        layout.prop(settings, "loop")
+    else:
+        layout.prop(settings, "repeat", text="Repeat the Source")
     parts_grid(layout, settings)
-    layout.row().prop(settings, "keyed", expand=True)
+    column = layout.column(align=True)
+    column.row(align=True).prop(settings, "keyed", expand=True)
     if settings.keyed == "all":
-        layout.prop(settings, "tolerance", text="Reduce Keys (°)")
+        column.prop(settings, "tolerance", text="Reduce Keys (°)")
 
 
-def _optional(layout: bpy.types.UILayout, settings: Any, switch: str) -> bpy.types.UILayout:
-    row = layout.row(align=True)
-    row.prop(settings, switch, text="")
-    rest = row.row(align=True)
-    rest.active = getattr(settings, switch)
-    return rest
-
-
-CLASSES = (DELSART_UL_beats, DELSART_PT_perform)
+CLASSES = (DELSART_PT_perform,)

@@ -4,9 +4,10 @@ import bpy
 
 from ...scene.playback import add_handlers, remove_handlers
 from ..timeline import register_timeline, unregister_timeline
-from . import _beat_operators, _contact_list, _operators, _overrides, _panel
+from . import _beat_operators, _beat_panel, _contact_list, _operators, _overrides, _panel, _preview
+from ._beat_settings import BeatSettings
 from ._contact_settings import ContactSettings
-from ._settings import PROPERTY, BeatSettings, PerformanceSettings
+from ._settings import PROPERTY, PerformanceSettings
 
 _register, _unregister = bpy.utils.register_classes_factory(
     (
@@ -16,6 +17,7 @@ _register, _unregister = bpy.utils.register_classes_factory(
         *_beat_operators.CLASSES,
         *_contact_list.CLASSES,
         *_operators.CLASSES,
+        *_beat_panel.CLASSES,
         *_panel.CLASSES,
     )
 )
@@ -27,9 +29,13 @@ def register_perform() -> None:
     setattr(bpy.types.Object, PROPERTY, settings)
     register_timeline()
     add_handlers(_overrides.HANDLERS)
+    _preview.preview.register()
+    add_handlers(_preview.HANDLERS)
 
 
 def unregister_perform() -> None:
+    remove_handlers(_preview.HANDLERS)
+    _preview.preview.unregister()
     remove_handlers(_overrides.HANDLERS)
     unregister_timeline()
     delattr(bpy.types.Object, PROPERTY)

@@ -9,23 +9,17 @@ from bpy.props import (
     CollectionProperty,
     EnumProperty,
     FloatProperty,
-    FloatVectorProperty,
     IntProperty,
     PointerProperty,
-    StringProperty,
 )
 
 from ... import api
-from ...common import FULL_STRENGTH, LAST_FRAME, MAX_FRAMES
-from ...scene.sampling import find_target
-from ..shared import EMOTION_ITEMS, PartToggles, aim_at_character, chosen_bone, redraw
+from ..shared import OwnStyle, PartToggles
+from ._beat_settings import KEPT, REDRAWN, SHARE, BeatSettings
 from ._contact_settings import ContactSettings, show_found
 
 PROPERTY = "delsart_performance"
-_KEPT: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
-_REDRAWN = _KEPT | {"update": lambda self, context: redraw(context, "DOPESHEET_EDITOR")}
-_SOURCE = _KEPT | {"update": lambda self, context: show_found(self, [])}
-_SHARE = _KEPT | {"min": 0, "max": 1, "subtype": "FACTOR", "precision": 1}
+_SOURCE = KEPT | {"update": lambda self, context: show_found(self, [])}
 _MODES = [
     ("spot", "On the Spot", "Stand and act the beats", 0),
     ("action", "Over an Action", "Keep the motion of one action, and change how it is carried", 1),
@@ -41,58 +35,7 @@ _KEYS = [
 ]
 
 
-class BeatSettings(bpy.types.PropertyGroup):
-    if TYPE_CHECKING:
-        frame: float
-        emotion: str
-        strength: float
-        target: bpy.types.Object | None
-        bone: str
-        use_position: bool
-        position: Any
-        use_transition: bool
-        transition: float
-    else:
-        frame: FloatProperty(
-            name="Frame",
-            description="Where the change starts",
-            min=-LAST_FRAME,
-            max=LAST_FRAME,
-            step=100,
-            precision=0,
-            **_REDRAWN,
-        )
-        emotion: EnumProperty(name="Emotion", items=EMOTION_ITEMS, **_REDRAWN)
-        strength: FloatProperty(name="Strength", min=0, max=FULL_STRENGTH, default=4, precision=1, **_REDRAWN)
-        target: PointerProperty(
-            name="Target",
-            description="What the emotion is about",
-            type=bpy.types.Object,
-            update=aim_at_character,
-            **_KEPT,
-        )
-        bone: StringProperty(name="Bone", description="Where to look. Empty means the target's head", **_KEPT)
-        use_position: BoolProperty(name="Position", description="Aim at a place instead of an object", **_KEPT)
-        position: FloatVectorProperty(name="Target", subtype="TRANSLATION", **_KEPT)
-        use_transition: BoolProperty(name="Own Transition", description="Otherwise the emotion sets it", **_REDRAWN)
-        transition: FloatProperty(
-            name="Transition",
-            description="The frames that the change takes",
-            min=0,
-            max=MAX_FRAMES,
-            default=20,
-            step=100,
-            precision=0,
-            **_REDRAWN,
-        )
-
-    def beat(self) -> api.Beat:
-        target, bone = (tuple(self.position), None) if self.use_position else (self.target, chosen_bone(self))
-        transition = self.transition if self.use_transition else None
-        return api.Beat(self.frame, self.emotion, self.strength, target, transition, bone)
-
-
-class PerformanceSettings(PartToggles, bpy.types.PropertyGroup):
+class PerformanceSettings(OwnStyle, PartToggles, bpy.types.PropertyGroup):
     if TYPE_CHECKING:
         beats: Any
         contacts: Any
@@ -105,6 +48,8 @@ class PerformanceSettings(PartToggles, bpy.types.PropertyGroup):
         last: int
         seed: int
         loop: bool
+        life: float
+        eyes: bool
         full_arms: bool
         tolerance: float
         repeat: bool
@@ -114,36 +59,45 @@ class PerformanceSettings(PartToggles, bpy.types.PropertyGroup):
         stride: float
     else:
         beats: CollectionProperty(type=BeatSettings, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"})
-        active: IntProperty(name="Beat", **_REDRAWN)
+        active: IntProperty(name="Beat", **REDRAWN)
         contacts: CollectionProperty(type=ContactSettings, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"})
-        active_contact: IntProperty(name="Contact", **_KEPT)
+        active_contact: IntProperty(name="Contact", **KEPT)
         mode: EnumProperty(name="Motion", items=_MODES, **_SOURCE)
         source: PointerProperty(name="Source", description="It is never edited", type=bpy.types.Action, **_SOURCE)
-        use_frames: BoolProperty(name="Own Range", description="Otherwise the source's, or the scene's", **_KEPT)
-        first: IntProperty(name="First", default=1, **_KEPT)
-        last: IntProperty(name="Last", default=250, **_KEPT)
-        seed: IntProperty(name="Seed", description="Chooses how held poses breathe and shift", min=0, **_KEPT)
-        loop: BoolProperty(name="Loop", description="Make the last frame repeat the first", **_KEPT)
+        use_frames: BoolProperty(name="Own Range", description="Otherwise the source's, or the scene's", **KEPT)
+        first: IntProperty(name="First", default=1, **KEPT)
+        last: IntProperty(name="Last", default=250, **KEPT)
+        seed: IntProperty(name="Seed", description="Another choice of gestures, glances and fidgets", min=0, **KEPT)
+        loop: BoolProperty(name="Loop", description="Make the last frame repeat the first", **KEPT)
+        life: FloatProperty(
+            name="Life",
+            description="How much a held pose glances, shifts and fidgets. 0 is a still hold",
+            default=1,
+            **SHARE | {"max": 2},
+        )
+        eyes: BoolProperty(
+            name="Eyes", description="Key the eye bones too. They lead the head, and stay on what it looks at", **KEPT
+        )
         full_arms: BoolProperty(
-            name="Pose the Arms", description="The arms take the emotion's attitude, such as crossed", **_KEPT
+            name="Pose the Arms", description="The arms leave their motion for the emotion's gestures", **KEPT
         )
         repeat: BoolProperty(
-            name="Repeat", description="Play the source over and over, past the last beat or through the range", **_KEPT
+            name="Repeat", description="Play the source over and over, past the last beat or through the range", **KEPT
         )
         pace: FloatProperty(
             name="Pace",
             description="Retime the whole action. 0 keeps the source's timing, and 1 takes the emotion's",
-            **_SHARE,
+            **SHARE,
         )
         stride: FloatProperty(
             name="Stride",
             description="Change step length and travel. 0 keeps the source's, and 1 takes the emotion's",
-            **_SHARE,
+            **SHARE,
         )
-        output: EnumProperty(name="Output", items=_OUTPUTS, **_KEPT)
-        keyed: EnumProperty(name="Keys", items=_KEYS, **_KEPT)
+        output: EnumProperty(name="Output", items=_OUTPUTS, **KEPT)
+        keyed: EnumProperty(name="Keys", items=_KEYS, **KEPT)
         tolerance: FloatProperty(
-            name="Reduce Keys", description="Degrees of error allowed. 0 keys every frame", min=0, max=45, **_KEPT
+            name="Reduce Keys", description="Degrees of error allowed. 0 keys every frame", min=0, max=45, **KEPT
         )
 
     def can_retime(self) -> bool:
@@ -157,13 +111,7 @@ class PerformanceSettings(PartToggles, bpy.types.PropertyGroup):
         """The beat's target must have been found already, by `found`."""
         item = self.beats.add()
         item.name = secrets.token_hex(4)  # An override finds its own items again by name.
-        item.frame, item.emotion, item.strength, item.bone = beat.frame, beat.emotion, beat.strength, beat.bone or ""
-        if isinstance(beat.target, tuple):
-            item.use_position, item.position = True, beat.target
-        else:
-            item.target = beat.target
-        if beat.transition is not None:
-            item.use_transition, item.transition = True, beat.transition
+        item.fill(beat)
         self.active = len(self.beats) - 1
 
     def remove(self, index: int) -> None:
@@ -172,15 +120,6 @@ class PerformanceSettings(PartToggles, bpy.types.PropertyGroup):
         except TypeError as error:
             raise api.DelsartError("That beat comes from the linked file. Remove it there, or edit it here.") from error
         self.active = min(self.active, len(self.beats) - 1)
-
-
-def found(beat: api.Beat) -> api.Beat:
-    """With its target as an object of this scene, or as three numbers."""
-    if beat.target is None:
-        return beat
-    target: Any = find_target(beat.target, beat.bone)
-    target = getattr(target, "id_data", None) or tuple(target)
-    return api.Beat(beat.frame, beat.emotion, beat.strength, target, beat.transition, beat.bone)
 
 
 def performance_settings(armature: bpy.types.Object) -> PerformanceSettings:

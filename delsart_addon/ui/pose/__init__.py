@@ -1,4 +1,4 @@
-"""The first panel: still poses."""
+"""The first panel: the character, its style, the choice of task, and still poses."""
 
 from ._registration import register_pose, unregister_pose
 from ._settings import pose_settings

@@ -1,9 +1,6 @@
 """The buttons of the pose panel."""
 
-from typing import TYPE_CHECKING
-
 import bpy
-from bpy_extras.io_utils import ExportHelper
 
 from ... import api
 from ..shared import ReportingOperator, frame_in_view, required_armature, step_aside
@@ -18,8 +15,8 @@ class DELSART_OT_key_pose(ReportingOperator):
     bl_label = "Key Pose"
 
     def run(self, context: bpy.types.Context) -> str:
-        settings = pose_settings(context)
-        action = api.key_pose(required_armature(context), **settings.arguments())
+        settings, armature = pose_settings(context), required_armature(context)
+        action = api.key_pose(armature, **settings.arguments(armature))
         return f"Keyed {settings.emotion} at frame {context.scene.frame_current} in '{action.name}'"
 
 
@@ -42,28 +39,9 @@ class DELSART_OT_save_pose_asset(ReportingOperator):
     bl_label = "Save as Pose Asset"
 
     def run(self, context: bpy.types.Context) -> str:
-        asset = api.save_pose_asset(required_armature(context), **pose_settings(context).arguments())
+        armature = required_armature(context)
+        asset = api.save_pose_asset(armature, **pose_settings(context).arguments(armature))
         return f"'{asset.name}' is now among this file's assets"
 
 
-class DELSART_OT_copy_style(ExportHelper, ReportingOperator):  # type: ignore[misc]
-    """Copy this style to a file that you can edit, and use that. Preview follows each save"""
-
-    bl_idname = "delsart.copy_style"
-    bl_label = "Copy Style"
-    bl_options = {"UNDO"}  # noqa: RUF012  # Repeating it would overwrite the user's edits.
-    filename_ext = ".toml"
-    if TYPE_CHECKING:
-        filepath: str
-    else:
-        filter_glob: bpy.props.StringProperty(default="*.toml", options={"HIDDEN"})
-
-    def run(self, context: bpy.types.Context) -> str:
-        settings = pose_settings(context)
-        has_style = settings.style != "file" or settings.style_file
-        api.copy_style(settings.chosen_style() if has_style else "delsarte", bpy.path.abspath(self.filepath))
-        settings.style_file, settings.style = self.filepath, "file"
-        return f"Edit {self.filepath} in a text editor"
-
-
-CLASSES = (DELSART_OT_key_pose, DELSART_OT_add_mannequin, DELSART_OT_save_pose_asset, DELSART_OT_copy_style)
+CLASSES = (DELSART_OT_key_pose, DELSART_OT_add_mannequin, DELSART_OT_save_pose_asset)

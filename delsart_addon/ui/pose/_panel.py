@@ -1,63 +1,109 @@
-"""Drawing the pose panel and its sub-panels."""
+"""Drawing the first panel: the character, the choice of task, and posing with its sub-panels."""
 
 import bpy
 
 from ... import api
-from ...body.style import CELLS
-from ..shared import SidebarPanel, active_armature, paragraph, parts_grid, target_picker
+from ...body.cues import Feeling, chosen_gesture, held_and_stroke
+from ...body.style import Style
+from ...scene.rig import figure_of, read_rig
+from ..shared import (
+    SidebarPanel,
+    TaskPanel,
+    active_armature,
+    blend_picker,
+    feeling_picker,
+    labelled,
+    loaded_style,
+    paragraph,
+    parts_grid,
+    preview_and,
+    target_picker,
+)
 from . import _preview
-from ._settings import pose_settings
+from ._settings import PoseSettings, pose_settings
+from ._style_operators import draw_style
 
 
 class DELSART_PT_pose(SidebarPanel, bpy.types.Panel):
-    bl_label = "Body"
+    bl_label = "DelsArt"
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings, armature = self.layout, pose_settings(context), active_armature(context)
-        if armature is None:
-            paragraph(layout, context, "Select a character, or:")
-            layout.operator("delsart.add_mannequin", icon="OUTLINER_OB_ARMATURE")
-        else:
-            row = layout.row()
-            row.label(text=armature.name, icon="ARMATURE_DATA", translate=False)
-            row.operator("delsart.add_mannequin", text="", icon="OUTLINER_OB_ARMATURE")
-        column = layout.column(align=True)
-        column.prop(settings, "emotion", text="")
-        column.prop(settings, "strength", slider=True)
-        column.prop(settings, "influence", slider=True)
-        row = layout.row(align=True)
-        row.prop(settings, "style", expand=True)
-        row.operator("delsart.copy_style", text="", icon="DUPLICATE")
-        if settings.style == "file":
-            layout.prop(settings, "style_file", text="")
-        target_picker(layout, settings)
-        parts_grid(layout, settings)
-        row = layout.row(align=True)
-        row.scale_y = 1.4
-        row.prop(settings, "preview", icon="HIDE_OFF" if settings.preview else "HIDE_ON")
-        row.operator("delsart.key_pose", icon="KEY_HLT")
-        for message in _preview.preview.messages:
-            paragraph(layout, context, message, "ERROR")
+        row = layout.row()
+        row.scale_y = 1.2
+        row.prop(settings, "task", expand=True)
+        _draw_character(layout, context, armature, settings.task == "hands")
+        if settings.task != "hands":
+            draw_style(layout, context, armature)
+        if settings.task == "pose":
+            feeling_picker(layout, settings)
+            target_picker(layout, settings)
+            preview_and(layout, settings, "preview").operator("delsart.key_pose", icon="KEY_HLT")
+            fault = loaded_style(context.scene, armature)
+            for message in (message for message in _preview.preview.messages if message != fault):
+                paragraph(layout, context, message, "ERROR")
 
 
-class DELSART_PT_words(SidebarPanel, bpy.types.Panel):
-    bl_label = "In Words"
-    bl_parent_id = "DELSART_PT_pose"
-    bl_order = 3  # Its height changes with the emotion, which must not move Perform's buttons under the pointer.
+def _draw_character(
+    layout: bpy.types.UILayout, context: bpy.types.Context, armature: bpy.types.Object | None, hands: bool
+) -> None:
+    add = "delsart.add_hand" if hands else "delsart.add_mannequin"
+    if armature is None:
+        paragraph(layout, context, "Select a character, or:")
+        layout.operator(add, icon="ADD")
+    else:
+        row = layout.row()
+        row.label(text=armature.name, icon="OUTLINER_OB_ARMATURE", translate=False)
+        row.operator(add, text="", icon="ADD")
+
+
+class _SubPanel(TaskPanel):
+    task = "pose"
+
+
+class DELSART_PT_variation(_SubPanel, bpy.types.Panel):
+    bl_label = "Variation"
+    bl_order = 1
 
     def draw(self, context: bpy.types.Context) -> None:
-        column, settings = self.layout.column(), pose_settings(context)
-        has_target, cells = settings.target is not None, settings.chosen_cells()
-        try:
-            blends = api.delsarte_map(
-                settings.emotion, settings.strength, has_target, style=settings.chosen_style(), cells=cells
-            )
-        except api.DelsartError as error:
-            if str(error) not in _preview.preview.messages:
-                paragraph(column, context, str(error), "ERROR")
+        layout, settings = self.layout, pose_settings(context)
+        row = layout.row(align=True)
+        row.prop(settings, "mirror", icon="MOD_MIRROR")
+        row.prop(settings, "seed")
+        blend_picker(layout, settings)
+        layout.prop(settings, "influence", slider=True)
+        parts_grid(layout, settings)
+
+
+class DELSART_PT_words(_SubPanel, bpy.types.Panel):
+    bl_label = "In Words"
+    bl_order = 3  # Its height changes with the emotion, which must not move buttons under the pointer.
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings, armature = self.layout, pose_settings(context), active_armature(context)
+        if isinstance(style := loaded_style(context.scene, armature), str):
             return
+        blends = style.map(settings.emotion, settings.strength, settings.target is not None, settings.chosen_cells())
+        gesture = _held(style, settings, armature)
         for region, blend in blends.items():
-            paragraph(column, context, f"{region.title()}: {_in_words(blend)}")
+            column = layout.column(align=True)
+            row = labelled(column, region.title())
+            row.active = region != "arms" or not gesture or not settings.gesture
+            row.prop(settings, f"{region}_cell", text="")
+            words = style.gestures[gesture].meaning or gesture if gesture and region == "arms" else _in_words(blend)
+            paragraph(column, context, words[:1].upper() + words[1:])
+
+
+def _held(style: Style, settings: PoseSettings, armature: bpy.types.Object | None) -> str | None:
+    try:
+        held = held_and_stroke(style, settings.gesture or None)[0]
+        if held or armature is None or "arms" in settings.chosen_cells():
+            return held
+        feeling = Feeling(emotion=settings.emotion, strength=settings.strength, blend=settings.blend())
+        with api.collect_warnings():
+            return chosen_gesture(figure_of(read_rig(armature)), style, feeling, settings.seed)
+    except api.DelsartError:  # Preview, Key Pose and the Rig panel say why.
+        return None
 
 
 def _in_words(blend: api.CellBlend) -> str:
@@ -68,26 +114,14 @@ def _in_words(blend: api.CellBlend) -> str:
     return f"from {blend.start_meaning} to {blend.end_meaning}"
 
 
-class DELSART_PT_variation(SidebarPanel, bpy.types.Panel):
-    bl_label = "Variation"
-    bl_order = 1
-    bl_parent_id = "DELSART_PT_pose"
-    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
+class DELSART_PT_keep(_SubPanel, bpy.types.Panel):
+    bl_label = "Save for Later"
+    bl_order = 2
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, settings = self.layout, pose_settings(context)
-        row = layout.row(align=True)
-        row.prop(settings, "mirror", icon="MOD_MIRROR")
-        row.prop(settings, "seed")
-        column = layout.column(align=True)
-        column.label(text="Blend with:")
-        row = column.row(align=True)
-        row.prop(settings, "blend_emotion", text="")
-        row.prop(settings, "blend_share", text="", slider=True)
-        column = layout.column(align=True)
-        for region in CELLS:
-            column.prop(settings, f"{region}_cell")
-        layout.operator("delsart.save_pose_asset", icon="ASSET_MANAGER")
+        column = self.layout.column()
+        column.operator("delsart.save_pose_asset", icon="ASSET_MANAGER")
+        column.operator("delsart.save_gesture", text="Save as Gesture…", icon="POSE_HLT")
 
 
-CLASSES = (DELSART_PT_pose, DELSART_PT_variation, DELSART_PT_words)
+CLASSES = (DELSART_PT_pose, DELSART_PT_variation, DELSART_PT_keep, DELSART_PT_words)

@@ -2,10 +2,12 @@
 
 import bpy
 
-from . import _operators, _panel, _preview
+from . import _operators, _panel, _preview, _style_operators
 from ._settings import PROPERTY, PoseSettings
 
-_register, _unregister = bpy.utils.register_classes_factory((PoseSettings, *_operators.CLASSES, *_panel.CLASSES))
+_register, _unregister = bpy.utils.register_classes_factory(
+    (PoseSettings, *_operators.CLASSES, *_style_operators.CLASSES, *_panel.CLASSES)
+)
 
 
 def register_pose() -> None:

@@ -6,20 +6,31 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 
 from ...body.style import CELLS, load_style
-from ...common import FULL_STRENGTH, DelsartError
+from ...common import FULL_STRENGTH
 from ...scene.sampling import find_target
-from ..shared import EMOTION_ITEMS, PartToggles, aim_at_character, chosen_bone
+from ..shared import (
+    EMOTION_ITEMS,
+    MAY_BE_RELATIVE,
+    STYLE_ITEMS,
+    FeelingPickers,
+    PartToggles,
+    active_armature,
+    aim_at_character,
+    chosen_bone,
+    refresh_previews,
+    stop_previews,
+    style_of,
+)
 from . import _preview
 
 PROPERTY = "delsart_pose"
 _BY_EMOTION = "emotion"
-_STYLES = [
-    ("delsarte", "Delsarte", "True to Delsarte's tables", 0),
-    ("natural", "Natural", "As actors play it, rising from a neutral stance", 1),
-    ("file", "Custom", "A style file of your own", 2),
+_TASKS = [
+    ("pose", "Pose", "Key one pose at a time", 0),
+    ("perform", "Perform", "Act emotions over time, on the spot or over your animation", 1),
+    ("hands", "Hands", "Animate the fingers, from your takes or the starter library", 2),
 ]
 _LIVE: dict[str, Any] = {"options": set(), "update": _preview.refresh}
-_MAY_BE_RELATIVE: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()
 
 
 def _target_changed(settings: Any, context: bpy.types.Context) -> None:
@@ -35,8 +46,12 @@ def _cell_choice(region: str) -> Any:
     return EnumProperty(name=region.title(), description="Choose this region's cell directly", items=numbered, **_LIVE)
 
 
-class PoseSettings(PartToggles, bpy.types.PropertyGroup):
+class PoseSettings(FeelingPickers, PartToggles, bpy.types.PropertyGroup):
     if TYPE_CHECKING:
+        id_data: bpy.types.Scene
+        task: str
+        gesture: str
+        preview_beats: bool
         emotion: str
         strength: float
         target: bpy.types.Object | None
@@ -50,6 +65,16 @@ class PoseSettings(PartToggles, bpy.types.PropertyGroup):
         blend_emotion: str
         blend_share: float
     else:
+        task: EnumProperty(
+            name="Task", items=_TASKS, options=set(), update=lambda self, context: stop_previews(self.id_data)
+        )
+        gesture: StringProperty(name="Gesture", description="Its name. Empty lets the style choose", **_LIVE)
+        preview_beats: BoolProperty(
+            name="Preview",
+            description="Show and play what Perform would bake, without writing keys",
+            options=set(),
+            update=refresh_previews,
+        )
         emotion: EnumProperty(name="Emotion", items=EMOTION_ITEMS, default="happiness", **_LIVE)
         strength: FloatProperty(
             name="Strength", description="How strongly it is felt", min=0, max=FULL_STRENGTH, default=4, **_LIVE
@@ -62,16 +87,20 @@ class PoseSettings(PartToggles, bpy.types.PropertyGroup):
             name="Influence", description="Fade from the pose underneath", min=0, max=1, default=1, **_LIVE
         )
         preview: BoolProperty(name="Preview", description="Follow the sliders live, without writing keys", **_LIVE)
-        style: EnumProperty(name="Style", items=_STYLES, **_LIVE)
+        style: EnumProperty(
+            name="Style", description="For characters that have none of their own", items=STYLE_ITEMS, **_LIVE
+        )
         style_file: StringProperty(
             name="File",
             description="A style file",
             subtype="FILE_PATH",
-            options=_MAY_BE_RELATIVE,
+            options=MAY_BE_RELATIVE,
             update=_preview.refresh,
         )
         mirror: BoolProperty(name="Mirror", description="Swap left and right", **_LIVE)
-        seed: IntProperty(name="Seed", description="Vary the pose a little. 0 leaves it as designed", min=0, **_LIVE)
+        seed: IntProperty(
+            name="Seed", description="Pick another gesture, and vary the pose. 0 is as designed", min=0, **_LIVE
+        )
         blend_emotion: EnumProperty(name="Blend With", description="A second emotion", items=EMOTION_ITEMS, **_LIVE)
         blend_share: FloatProperty(name="Share", description="How much of the second emotion", min=0, max=1, **_LIVE)
         head_cell: _cell_choice("head")
@@ -84,25 +113,28 @@ class PoseSettings(PartToggles, bpy.types.PropertyGroup):
         _preview.refresh(self, context)
 
     def chosen_style(self) -> str:
-        if self.style == "file" and not self.style_file:
-            raise DelsartError("The Custom style needs a file. Choose one, or click the button beside it to copy one.")
-        return bpy.path.abspath(self.style_file) if self.style == "file" else self.style
+        """That of the character whom the tab works on."""
+        return style_of(self.id_data, active_armature(bpy.context))
 
     def chosen_cells(self) -> dict[str, str]:
         return {region: cell for region in CELLS if (cell := getattr(self, f"{region}_cell")) != _BY_EMOTION}
 
-    def arguments(self) -> dict[str, Any]:
-        """For `api.key_pose` and its like."""
+    def blend(self) -> tuple[str, float] | None:
+        return (self.blend_emotion, self.blend_share) if self.blend_share else None
+
+    def arguments(self, armature: bpy.types.Object | None = None) -> dict[str, Any]:
+        """For `api.key_pose` and its like, in the style of that character."""
         return {
             "emotion": self.emotion,
             "strength": self.strength,
             "target": self.target and find_target(self.target, chosen_bone(self)),
             "influence": self.influence,
             "parts": self.parts(),
-            "style": self.chosen_style(),
+            "style": style_of(self.id_data, armature),
             "mirror": self.mirror,
             "seed": self.seed or None,
-            "blend": (self.blend_emotion, self.blend_share) if self.blend_share else None,
+            "blend": self.blend(),
+            "gesture": self.gesture or None,
             "cells": self.chosen_cells(),
         }
 

@@ -1,13 +1,45 @@
 """What every panel and operator of the tab has in common."""
 
 from ._operator import ReportingOperator
-from ._panels import CharacterPanel, SidebarPanel, paragraph, parts_grid, redraw, target_picker
+from ._panels import (
+    CharacterPanel,
+    SidebarPanel,
+    TaskPanel,
+    labelled,
+    optional,
+    paragraph,
+    parts_grid,
+    preview_and,
+    redraw,
+    target_picker,
+)
+from ._pickers import EmotionPicker, FeelingPickers, blend_picker, feeling_picker, gesture_label, release_thumbnails
 from ._placement import frame_in_view, step_aside
-from ._preview import Preview, watch_previews
+from ._preview import Preview, refresh_previews, stop_previews, watch_previews
 from ._properties import EMOTION_ITEMS, PartToggles, aim_at_character, chosen_bone
 from ._selection import active_armature, character_of, required_armature
+from ._style import MAY_BE_RELATIVE, STYLE_ITEMS, OwnStyle, loaded_style, set_style, style_of, style_stamp
 
 __all__ = [
+    "MAY_BE_RELATIVE",
+    "STYLE_ITEMS",
+    "OwnStyle",
+    "loaded_style",
+    "set_style",
+    "style_of",
+    "style_stamp",
+    "EmotionPicker",
+    "FeelingPickers",
+    "blend_picker",
+    "feeling_picker",
+    "gesture_label",
+    "release_thumbnails",
+    "refresh_previews",
+    "stop_previews",
+    "TaskPanel",
+    "labelled",
+    "optional",
+    "preview_and",
     "character_of",
     "frame_in_view",
     "step_aside",

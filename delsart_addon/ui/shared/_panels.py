@@ -16,10 +16,21 @@ class SidebarPanel:
         layout: bpy.types.UILayout  # Never None while a panel draws.
 
 
-class CharacterPanel(SidebarPanel):
-    """A sub-panel of Body that has nothing to show without a character."""
+class TaskPanel(SidebarPanel):
+    """A sub-panel that shows while its task is chosen: "pose", "perform" or "hands"."""
 
+    task: str
     bl_parent_id = "DELSART_PT_pose"
+    bl_options: Any = {"DEFAULT_CLOSED"}  # noqa: RUF012
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(context.scene.delsart_pose.task == cls.task)
+
+
+class CharacterPanel(SidebarPanel):
+    """A panel that has nothing to show without a character."""
+
     bl_options: Any = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
     def draw_for(self, armature: bpy.types.Object, context: bpy.types.Context) -> None:
@@ -50,16 +61,52 @@ def paragraph(layout: bpy.types.UILayout, context: bpy.types.Context, text: str,
         icon = "NONE" if icon == "NONE" else "BLANK1"
 
 
-def parts_grid(layout: bpy.types.UILayout, settings: Any) -> None:
-    """The toggles of a `parts` property, laid out as the character faces the user."""
+def parts_grid(layout: bpy.types.UILayout, settings: Any, within: Any = None) -> None:
+    """`PartToggles`, laid out as the character faces the user. Those that are off in `within` are dimmed."""
     column = layout.column(align=True)
     for parts in (("head", "torso", "legs"), ("right_arm", "left_arm"), ("right_hand", "left_hand")):
         row = column.row(align=True)
         for part in parts:
-            row.prop(settings, part, toggle=True)
+            cell = row.row(align=True)
+            cell.active = getattr(within, part, True)
+            cell.prop(settings, part, toggle=True)
 
 
-def target_picker(layout: bpy.types.UILayout, settings: Any) -> None:
-    layout.prop(settings, "target")
-    if settings.target is not None and settings.target.pose is not None:
-        layout.prop_search(settings, "bone", settings.target.pose, "bones")
+def labelled(layout: bpy.types.UILayout, text: str) -> bpy.types.UILayout:
+    """A row whose label is as wide as the others of the tab."""
+    split = layout.split(factor=0.25, align=True)
+    split.label(text=text)
+    return split.row(align=True)
+
+
+def target_picker(
+    layout: bpy.types.UILayout, settings: Any, item: str = "target", bone: str = "bone", switch: str = ""
+) -> None:
+    """With a `switch` between the object and a position, whose property is named the same without "use_"."""
+    row, target = labelled(layout, settings.bl_rna.properties[item].name), getattr(settings, item)
+    column = row.column(align=True)
+    if switch and getattr(settings, switch):
+        column.prop(settings, switch.removeprefix("use_"), text="")
+    else:
+        column.prop(settings, item, text="")
+        if target is not None and target.pose is not None:
+            column.prop_search(settings, bone, target.pose, "bones", text="")
+    if switch:
+        row.prop(settings, switch, text="", icon="EMPTY_AXIS")
+
+
+def optional(layout: bpy.types.UILayout, settings: Any, switch: str, text: str = "") -> bpy.types.UILayout:
+    """A checkbox, and the row that it switches on."""
+    row = layout.row(align=True)
+    row.prop(settings, switch, text=text)
+    rest = row.row(align=True)
+    rest.active = getattr(settings, switch)
+    return rest
+
+
+def preview_and(layout: bpy.types.UILayout, settings: Any, switch: str) -> bpy.types.UILayout:
+    """The row in which each task ends: its preview, and room for the button that writes keys."""
+    row = layout.row(align=True)
+    row.scale_y = 1.4
+    row.prop(settings, switch, icon="HIDE_OFF" if getattr(settings, switch) else "HIDE_ON")
+    return row

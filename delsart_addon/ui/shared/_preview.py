@@ -133,6 +133,16 @@ class Preview(ABC):
                     self.end(each)
 
 
+def refresh_previews(_settings: Any, context: bpy.types.Context) -> None:
+    for preview in _previews:
+        preview.refresh(context)
+
+
+def stop_previews(scene: Any) -> None:
+    for preview in _previews:
+        preview.stop(scene)
+
+
 def _is_playing(context: bpy.types.Context) -> bool:
     return any(window.screen.is_animation_playing for window in context.window_manager.windows)
 

@@ -36,12 +36,13 @@ class PartToggles:
         pass
 
 
-def aim_at_character(settings: Any, _context: bpy.types.Context) -> None:
+def aim_at_character(settings: Any, _context: bpy.types.Context, item: str = "target") -> None:
     """The eyedropper picks a character's skin, whose origin is at the feet. Its armature is looked in the face."""
-    if settings.target is not None and (armature := settings.target.find_armature()) is not None:
-        settings.target = armature
+    if (target := getattr(settings, item)) is not None and (armature := target.find_armature()) is not None:
+        setattr(settings, item, armature)
 
 
-def chosen_bone(settings: Any) -> str | None:
+def chosen_bone(settings: Any, item: str = "target", bone: str = "bone") -> str | None:
     """The bone field is hidden, and so ignored, unless the target is an armature."""
-    return settings.bone or None if settings.target is not None and settings.target.pose is not None else None
+    target = getattr(settings, item)
+    return getattr(settings, bone) or None if target is not None and target.pose is not None else None

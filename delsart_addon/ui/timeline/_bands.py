@@ -5,11 +5,9 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from ... import api
 from ...body.style import load_style
 from ...scene.playback import frame_rate
-from ..pose import pose_settings
-from ..shared import active_armature, character_of
+from ..shared import active_armature, character_of, loaded_style
 
 # Blender's own rows, in pixels at a scale of 1. The frame numbers leave the foot of their ruler empty.
 _RULER, _NUMBERS, _SCROLLER, _MARKERS, _SUMMARY = 24, 20, 13, 42, 22
@@ -86,9 +84,7 @@ def on_the_ruler(context: bpy.types.Context, up: float) -> bool:
 
 
 def _marks(context: bpy.types.Context, armature: bpy.types.Object) -> list[Mark]:
-    try:
-        style = load_style(pose_settings(context).chosen_style())
-    except api.DelsartError:
+    if isinstance(style := loaded_style(context.scene, armature), str):
         style = load_style("delsarte")
     beats = sorted(enumerate(performance_settings(armature).beats), key=lambda each: each[1].frame)
     left, right, rate = frame_at(context, 0), frame_at(context, context.region.width), frame_rate()

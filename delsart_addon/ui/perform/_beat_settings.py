@@ -1,0 +1,154 @@
+"""A beat as a character keeps it. Saved files hold these names and the enums' numbers."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, PointerProperty, StringProperty
+
+from ... import api
+from ...common import FULL_STRENGTH, LAST_FRAME, MAX_FRAMES
+from ...scene.sampling import find_target
+from ...skeleton import PARTS
+from ..shared import EMOTION_ITEMS, FeelingPickers, PartToggles, aim_at_character, chosen_bone, redraw
+
+KEPT: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
+REDRAWN = KEPT | {"update": lambda self, context: redraw(context, "DOPESHEET_EDITOR")}
+SHARE = KEPT | {"min": 0, "max": 1, "subtype": "FACTOR", "precision": 1}
+TARGET, LOOK = (
+    ("target", "bone", "use_position", "position"),
+    ("look", "look_bone", "use_look_position", "look_position"),
+)
+"""The properties of each: an object and its bone, or a position."""
+
+
+def _hand_motions(_beat: Any, context: bpy.types.Context, _typed: str) -> list[str]:
+    try:
+        return list(api.scene_hands(context.scene).motions)
+    except api.DelsartError:
+        return []
+
+
+class BeatSettings(FeelingPickers, PartToggles, bpy.types.PropertyGroup):
+    if TYPE_CHECKING:
+        frame: float
+        emotion: str
+        strength: float
+        target: bpy.types.Object | None
+        use_position: bool
+        use_transition: bool
+        transition: float
+        gesture: str
+        mirror: bool
+        blend_emotion: str
+        blend_share: float
+        use_parts: bool
+        hand_motion: str
+        look: bpy.types.Object | None
+        use_look_position: bool
+    else:
+        frame: FloatProperty(
+            name="Frame",
+            description="Where the change starts",
+            min=-LAST_FRAME,
+            max=LAST_FRAME,
+            step=100,
+            precision=0,
+            **REDRAWN,
+        )
+        emotion: EnumProperty(name="Emotion", items=EMOTION_ITEMS, **REDRAWN)
+        strength: FloatProperty(name="Strength", min=0, max=FULL_STRENGTH, default=4, precision=1, **REDRAWN)
+        target: PointerProperty(
+            name="Target",
+            description="What the emotion is about. On the spot, the body turns to it",
+            type=bpy.types.Object,
+            update=lambda self, context: aim_at_character(self, context),
+            **KEPT,
+        )
+        bone: StringProperty(name="Bone", description="Where to look. Empty means the target's head", **KEPT)
+        use_position: BoolProperty(name="Position", description="Aim at a place instead of an object", **KEPT)
+        position: FloatVectorProperty(name="Target", subtype="TRANSLATION", **KEPT)
+        use_transition: BoolProperty(name="Own Transition", description="Otherwise the emotion sets it", **REDRAWN)
+        transition: FloatProperty(
+            name="Transition",
+            description="The frames that the change takes",
+            min=0,
+            max=MAX_FRAMES,
+            default=20,
+            step=100,
+            precision=0,
+            **REDRAWN,
+        )
+        gesture: StringProperty(name="Gesture", description="Its name. Empty lets the style choose", **REDRAWN)
+        mirror: BoolProperty(name="Mirror", description="Swap left and right", **KEPT)
+        blend_emotion: EnumProperty(name="Blend With", description="A second emotion", items=EMOTION_ITEMS, **KEPT)
+        blend_share: FloatProperty(name="Share", description="How much of the second emotion", **SHARE)
+        use_parts: BoolProperty(
+            name="Change Only Some Parts", description="The others stay as the beat before left them", **KEPT
+        )
+        hand_motion: StringProperty(
+            name="Fingers", description="A motion of the hand model, played once", search=_hand_motions, **KEPT
+        )
+        look: PointerProperty(
+            name="Look At",
+            description="What the head is aimed at, whatever is felt. The feet stay",
+            type=bpy.types.Object,
+            update=lambda self, context: aim_at_character(self, context, "look"),
+            **KEPT,
+        )
+        look_bone: StringProperty(name="Bone", description="Where to look. Empty means the character's head", **KEPT)
+        use_look_position: BoolProperty(name="Position", description="Look at a place instead of an object", **KEPT)
+        look_position: FloatVectorProperty(name="Look At", subtype="TRANSLATION", **KEPT)
+
+    def beat(self) -> api.Beat:
+        (target, bone), (look, look_bone) = self._sight(*TARGET), self._sight(*LOOK)
+        if self.use_parts and not self.parts():
+            raise api.DelsartError(f"The beat at frame {self.frame:g} changes no body part. Switch at least one on.")
+        return api.Beat(
+            self.frame,
+            self.emotion,
+            self.strength,
+            target,
+            self.transition if self.use_transition else None,
+            bone,
+            gesture=self.gesture or None,
+            mirror=self.mirror,
+            blend=(self.blend_emotion, self.blend_share) if self.blend_share else None,
+            parts=self.parts() if self.use_parts else None,
+            hand_motion=self.hand_motion or None,
+            look=look,
+            look_bone=look_bone,
+        )
+
+    def _sight(self, item: str, bone: str, switch: str, position: str) -> tuple[Any, str | None]:
+        if getattr(self, switch):
+            return tuple(getattr(self, position)), None
+        return getattr(self, item), chosen_bone(self, item, bone)
+
+    def fill(self, beat: api.Beat) -> None:
+        """For a new one. The beat must have been through `found`."""
+        self.frame, self.emotion, self.strength = beat.frame, beat.emotion, beat.strength
+        self.gesture, self.mirror, self.hand_motion = beat.gesture or "", bool(beat.mirror), beat.hand_motion or ""
+        for item, bone, switch, position in (TARGET, LOOK):
+            sight = getattr(beat, item)
+            setattr(self, switch, isinstance(sight, tuple))
+            setattr(self, position if isinstance(sight, tuple) else item, sight)
+            setattr(self, bone, getattr(beat, bone) or "")
+        if beat.transition is not None:
+            self.use_transition, self.transition = True, beat.transition
+        if beat.blend is not None:
+            self.blend_emotion, self.blend_share = beat.blend
+        if beat.parts is not None:
+            self.use_parts = True
+            for part in PARTS:
+                setattr(self, part, part in beat.parts)
+
+
+def found(beat: api.Beat) -> api.Beat:
+    """With its target and its look as objects of this scene, or as three numbers."""
+    for item, bone, *_ in (TARGET, LOOK):
+        if getattr(beat, item) is not None:
+            sight: Any = find_target(getattr(beat, item), getattr(beat, bone))
+            changes: dict[str, Any] = {item: getattr(sight, "id_data", None) or tuple(sight)}
+            beat = replace(beat, **changes)
+    return beat

@@ -1,0 +1,118 @@
+"""The preview of a performance: what Perform would bake, solved once and shown frame by frame."""
+
+from dataclasses import replace
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ... import api
+from ...baking import Performance
+from ...body.cues import held_and_stroke
+from ...common import warn
+from ...geometry import Array
+from ...scene.curves import Channels
+from ...scene.playback import Handlers, end_preview_of, frame_rate, playhead_at, show_preview
+from ..shared import Preview, active_armature, loaded_style, style_stamp
+from ._request import requested
+from ._settings import performance_settings
+
+_OWNER = "performance"
+
+
+class _PerformancePreview(Preview):
+    settings_name = "delsart_pose"
+    switches = ("preview_beats",)
+    plays = True
+    edits = 0
+    """Counts the changes to the scene that may alter the result: keys, and where things stand."""
+    is_showing = False
+    _asked: object = None
+    _solved: tuple[Array, Channels, list[str]] | api.DelsartError | None = None
+    _selected: object = None
+
+    def show(self, settings: Any, armature: bpy.types.Object) -> None:
+        context, self.is_showing = bpy.context, True
+        try:
+            frames, channels = self._solution(context, armature)
+            if not context.screen or not context.screen.is_animation_playing:
+                self._follow_the_selected_beat(context.scene, armature)
+            at = int(abs(frames - context.scene.frame_current_final).argmin())
+            show_preview(armature, Channels({key: each[at:] for key, each in channels.values.items()}), _OWNER)
+        finally:
+            if not context.screen or not context.screen.is_animation_playing:
+                context.view_layer.update()  # So that its own changes are not taken for the user's.
+            self.is_showing = False
+
+    def end(self, armature: bpy.types.Object) -> None:
+        end_preview_of(armature, _OWNER)
+
+    def refresh(self, context: bpy.types.Context) -> None:
+        if not self.is_on(context.scene):
+            self._asked = self._solved = self._selected = None
+        if not self.is_showing:
+            super().refresh(context)
+
+    def watched(self, settings: Any, context: bpy.types.Context) -> tuple[object, ...]:
+        armature = active_armature(context)
+        return (self._question(context.scene, armature), performance_settings(armature).active) if armature else ()
+
+    def _question(self, scene: Any, armature: bpy.types.Object) -> object:
+        try:
+            asked = repr(requested(scene, armature))
+        except api.DelsartError as error:
+            asked = str(error)
+        clock = scene.frame_start, scene.frame_end, frame_rate()
+        return armature.session_uid, asked, style_stamp(scene, armature), clock, self.edits
+
+    def _solution(self, context: bpy.types.Context, armature: bpy.types.Object) -> tuple[Array, Channels]:
+        if (question := self._question(context.scene, armature)) != self._asked or self._solved is None:
+            self.end(armature)
+            try:
+                with api.collect_warnings() as warnings:
+                    performance = Performance(armature, *requested(context.scene, armature))
+                    self._solved = performance.frames, performance.channels(), warnings
+            except api.DelsartError as error:
+                self._solved = error
+            self._asked = question
+        if isinstance(self._solved, api.DelsartError):
+            raise self._solved.with_traceback(None)
+        for text in self._solved[2]:
+            warn(text)
+        return self._solved[:2]
+
+    def _follow_the_selected_beat(self, scene: Any, armature: bpy.types.Object) -> None:
+        """A beat starts to show only after its own frame, so picking or editing one goes to where it has arrived."""
+        settings, style = performance_settings(armature), loaded_style(scene, armature)
+        if (item := settings.active_beat()) is None or isinstance(style, str):
+            return
+        beat = item.beat()
+        before, self._selected = self._selected, (settings.active, repr(replace(beat, frame=0, transition=None)))
+        if before in (None, self._selected):
+            return
+        frames = [each.frame for each in settings.beats]
+        end = min((frame for frame in frames if frame > beat.frame), default=np.inf)
+        takes = style.arrival(beat.emotion) * frame_rate() if beat.transition is None else beat.transition
+        shown = beat.frame + takes * (beat.frame > min(frames))
+        if stroke := held_and_stroke(style, beat.gesture)[1]:
+            shown = end = min(
+                beat.frame + max(style.gestures[stroke].timing, key=lambda key: key[1])[0] * frame_rate(), end
+            )
+        if not shown <= scene.frame_current_final <= end:
+            scene.frame_set(round(playhead_at(min(shown, end))))
+
+
+preview = _PerformancePreview()
+
+
+@bpy.app.handlers.persistent
+def _note_edits(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    if preview.is_on(scene) and not preview.is_showing:
+        preview.edits += any(
+            isinstance(update.id, bpy.types.Action)
+            or (isinstance(update.id, bpy.types.Object) and update.is_updated_transform)
+            for update in depsgraph.updates
+        )
+
+
+HANDLERS: Handlers = {"depsgraph_update_post": _note_edits}
