@@ -92,8 +92,9 @@ def _slip(seen: HandMeasures, on_the_world: Array | None, travel: Array | None) 
         for first, end in runs(mask):
             # What travels with the character, such as a cart, goes on doing so.
             body, palm = (np.ptp(at[first:end], axis=0) for at in (seen.pose.positions["hips"], seen.palm[:, side]))
-            if length(palm) < 0.25 * length(body):
-                slip[first:end, side] = travel[(first + end) // 2] - travel[first:end]
+            if length(palm) < max(0.25 * length(body), _CLOSE):
+                # One that starts later is made where the changed stride has brought the body.
+                slip[first:end, side] = travel[(first + end) // 2] * (first > 0) - travel[first:end]
         if len(places := np.flatnonzero(mask)):
             slip[:, side] = np.stack([np.interp(range(len(mask)), places, c) for c in slip[places, side].T], -1)
     return slip
