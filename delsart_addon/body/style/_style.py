@@ -14,6 +14,7 @@ from ._gesture import ARM_COLUMNS, Gesture
 from ._life import Life
 from ._movement import Movement
 from ._posture import FIELDS, Posture, per_column
+from ._touches import IN_A_HOLD
 from ._values import Values, compiled, filled, jitter
 
 _DIVISIONS = ("ex", "nor", "con")
@@ -25,9 +26,6 @@ CARRIED = (*(name for name, each in FIELDS.items() if each.region in ("head", "t
 # A hand that hovers just off its place looks wrong, so it lands early in the scale of strength and lifts off late.
 _LANDED, _LIFTED = 0.62, 0.85
 _CARRIED = per_column([name in CARRIED or each.region == "carriage" for name, each in FIELDS.items()])
-# The strengths over which arms reach the gesture that they go by way of, and those over which they go on.
-_ARRIVING, _LEAVING = (0.0, 2.0), (2.0, FULL_STRENGTH)
-_LANDING, _MOVING_ON = (0.0, 1.0), (2.6, 4.2)  # The same for hands that rest on the body, which must not hover.
 UNFELT = 0.5  # A lower strength gestures as neutral does.
 
 
@@ -158,9 +156,7 @@ class Style:
             posture.values[:, ARM_COLUMNS] = end[ARM_COLUMNS]
         elif own.by_way_of and not own.gestures_below:
             between = self.with_gesture(Posture(start), self.gestures[own.by_way_of], seed).values[0]
-            middle, last = (Posture(each)["touch"].any() for each in (between, end))
-            arms = start + (between - start) * np.interp(strength, _LANDING if middle else _ARRIVING, (0, 1))
-            arms = arms + (end - arms) * np.interp(strength, _MOVING_ON if middle or last else _LEAVING, (0, 1))
+            arms = _by_way_of(start, between, end, strength)
             posture.values[:, ARM_COLUMNS] = arms[ARM_COLUMNS]
         return posture
 
@@ -198,6 +194,15 @@ def _ends(
         starts |= style.cells[region][blend.start].values
         ends |= style.cells[region][blend.end].values | shading
     return compiled(filled(starts) + jitter(seed)), compiled(filled(ends) + jitter(seed))
+
+
+def _by_way_of(start: Array, between: Array, end: Array, strength: float) -> Array:
+    """Hands that rest on the body stay there longer, and move between whole strengths, so as not to hover."""
+    first, middle, last = (Posture(each)["touch"][0].any(0) for each in (start, between, end))
+    arriving = (0, 1.2 if (middle & IN_A_HOLD).any() else 1) if middle.any() else (1, 2.5) if first.any() else (0, 2)
+    leaving = (2.8, 4.2) if (middle | last).any() else (arriving[1], FULL_STRENGTH)
+    arms = start + (between - start) * np.interp(strength, arriving, (0, 1))
+    return arms + (end - arms) * np.interp(strength, leaving, (0, 1))
 
 
 def _plain(name: str) -> str:
