@@ -19,7 +19,7 @@ hands/readers body/figure
 body/cues
 body/life body/gait body/contacts
 body/plan
-body/solve
+body/solve body/replan
 body/learn
 scene/curves
 scene/playback
@@ -28,13 +28,15 @@ scene/controls
 scene/sampling
 scene/drive
 scene/actions
-scene/warp
+scene/warp scene/watch
 pictures mannequin files
 files/export
 baking
+baking/live
 api
 ui/shared
 ui/pose ui/hands ui/rig
+ui/live
 ui/timeline
 ui/perform ui/learn
 ui cli/jobs

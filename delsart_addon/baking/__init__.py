@@ -1,15 +1,21 @@
 """Whole jobs, from reading the scene through the solvers to keys: performances, pose assets and hand motion."""
 
+from ._direction import direct
 from ._hand_keys import changed_bends, eased, hand_channels, hands_of, own_motion, sides_of
-from ._hand_store import as_text, from_text, store_model, stored_model
+from ._hand_store import as_text, from_text, store_model, stored_digest, stored_model
 from ._locomotion import GROUND_SPEED, length_and_speed
 from ._options import WHAT_PLAYS, PerformOptions
-from ._performance import Performance, to_the_end
+from ._output import values_beneath
+from ._performance import Performance, Working, to_the_end
 from ._pose_asset import pose_asset
 from ._source import acting_frames
 from ._style_takes import StyleTake, labelled_takes, read_takes
 
 __all__ = [
+    "Working",
+    "values_beneath",
+    "direct",
+    "stored_digest",
     "GROUND_SPEED",
     "length_and_speed",
     "StyleTake",

@@ -37,6 +37,10 @@ def store_model(scene: bpy.types.Scene | None, model: HandModel | None) -> None:
     scene[_KEY] = {"digest": hashlib.sha256(data).hexdigest(), "data": as_text(data)}
 
 
+def stored_digest(scene: bpy.types.Scene | None) -> str | None:
+    return str(stored["digest"]) if (stored := (scene or bpy.context.scene).get(_KEY)) else None
+
+
 def stored_model(scene: bpy.types.Scene | None) -> HandModel | None:
     scene = scene or bpy.context.scene
     if (stored := scene.get(_KEY)) is None:

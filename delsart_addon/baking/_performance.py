@@ -3,13 +3,14 @@
 from collections.abc import Callable, Generator, Iterable
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import bpy
 
 from ..body.beats import Beat, checked_beats
 from ..body.contacts import Contact, checked_contacts, find_kinds, listed, overridden
-from ..body.plan import plan_on_the_spot, plan_over_motion
+from ..body.figure import Figure
+from ..body.plan import Plan, plan_on_the_spot, plan_over_motion
 from ..body.solve import eye_turns, solve
 from ..body.style import load_style
 from ..geometry import Array
@@ -19,7 +20,7 @@ from ..scene.curves import Channel, Channels
 from ..scene.drive import Eyes, drive
 from ..scene.playback import Progress, check_editable, check_pose_position, frame_rate, posable
 from ..scene.rig import figure_of, parts_there, read_rig
-from ..scene.sampling import sample
+from ..scene.sampling import Sample, sample
 from ..skeleton import joined, parts_of
 from ._direction import direct
 from ._locomotion import Steps, steps_of
@@ -34,8 +35,24 @@ _Solved = tuple[Channels, dict[Channel, Array], Steps | None]
 _Result = TypeVar("_Result")
 
 
+class Working(NamedTuple):
+    """What a bake read and worked out, for doing part of it again."""
+
+    frames: Array
+    figure: Figure
+    under: Sample
+    motion: Motion
+    steps: Steps | None
+    contacts: Array | None
+    eyes: Eyes | None
+    plan: Plan
+    channels: Channels
+
+
 class Performance:
-    def __init__(self, armature: bpy.types.Object, beats: Iterable[Beat], options: PerformOptions) -> None:
+    def __init__(
+        self, armature: bpy.types.Object, beats: Iterable[Beat], options: PerformOptions, *, keep: bool = False
+    ) -> None:
         check_editable(armature)
         self.armature, self.beats, self.options = armature, checked_beats(beats), options
         load_style(options.style)  # A fault in it is told before the long work.
@@ -45,6 +62,9 @@ class Performance:
         """Those of the result."""
         self.found_contacts: list[Contact] = []
         """Those of the source, once it has been read."""
+        self._keep = keep
+        self.working: Working | None = None
+        """After a bake, if it was to `keep` it."""
 
     def find_contacts(self) -> list[Contact]:
         """Without performing."""
@@ -63,8 +83,16 @@ class Performance:
         """Pauses where the work can be dropped: until its last stage, the scene is as it was."""
         channels, beneath, steps = yield from self._solving(progress)
         yield
+        return self.write(channels, beneath, steps, _share(progress, _SOLVED, 1))
+
+    def write(
+        self,
+        channels: Channels,
+        beneath: dict[Channel, Array],
+        steps: Steps | None,
+        writing: Progress = lambda done, total: None,
+    ) -> bpy.types.Action:
         with posable(self.armature):
-            writing = _share(progress, _SOLVED, 1)
             if self.options.as_layer:
                 return write_layer(self.source, channels, beneath, writing)
             return write_action(self.source, channels, self.frames, writing, steps)
@@ -94,7 +122,7 @@ class Performance:
         if steps is None:
             period = max(len(frames) - 1, 1) * bool(options.loop)
             source = Motion(under.pose, clock, under.root_path, period)
-            plan = plan_on_the_spot(figure, direction, source)
+            plan, contacts = plan_on_the_spot(figure, direction, source), None
         else:
             kinds = find_kinds(figure, source, under.to_world, props)
             self.found_contacts = listed(kinds, pacing.source_frames)
@@ -123,6 +151,8 @@ class Performance:
             turns = eye_turns(seen, direction.cues, direction.style, eyes.sockets)
             channels = replace(channels, values=channels.values | eyes.channels(turns, pose))
             beneath |= eyes.beneath
+        if self._keep:
+            self.working = Working(frames, figure, under, source, steps, contacts, eyes, plan, channels)
         return channels, beneath, steps
 
 

@@ -1,6 +1,6 @@
 """Reading steps from a motion, whether it travels or plays on the spot as on a treadmill."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -47,6 +47,15 @@ class Gait:
     """`[T, 2, 3]`: of the soles' points, above where they are at rest."""
     placement: Array | None
     """`[T, 4, 4]`, for its own frames alone: from the pose to the still frame in which all else is given."""
+
+    def during(self, frames: slice) -> "Gait":
+        """For `Motion.during`. What has been worked out from the whole motion is kept."""
+        margin, (first, last, _) = self.own.start, frames.indices(self.own.stop - self.own.start)
+        wide, placement = slice(first, last + 2 * margin), None if self.placement is None else self.placement[frames]
+        part = replace(self, own=slice(margin, margin + last - first), period=0, placement=placement)
+        arrays = {name: each for name, each in vars(self).items() if isinstance(each, np.ndarray)}
+        vars(part).update({name: each[wide] for name, each in arrays.items() if name != "placement"})
+        return part
 
     def averaged(self, values: Array, seconds: float = A_STEP) -> Array:
         return box_blurred(values, seconds * self.rate)

@@ -24,15 +24,18 @@ _FAR_AHEAD = np.array([0.0, 20, 0])
 _SWAY = 0.6  # Of a shift of weight, when the feet are the user's.
 
 
-def plan_on_the_spot(figure: Figure, direction: Direction, under: Motion) -> Plan:
-    """`under` gives the clock, whether to loop, and the parts that are left out. Its root motion is taken out."""
+def plan_on_the_spot(figure: Figure, direction: Direction, under: Motion, stood: Footing | None = None) -> Plan:
+    """`under` gives the clock, whether to loop, and the parts that are left out. Its root motion is taken out.
+
+    For a stretch of a longer performance, `stood` is where earlier cues have left the feet, at rest.
+    """
     times, style, acting = under.clock.times, direction.style, direction.style.acting
     direction = _closed(figure, direction, times) if under.loops else direction
     cues, stands = direction.cues, "legs" in direction.parts
     posture = _postures_over_time(figure, direction, under)
     fidgets = _add_life(posture, direction, under)
     if stands:
-        footing, sway = _steps(figure, direction, times, under.loops).walk(posture), None
+        footing, sway = _steps(figure, direction, times, under.loops, stood).walk(posture), None
     else:
         sway = _sway(posture, direction, under)
         footing = stance(figure, posture, facing_of(under.in_place.rotations["hips"]))
@@ -76,12 +79,12 @@ def _add_life(posture: Posture, direction: Direction, under: Motion) -> Array | 
     return hold.fingers
 
 
-def _steps(figure: Figure, direction: Direction, times: Array, loops: bool) -> Steps:
+def _steps(figure: Figure, direction: Direction, times: Array, loops: bool, stood: Footing | None = None) -> Steps:
     cues, style = cues_of(direction.cues, "legs"), direction.style
     postures = direction.postures([replace(cue, parts=None) for cue in cues])
     if loops:
         postures[-1] = postures[0]
-    return Steps(figure, times, cues, postures, style.acting, loops, style.posture("neutral", 0))
+    return Steps(figure, times, cues, postures, style.acting, loops, style.posture("neutral", 0), stood)
 
 
 def _pelvis_path(posture: Posture, footing: Footing) -> Array:

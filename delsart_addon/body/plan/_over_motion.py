@@ -37,11 +37,11 @@ def plan_over_motion(
     source: Motion,
     gait: Gait | None = None,
     stride: Stride | None = None,
-    contacts: Array | None = None,
+    contacts: Array | HeldHands | None = None,
 ) -> Plan:
     """`gait` is the source's, if the caller has it. A `stride`'s travel is left for the caller to add.
 
-    `contacts` `[T, 2]` are their kinds. With None they are found here.
+    `contacts` `[T, 2]` are their kinds, unless the hands are held already. With None they are found here.
     """
     times, cues, style, parts = source.clock.times, direction.cues, direction.style, direction.parts
     carriages = in_their_parts(cues, [carriage_of(style, cue) for cue in cues], style.carriage("neutral", 0, False))
@@ -64,7 +64,8 @@ def plan_over_motion(
     arms = np.array([f"{side}_arm" in parts for side in SIDES])
     swing, accents = _swing_of(figure, source, gait, movement)
     contacts = find_kinds(figure, source) if contacts is None else contacts
-    held = hold_hands(figure, source, contacts, arms, stride.travel if stride else None)
+    travel = stride.travel if stride else None
+    held = contacts if isinstance(contacts, HeldHands) else hold_hands(figure, source, contacts, arms, travel)
     posed, held = gesturing_arms(figure, direction, source, held)
     return Plan(
         source.pose,

@@ -43,20 +43,24 @@ class Steps:
         acting: Acting,
         loops: bool,
         neutral: Posture,
+        stood: Footing | None = None,
     ) -> None:
         self._figure, self._times, self._acting = figure, times, acting
         self._steps: list[_Step] = []
         # All mild feelings share one stance, so they change by a shift of weight.
         home = postures[0] if _is_mild(cues[0]) else neutral
         postures = [_standing_as(home, each) if _is_mild(c) else each for c, each in zip(cues, postures, strict=True)]
-        self._posture, self._facing = postures[0], self._bearing(cues[0], times[0])
-        self._first_facing, self._first_feet = self._facing, self._feet_of(self._posture, self._facing)
+        self._posture = postures[0]
+        self._first_facing = self._facing = float(stood.facing[0]) if stood else self._bearing(cues[0], times[0])
+        self._first_feet = _feet_in(stood) if stood else self._feet_of(self._posture, self._facing)
         self._feet = self._first_feet.copy()
         self.end = -np.inf
         """When the last foot lands."""
         ends = [cue.start for cue in cues[1:]] + [np.inf]
         for number, (cue, posture, end) in enumerate(zip(cues, postures, ends, strict=True)):
-            if number and self.end < end:  # Feet that are still busy go straight on to the next stance.
+            if stood and cue.start < times[0]:
+                self._posture = posture
+            elif number and self.end < end:  # Feet that are still busy go straight on to the next stance.
                 self._move(posture, cue, cue.start, exactly=loops and end == np.inf)
             for moment in () if loops else self._strayings(cue, end):
                 self._move(posture, cue, moment)
@@ -74,8 +78,7 @@ class Steps:
                 yield float(moment)
 
     def _feet_of(self, posture: Posture, facing: float) -> Array:
-        footing = stance(self._figure, posture, np.array([facing]))
-        return np.column_stack([footing.place[0, :, :2], footing.heading[0]])
+        return _feet_in(stance(self._figure, posture, np.array([facing])))
 
     def _move(self, posture: Posture, cue: Cue, moment: float, exactly: bool = False) -> None:
         duration = float(np.clip(0.48 * cue.duration, _QUICKEST, _SLOWEST))
@@ -130,6 +133,10 @@ class Steps:
         return Footing(
             place, feet[..., 2], self._first_facing + facing.cumsum()[:count] + turning, 0.7 * shift, stepping
         )
+
+
+def _feet_in(footing: Footing) -> Array:
+    return np.column_stack([footing.place[0, :, :2], footing.heading[0]])
 
 
 def _worth_a_step(move: Array) -> bool:

@@ -1,6 +1,7 @@
 """Keying the active action, making a layered one, and telling results from the user's own work."""
 
 from ._blocking import blocking_of
+from ._digest import digest
 from ._flat_action import flatten_layer
 from ._flattening import flattened
 from ._keying import new_action, write_keys
@@ -19,8 +20,10 @@ from ._layer import (
     result_is_shown,
     show_layer,
     silence,
+    strip_settings,
     track_under_polish,
     tracks_above,
+    tracks_of,
 )
 from ._layered_action import layered_action
 from ._layering import check_layerable, draft_layer, put_layer
@@ -29,24 +32,30 @@ from ._results import (
     USUAL_ENDING,
     Origin,
     adopt_result,
+    amend_record,
     discard_result,
     disown,
     has_origin,
     is_edited,
+    record_of,
     results_of,
-    seal,
     source_of,
     stamp,
 )
-from ._rewriting import rewrite
+from ._rewriting import EditedError, Rewriter
 
 __all__ = [
+    "strip_settings",
+    "tracks_of",
+    "amend_record",
+    "record_of",
     "flattened",
     "stamp",
     "disown",
-    "rewrite",
+    "EditedError",
+    "Rewriter",
     "is_edited",
-    "seal",
+    "digest",
     "current_result",
     "result_is_shown",
     "actions_above",

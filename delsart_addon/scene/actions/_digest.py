@@ -5,18 +5,21 @@ import zlib
 import bpy
 import numpy as np
 
+from ...geometry import Array
 from ..curves import BEZIER, all_curves, column, curves_of, modifiers_of, read_keys, read_points
 
+MODULUS = 2**64
+_ODD = np.array([0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB, 0xD6E8FEB86659FD93], np.uint64)
 _FEW_KEYS = 100
 _UNTOUCHED = {"interpolation": BEZIER, "handle_left_type": 4, "handle_right_type": 4, "easing": 0, "type": 0}
 
 
 def digest(action: bpy.types.Action) -> int:
-    """Selection, colours and the like are not edits."""
+    """Selection, colours and the like are not edits. It is a sum over the keys, so a rewrite can keep it true."""
     held = all_curves(action)
     markers = [(marker.name, marker.frame) for marker in action.pose_markers]
     layout = [max(1, len(held)), markers, action.use_frame_range, action.use_cyclic, action.frame_range[:]]
-    total = zlib.crc32(repr([layout, _own_properties(action)]).encode())
+    total, keys = zlib.crc32(repr([layout, _own_properties(action)]).encode()), 0
     for curve in (curve for curves in held for curve in curves):
         group = curve.group and (curve.group.name, curve.group.mute, curve.group.lock)
         settings = (curve.data_path, curve.array_index, curve.mute, curve.lock, curve.extrapolation, group)
@@ -25,10 +28,22 @@ def digest(action: bpy.types.Action) -> int:
         columns = [column(points, name, kind=np.uint8) for name in _UNTOUCHED]
         if (columns[0] > BEZIER).any():
             columns += [column(points, name) for name in ("amplitude", "back", "period")]
-        columns += [column(points, name, 2) for name in ("co", "handle_left", "handle_right")]
+        keys += int(sum_of_keys(*(column(points, n, 2) for n in ("handle_left", "co", "handle_right")))) * weight_of(
+            curve
+        )
         for values in (*columns, column(curve.sampled_points, "co", 2)):
             total = zlib.crc32(values.tobytes(), total)
-    return total
+    return (total + keys) % MODULUS
+
+
+def sum_of_keys(left: Array, key: Array, right: Array) -> Array:
+    """`[...]` from the places `[..., K, 2]` of keys and their handles, in single precision."""
+    mixed = sum(each.view(np.uint64)[..., 0] * odd for each, odd in zip((left, key, right), _ODD, strict=False))
+    return np.sum((mixed ^ (mixed >> np.uint64(29))) * _ODD[3], -1)
+
+
+def weight_of(curve: bpy.types.FCurve) -> int:
+    return zlib.crc32(f"{curve.data_path}{curve.array_index}".encode()) | 1
 
 
 def _own_properties(action: bpy.types.Action) -> list[tuple[str, object]]:

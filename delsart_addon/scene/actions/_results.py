@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import bpy
 
 from ...common import check_format, warn
-from ..curves import SOURCE, active_action, curves_of, forget_slots, remember_slots
+from ..curves import SOURCE, active_action, forget_slots, remember_slots
 from ..playback import follower_actions, lent_tracks, play
 from ._digest import digest, first_digest
 
@@ -113,11 +113,8 @@ def is_edited(armature: bpy.types.Object, result: bpy.types.Action) -> bool | No
     return None if now is None else bool(now != record["digest"])
 
 
-def seal(armature: bpy.types.Object, result: bpy.types.Action) -> None:
-    """After `rewrite`, smooth a result's handles and take it to be unedited again."""
-    for curve in curves_of(armature, result).values():
-        curve.update()
-    result[_RECORD] = json.dumps(record_of(result) | {"format": _FORMAT, "digest": digest(result)})
+def amend_record(result: bpy.types.Action, **notes: object) -> None:
+    result[_RECORD] = json.dumps(record_of(result) | notes)
 
 
 def retire(armature: bpy.types.Object, result: bpy.types.Action) -> None:

@@ -1,70 +1,105 @@
 """Changing some frames of a result or a layer where it stands, at the cost of those frames."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import bpy
 import numpy as np
 
-from ...geometry import Array
-from ..curves import (
-    Channel,
-    Channels,
-    CurveKeys,
-    Surroundings,
-    channel_of,
-    curve_keys_of,
-    curves_of,
-    evaluate,
-    fill_action,
-    overwrite,
-    present_value,
-    slot_handle,
-    slot_with,
-    write_range,
-)
-from ..playback import keys_changed, note_added
-from ._combine import NEUTRAL, differences
+from ...common import DelsartError
+from ...geometry import Array, continued
+from ..curves import APART, Channel, Channels, curves_of, data_path, evaluate, key_memory, read_points, with_handles
+from ..playback import keys_changed
+from ._combine import differences
+from ._digest import MODULUS, sum_of_keys, weight_of
 from ._keying import check_numbers
-from ._results import record_of
+from ._results import amend_record, record_of
 
 _SAME = 2e-5
+_JOINS = 0.02  # A wider gap where new keys meet old ones is another way of writing the rotation.
 
 
-def rewrite(
-    armature: bpy.types.Object,
-    result: bpy.types.Action,
-    channels: Channels,
-    frames: Array,
-    beneath: Mapping[Channel, Array] | None = None,
-) -> None:
-    """Key every one of `frames`, which lie within those of a result that plays. A layer needs the values `beneath` it.
+class EditedError(DelsartError):
+    """The user has changed the result."""
 
-    `channels` includes the unchanged ones, which the result may have changed before. Until `seal`, its handles are
-    rough, which shows only between frames, and it counts as edited, so nothing deletes it.
-    """
-    check_numbers(channels)
-    layered, curves, fresh = "layer" in record_of(result), curves_of(armature, result), []
-    around = Surroundings(result.frame_range[0], result.frame_range[1])
-    if layered:
-        channels = differences(armature, channels, beneath or {})
+    def __init__(self, result: bpy.types.Action) -> None:
+        super().__init__(f"You have edited '{result.name}', so Live leaves it. Perform keeps it and starts anew.")
 
-    def unkeyed(keyed: CurveKeys) -> float:
-        return NEUTRAL[keyed.path.rpartition(".")[2]][keyed.component] if layered else present_value(armature, keyed)
 
-    for keyed in curve_keys_of(armature, channels, frames, curves, None):
-        values = np.broadcast_to(keyed.values[0], len(frames)) if len(keyed.times) < len(frames) else keyed.values
-        if (curve := curves.get(keyed[:2])) is None:
-            fresh += [keyed] * bool(abs(values - unkeyed(keyed)).max() > _SAME)
-        elif not overwrite(curve, frames, values) and abs(evaluate(curve, frames) - values).max() > _SAME:
-            write_range(curve, keyed, around)
-    if fresh and not layered:
-        note_added(armature, result, filter(None, {channel_of(keyed.path) for keyed in fresh}))
-    fill_action(
-        armature,
-        result,
-        fresh,
-        lambda curve, keyed: write_range(curve, keyed, around, unkeyed(keyed)),
-        slot_with(result, slot_handle(armature, result)),
-    )
-    result.update_tag()
-    keys_changed(armature)
+class _Dense(NamedTuple):
+    """A curve with a key on every frame."""
+
+    first: int
+    length: int
+    weight: int
+    values: Array
+    """As they were last written."""
+
+
+class Rewriter:
+    """For a result that has just been made over these frames. It keeps no reference to Blender's data."""
+
+    def __init__(self, armature: bpy.types.Object, result: bpy.types.Action, frames: Array) -> None:
+        self._frames, self._layered, self._dense = frames, "layer" in record_of(result), dict[tuple[str, int], _Dense]()
+        for key, curve in curves_of(armature, result).items():
+            times, values = read_points(curve).T
+            first = int(np.searchsorted(times, frames[0] - APART))
+            own = slice(first, first + len(frames))
+            plain = all(each.mute or each.type == "CYCLES" for each in curve.modifiers)
+            if plain and len(times[own]) == len(frames) > 2 and abs(times[own] - frames).max() < APART:
+                self._dense[key] = _Dense(first, len(times), weight_of(curve), values[own].copy())
+
+    def rewrite(
+        self,
+        armature: bpy.types.Object,
+        result: bpy.types.Action,
+        channels: Channels,
+        span: slice,
+        beneath: Mapping[Channel, Array],
+    ) -> bool:
+        """Move the keys of a span of the frames, or return False with nothing changed if some are not there.
+
+        The span's first and last frames, unless they are the result's, are only there to join the new keys to the old.
+        """
+        check_numbers(channels)
+        channels = differences(armature, channels, beneath) if self._layered else channels
+        curves, frames = curves_of(armature, result), self._frames[span]
+        inner = slice(int(span.start > 0), len(frames) - (span.stop < len(self._frames)))
+        keys, rows = [], []
+        for channel, values in channels.values.items():
+            own = [(data_path(channel), index) for index in range(values.shape[1])]
+            if not all(key in curves for key in own):
+                return False
+            if channel[1].startswith("rotation"):
+                near = [
+                    self._dense[k].values[span.start] if k in self._dense else curves[k].evaluate(frames[0])
+                    for k in own
+                ]
+                values = continued(values, armature.pose.bones[channel[0]].rotation_mode, np.array(near))
+            for key, row in zip(own, values.T, strict=True):
+                if key in self._dense:
+                    keys.append(key)
+                    rows.append(row)
+                elif abs(evaluate(curves[key], frames) - row).max() > _SAME:
+                    return False
+        if not keys:
+            return True
+        dense, values = [self._dense[key] for key in keys], np.array(rows)
+        known = np.array([each.values[span] for each in dense])
+        if abs(np.delete(values - known, inner, 1)).max(initial=0) > _JOINS:
+            return False
+        if any(len(curves[key].keyframe_points) != each.length for key, each in zip(keys, dense, strict=True)):
+            raise EditedError(result)
+        memory = [key_memory(curves[key])[each.first :][span][inner] for key, each in zip(keys, dense, strict=True)]
+        old, new = np.array(memory), with_handles(frames, values)[:, inner]
+        if (old[..., 1, 1] != known[:, inner]).any() or abs(old[..., 1, 0] - frames[inner]).max() > APART:
+            raise EditedError(result)
+        new[..., 1, 0] = old[..., 1, 0]
+        for place, each, written in zip(memory, dense, new, strict=True):
+            place[:], each.values[span][inner] = written, written[:, 1, 1]
+        change = sum_of_keys(*np.moveaxis(new, 2, 0)) - sum_of_keys(*np.moveaxis(old, 2, 0))
+        added = sum(each.weight * more for each, more in zip(dense, change.tolist(), strict=True))
+        amend_record(result, digest=(record_of(result)["digest"] + added) % MODULUS)  # Any other edit still shows.
+        result.update_tag()
+        keys_changed(armature)
+        return True

@@ -30,6 +30,7 @@ from ._fcurves import (
     slot_with,
     strip_curves,
 )
+from ._key_memory import key_memory, with_handles
 from ._keyframes import (
     CurveKeys,
     curve_keys_of,
@@ -45,12 +46,13 @@ from ._keyframes import (
     thinned,
 )
 from ._modifiers import modifiers_of
-from ._range_writer import CurveState, Surroundings, horizon, keep_length, moves_on, overwrite, write_range
+from ._range_writer import CurveState, Surroundings, horizon, keep_length, moves_on, write_range
 from ._repeating import repeat_curve
 from ._segments import APART, whole_frames_between
 
 __all__ = [
-    "overwrite",
+    "key_memory",
+    "with_handles",
     "PARTIAL",
     "Poses",
     "repeat_curve",

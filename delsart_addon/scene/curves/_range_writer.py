@@ -1,7 +1,6 @@
 """Writing keys over a range of frames, so that a curve plays as it did on either side."""
 
 import math
-from bisect import bisect_left
 from typing import NamedTuple
 
 import bpy
@@ -85,20 +84,6 @@ def write_range(curve: bpy.types.FCurve, keyed: CurveKeys, around: Surroundings,
     )
     put_modifiers(curve, [*cycles, *stopped(modifiers, *cuts)])
     splice(curve, keyed, before and chained([before, lead_in]), after and chained([lead_out, after]))
-
-
-def overwrite(curve: bpy.types.FCurve, frames: Array, values: Array) -> bool:
-    """If the curve has keys on just these frames, move them to new values without reading or updating the others."""
-    points = curve.keyframe_points
-    start = bisect_left(points, frames[0] - APART, key=lambda point: point.co.x)
-    end = start + len(frames) - 1
-    if end >= len(points) or any(not each.mute and each.type != "CYCLES" for each in curve.modifiers):
-        return False
-    if max(abs(points[start].co.x - frames[0]), abs(points[end].co.x - frames[-1])) > APART:
-        return False
-    for frame, value in zip(frames.tolist(), values.tolist(), strict=True):
-        points.insert(frame, value, options={"FAST"})
-    return True
 
 
 def _unrolled(

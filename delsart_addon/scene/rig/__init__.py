@@ -4,13 +4,14 @@ from ._armature import NEVER_STANDS, Rig, examine, read_corrections, read_rig, r
 from ._attachments import attached_meshes, attached_objects, holder_of
 from ._channel_layout import COLUMNS, LOCATION, SCALE
 from ._constraints import AIMS, CARRIES, COPIES_LOCATION, COPIES_ROTATION, Constraint, weights_of
-from ._corrections import register_corrections, store_corrections, unregister_corrections
+from ._corrections import register_corrections, store_corrections, stored_text, unregister_corrections
 from ._figure import figure_of
 from ._parts import parts_there
 from ._reference import chosen_reference
 from ._rigging import Rigging, read_rigging
 
 __all__ = [
+    "stored_text",
     "attached_meshes",
     "attached_objects",
     "holder_of",

@@ -50,6 +50,10 @@ class Sample:
     control_map: ControlMap
     evaluation: Evaluation
 
+    def during(self, frames: slice) -> "Sample":
+        cut: dict[str, Any] = {n: getattr(self, n)[frames] for n in ("pose", "to_world", "root_path", "to_character")}
+        return Sample(**cut, control_map=self.control_map, evaluation=self.evaluation.during(frames))
+
 
 def sample(
     rig: Rig, frames: ArrayLike, action: bpy.types.Action | None = None, progress: Progress | None = None

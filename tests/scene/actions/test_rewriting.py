@@ -2,11 +2,12 @@
 
 import numpy as np
 import pytest
-from posing import apart, key, seen, swaying, turned
+from posing import key, seen, swaying, turned
 from scene_states import without_meshes
 
 from delsart_addon import api
-from delsart_addon.scene.actions import is_edited, rewrite, seal
+from delsart_addon.scene.actions import Rewriter, is_edited
+from delsart_addon.scene.curves import Channels
 from delsart_addon.scene.drive import drive
 from delsart_addon.scene.rig import COLUMNS, read_rig
 from delsart_addon.scene.sampling import sample
@@ -20,11 +21,15 @@ def test_only_the_frames_that_are_rewritten_change(blender, mannequin, output):
     channels, rows = drive(rig, pose, under, rig.skeleton.joints, reset=0.0), under.control_map.rigging.layout.rows
     beneath = {each: under.evaluation.values[rows[each], :, COLUMNS[each[1]]] for each in channels.values}
     result = api.perform(mannequin, [api.Beat(1, "sadness", 4)], source="NLA", output=output, parts={"head", "torso"})
-    before = seen(mannequin, others)
-    rewrite(mannequin, result, channels, frames, beneath)
-    assert apart(seen(mannequin, frames), pose) < 1e-3 and turned(seen(mannequin, others), before) < 0.01
-    assert is_edited(mannequin, result)
-    seal(mannequin, result)
-    seen(mannequin, [15])
+    before = seen(mannequin, [*others, 15])
+    rewriter = Rewriter(mannequin, result, frames)
+    assert not rewriter.rewrite(mannequin, result, channels, slice(0, 10), beneath)  # It has no keys for the legs.
+    assert turned(seen(mannequin, [*others, 15]), before) < 0.01
+    keyed = {each: values for each, values in channels.values.items() if each == ("head", "rotation_quaternion")}
+    assert rewriter.rewrite(mannequin, result, Channels(keyed), slice(0, 10), beneath)
+    assert turned(seen(mannequin, others), before[:-1]) < 0.01 and is_edited(mannequin, result) is False
+    blender.context.scene.frame_set(15)
+    turn = mannequin.pose.bones["head"].rotation_quaternion.normalized()
+    assert abs(np.dot(turn, keyed["head", "rotation_quaternion"][5])) == pytest.approx(1)
     api.remove_result(mannequin)
     assert len(blender.data.actions) == 1 and turned(seen(mannequin, [1, 15]), plain) < 0.01

@@ -1,0 +1,45 @@
+"""What the panel and the timeline show of Live, and of a stale result."""
+
+import time
+
+import bpy
+
+from ...baking.live import shown_result
+from ...common import DelsartError
+from ..shared import paragraph
+from ._following import SWITCH, recipe_of, watch
+
+_GOOD_FOR = 2.0  # Seconds, unless a change is reported. Editors are drawn many times a second.
+_judged: dict[int, tuple[int, float, bool]] = {}
+
+
+def is_stale(armature: bpy.types.Object) -> bool:
+    """Whether the result that plays was made from other beats, options or targets, and Live is not about to mend it."""
+    follower = watch.followers.get(armature.session_uid)
+    if getattr(armature, SWITCH) and not (follower and follower.refusal):
+        return False
+    changes, when, stale = _judged.get(armature.session_uid, (-1, 0.0, False))
+    if changes != watch.changes or time.monotonic() > when + _GOOD_FOR:
+        _judged[armature.session_uid] = watch.changes, time.monotonic(), (stale := _differs(armature))
+    return stale
+
+
+def _differs(armature: bpy.types.Object) -> bool:
+    try:
+        return bool((result := shown_result(armature)) and recipe_of(armature).made(result) is False)
+    except DelsartError:  # What cannot be performed is not what was.
+        return True
+
+
+def draw_live_switch(layout: bpy.types.UILayout, armature: bpy.types.Object) -> None:
+    layout.prop(armature, SWITCH, toggle=True, icon="RADIOBUT_ON" if getattr(armature, SWITCH) else "RADIOBUT_OFF")
+
+
+def draw_live_status(layout: bpy.types.UILayout, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+    follower = watch.followers.get(armature.session_uid) if getattr(armature, SWITCH) else None
+    if follower and follower.refusal:
+        paragraph(layout, context, follower.refusal, "ERROR")
+    elif is_stale(armature):
+        paragraph(layout, context, "Out of date. Perform again, or switch Live on.", "ERROR")
+    for warning in follower.warnings if follower and not follower.refusal else ():
+        paragraph(layout, context, warning, "INFO")

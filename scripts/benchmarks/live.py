@@ -1,0 +1,81 @@
+"""Live's update after one beat is edited, beside a full bake of the same shot. Times are the processor's."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+import bpy
+import numpy as np
+
+from delsart_addon import api
+from delsart_addon.baking import PerformOptions
+from delsart_addon.baking.live import LivePerformance, Recipe
+from delsart_addon.scene.actions import new_action, write_keys
+from delsart_addon.scene.drive import drive
+from delsart_addon.scene.rig import read_rig
+from delsart_addon.scene.sampling import sample_now
+
+from ._common import generate_rigify, swaying
+
+EDITS = 9
+
+
+def cost(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+def mannequin() -> bpy.types.Object:
+    bpy.ops.wm.read_homefile(use_empty=True)
+    armature = api.add_mannequin()
+    for mesh in armature.children:
+        mesh.hide_viewport = True
+    return armature
+
+
+def keyed(armature: bpy.types.Object, count: int) -> bpy.types.Action:
+    rig, source = read_rig(armature), new_action(armature, "Source")
+    channels = drive(rig, swaying(rig, count, 1), sample_now(rig), rig.skeleton.joints, quick=True)
+    write_keys(armature, channels, np.arange(count) + 1)
+    return source
+
+
+def measure(armature: bpy.types.Object, count: int, options: PerformOptions, every: int) -> tuple[float, float, float]:
+    """The median costs of an update, of Blender's refresh after it, and of a full bake."""
+    beats = [api.Beat(frame, api.EMOTIONS[1 + n % 8], 4) for n, frame in enumerate(range(1, count, every))]
+    live, costs = LivePerformance(), []
+    live.update(armature, Recipe(armature, beats, options))
+    for number in np.linspace(1, len(beats) - 2, EDITS).astype(int).tolist():
+        beats[number] = replace(beats[number], strength=beats[number].strength - 1)
+        both = cost(lambda: live.update(armature, Recipe(armature, beats, options)))
+        armature.animation_data.action.update_tag()
+        refresh = cost(bpy.context.view_layer.update)
+        costs.append((both - refresh, refresh))
+    arguments = {"source": options.source, "frames": options.frames}
+    bakes = [cost(lambda: api.perform(armature, beats, **arguments)) for _ in range(3 if count < 10_000 else 0)]  # type: ignore[arg-type]
+    update, refresh = np.median(costs, 0)
+    return update, refresh, float(np.median(bakes or [0]))
+
+
+def compare(name: str, make: Callable[[], bpy.types.Object], spacings: tuple[int, ...] = (48, 200)) -> None:
+    costs = {}
+    for count in (2_000, 20_000):
+        armature = make()
+        shots = {"over a source": PerformOptions(source=keyed(armature, count))}
+        for shot, options in (shots | {"on the spot": PerformOptions(frames=(1, count))}).items():
+            for every in spacings:
+                costs[shot, every, count] = measure(armature, count, options, every)
+    for (shot, every, count), (update, refresh, bake) in costs.items():
+        if count == 2_000:
+            long_update, long_refresh, _ = costs[shot, every, 20_000]
+            print(f"  {name}, {shot}, a beat every {every} frames")
+            print(f"    2,000 frames: {update * 1000:.0f} ms, {update / bake:.3f} of a full bake ({bake:.2f} s)")
+            print(f"    20,000 frames: {long_update * 1000:.0f} ms, {long_update / update:.2f} times that")
+            print(f"    Blender's refresh after it: {refresh * 1000:.0f} and {long_refresh * 1000:.0f} ms", flush=True)
+
+
+def run() -> None:
+    with api.collect_warnings():
+        compare("The mannequin", mannequin)
+        compare("Rigify", generate_rigify, (48,))
