@@ -236,3 +236,12 @@ def test_a_layer_that_would_not_play_is_refused(figure, name, message):
     setattr(track if name == "is_solo" else figure.animation_data, name, name == "is_solo")
     with pytest.raises(api.DelsartError, match=message):
         layer(figure, SAD, source)
+
+
+def test_a_result_can_be_the_source_and_comes_back(figure):
+    idle = api.perform(figure, PROUD, frames=(1, 20), name="Idle")
+    before, plain = stack(figure), matrices(figure, FRAMES)
+    for _ in range(2):
+        layer(figure, SAD, idle)
+    api.remove_result(figure)
+    assert stack(figure) == before and off(figure, plain) < 1e-4

@@ -63,3 +63,16 @@ def test_the_takes_and_their_model(blender, armature):
     blender.context.scene.frame_set(1)
     blender.ops.delsart.bake_hands()
     assert abs(seen(armature, [12]).positions["rightIndexDistal"] - before).max() > 0.01
+
+
+def test_a_layer_and_a_result_of_format_2_are_updated_and_removed(blender):
+    blender.ops.wm.open_mainfile(filepath=str(SHOT.parents[1] / "format-2/layer.blend"))
+    armature = blender.data.objects["Mannequin"]
+    assert elevation(seen(armature, [5]).rotations["head"]) < -20
+    with api.collect_warnings() as warnings:
+        api.perform(armature, [api.Beat(1, "pride", 5)], source="Kick", output="layer", parts={"head"})
+        assert elevation(seen(armature, [5]).rotations["head"]) > 5
+        api.remove_result(armature)
+        assert armature.animation_data.action.name == "Kick" and not armature.animation_data.nla_tracks
+        api.remove_result(armature)
+    assert not warnings and blender.data.actions.keys() == ["Kick"]

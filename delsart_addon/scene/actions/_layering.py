@@ -175,7 +175,8 @@ def put_layer(
 ) -> bpy.types.Action:
     """Have a draft play. A first layer goes on top and frees the active action, unless it is to be `above` a track."""
     armature.animation_data_create()
-    play(armature, source_of(active_action(armature)))
+    if active_action(armature) != origin.source:  # A result gives way, unless it is itself the source.
+        play(armature, source_of(active_action(armature)))
     action, earlier, tracks = draft.action, layer_of(armature), armature.animation_data.nla_tracks
     if earlier:
         was, displaced = earlier.note["was"], displaced_by(armature, earlier)
