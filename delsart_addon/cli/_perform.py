@@ -6,6 +6,7 @@ from pathlib import Path
 
 from .. import api
 from ..baking import Performance, PerformOptions, acting_frames, length_and_speed
+from ..body.beats import typed_parts
 from ..common import check_output
 from ._arguments import add_input, add_output, open_input, save_output
 
@@ -21,7 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--frames", metavar=("FIRST", "LAST"), type=int, nargs=2, help="default: the clip's, or the beats' and a hold")
     add("--parts", metavar="PART,...", help="only these body parts")
     add("--style", metavar="NAME|FILE", default="delsarte", help="delsarte (the default), natural, or a style file")
-    add("--seed", metavar="N", type=int, default=0, help="on the spot: how held poses shift")
+    add("--seed", metavar="N", type=int, default=0, help="another choice of gestures, glances and fidgets")
+    add("--life", metavar="AMOUNT", type=float, default=1.0, help="on the spot: how much a hold moves, from 0 to 2")
+    add("--eyes", action="store_true", help="key the eye bones too, which lead the head")
     add("--loop", action="store_true", help="on the spot: end as it began")
     add("--full-arms", action="store_true", help="over a clip: the arms take the emotion's attitude")
     add("--pace", metavar="SHARE", type=float, default=0.0, help="over a clip: retime it, from 0 to the emotion's 1")
@@ -43,10 +46,12 @@ def run(arguments: argparse.Namespace) -> int:
     options = PerformOptions(
         source=arguments.action,
         frames=frames,
-        parts=arguments.parts and arguments.parts.replace(",", " ").split(),
+        parts=None if arguments.parts is None else typed_parts(arguments.parts),
         style=arguments.style,
         seed=arguments.seed,
         loop=arguments.loop,
+        life=arguments.life,
+        eyes=arguments.eyes,
         full_arms=arguments.full_arms,
         contacts=arguments.contacts,
         tolerance=arguments.tolerance,

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from ...body.beats import Beat, typed_blend, typed_parts, typed_switch
 from ...body.contacts import parse_contacts
 from ...common import (
     LAST_FRAME,
@@ -22,11 +23,12 @@ from ...common import (
 COLUMNS = (
     *("input", "output", "emotion", "strength", "target", "action", "beats", "motion", "takes", "zero_hand", "side"),
     *("style", "seed", "idle", "clip", "armature", "rig", "reference", "scale", "pace", "stride", "contacts"),
-    *("repeat", "layer", "keys"),
+    *("repeat", "layer", "keys", "gesture", "mirror", "blend", "parts", "hand_motion", "look", "look_bone"),
+    *("life", "eyes"),
 )
-SWITCHES = ("repeat", "layer")
+SWITCHES = ("repeat", "layer", "mirror", "eyes")
+SIGHTS = ("target", "look")
 FILE_COLUMNS = ("input", "beats", "takes", "style", "rig")
-_YES_OR_NO = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 _LONGEST_CLIP_NAME = 63  # Blender 4 cuts longer names short.
 _NOT_IN_FILE_NAMES = re.compile(r'[\x00-\x1f/\\:*?"<>|]|^\.+$')
 
@@ -61,6 +63,41 @@ class Job:
     repeat: bool = False
     layer: bool = False
     keys: str = "all"
+    gesture: str = ""
+    mirror: bool = False
+    blend: str = ""
+    parts: str = ""
+    hand_motion: str = ""
+    look: str = ""
+    look_bone: str = ""
+    life: float = 1
+    eyes: bool = False
+
+    @property
+    def beat(self) -> Beat:
+        """Its own emotion and direction."""
+        return Beat(
+            0,
+            self.emotion,
+            self.strength or 0,
+            self.target or None,
+            gesture=self.gesture or None,
+            mirror=self.mirror,
+            blend=typed_blend(self.blend) if self.blend else None,
+            hand_motion=self.hand_motion or None,
+            look=self.look or None,
+            look_bone=self.look_bone or None,
+        )
+
+    @property
+    def chosen_parts(self) -> frozenset[str] | None:
+        return typed_parts(self.parts) if self.parts else None
+
+    @property
+    def overruled(self) -> list[str]:
+        """The columns that it fills in, and that its beat file sets instead."""
+        own = (*(() if self.motion else ("emotion",)), *SIGHTS, "gesture", "mirror", "blend", "hand_motion")
+        return [column for column in own if self.beats and getattr(self, column)]
 
     @property
     def keeps_a_layer(self) -> bool:
@@ -93,7 +130,9 @@ def make_job(line: int, cells: dict[str, str], folder: Path, output_folder: Path
         raise DelsartError("Pace and stride change one of the input's clips. Name it in `action`, or leave them empty.")
     if parse_contacts(cells.get("contacts", "")) and "action" not in cells:
         raise DelsartError("Contacts are kept in one of the input's clips. Name it in `action`, or leave them empty.")
+    values |= {column: typed_switch(f"`{column}`", cells[column]) for column in SWITCHES if column in cells}
     values |= _checked_output(cells, values)
+    _check_direction(cells, values)
     words = cells | {
         name: f"{value:.10g}" if name != "emotion" else value for name, value in _checked_values(cells).items()
     }
@@ -103,9 +142,9 @@ def make_job(line: int, cells: dict[str, str], folder: Path, output_folder: Path
             words[column] = path.stem
             if column != "style" or path.suffix:  # A style without a suffix is a bundled one.
                 values[column] = os.path.abspath(folder / path)
-    values["clip"] = words["clip"] = _clip_name(words)
+    values["clip"] = words["clip"] = _clip_name(words, bool(values.get("mirror")))
     values["output"] = _output(cells["output"], words, output_folder)
-    values["target"] = _target(cells.get("target", ""))
+    values |= {column: _target(cells.get(column, "")) for column in SIGHTS}
     return Job(line, **values)
 
 
@@ -118,6 +157,7 @@ def _checked_values(cells: dict[str, str]) -> dict:
         "reference": lambda value: checked_number("The reference frame", value, -LAST_FRAME, LAST_FRAME),
         "scale": checked_scale,
         "pace": lambda value: checked_number("The pace", value, 0, 1),
+        "life": lambda value: checked_number("Life", value, 0, 2),
         "stride": lambda value: checked_number("The stride", value, 0, 1),
     }
     numbers = {name: number for name in checks.keys() & cells if (number := parse_number(cells[name])) is not None}
@@ -125,21 +165,26 @@ def _checked_values(cells: dict[str, str]) -> dict:
 
 
 def _checked_output(cells: dict[str, str], values: dict) -> dict:
-    chosen: dict = {}
-    tables: dict[str, dict] = dict.fromkeys(SWITCHES, _YES_OR_NO) | {"keys": {"all": "all", "poses": "poses"}}
-    for column, meanings in tables.items():
-        if column in cells:
-            if cells[column].lower() not in meanings:
-                choices = "all or poses" if column == "keys" else "yes or no"
-                raise DelsartError(f"`{column}` must be {choices}, not {cells[column]!r}.")
-            chosen[column] = meanings[cells[column].lower()]
-    if chosen.get("repeat") and not {"action", "beats"} <= cells.keys():
+    if (keys := cells.get("keys", "all").lower()) not in ("all", "poses"):
+        raise DelsartError(f"`keys` must be all or poses, not {cells['keys']!r}.")
+    if values.get("repeat") and not {"action", "beats"} <= cells.keys():
         raise DelsartError("`repeat` plays an `action` until its `beats` are over. Fill in both, or leave it empty.")
-    if chosen.get("layer") and not {"action", "beats", "idle"} & cells.keys():
+    if values.get("layer") and not {"action", "beats", "idle"} & cells.keys():
         raise DelsartError("A still pose has no layer. Fill in `action`, `beats` or `idle`, or leave `layer` empty.")
-    if chosen.get("layer") and (values.get("pace") or values.get("stride")):
+    if values.get("layer") and (values.get("pace") or values.get("stride")):
         raise DelsartError("A layer cannot change pace or stride: that needs a whole action. Leave `layer` empty.")
-    return chosen
+    return {"keys": keys}
+
+
+def _check_direction(cells: dict[str, str], values: dict) -> None:
+    for column, read in (("blend", typed_blend), ("parts", typed_parts)):
+        if column in cells:
+            read(cells[column])
+    timed = [column for column in ("look", "hand_motion", "eyes") if values.get(column)]
+    if timed and not {"action", "beats", "idle"} & cells.keys():
+        raise DelsartError(f"A still pose has no `{timed[0]}`. Fill in `action`, `beats` or `idle`, or leave it empty.")
+    if "look_bone" in cells and "look" not in cells:
+        raise DelsartError("`look_bone` is a bone of the object in `look`. Fill that in, or leave both empty.")
 
 
 def portable(text: str) -> PurePosixPath:
@@ -163,9 +208,14 @@ def _filled(pattern: str, words: dict[str, str]) -> str:
     return re.sub(r"\{(\w+)\}", word, pattern)
 
 
-def _clip_name(words: dict[str, str]) -> str:
+def _clip_name(words: dict[str, str], mirrored: bool) -> str:
     parts = [words.get("action"), "idle" if "idle" in words else None]
-    parts += [words["beats"]] if "beats" in words else [words["emotion"], words["strength"]]
+    if "beats" in words:
+        parts += [words["beats"]]
+    else:
+        blend = "{}{:g}".format(*typed_blend(words["blend"])) if "blend" in words else None
+        parts += [words["emotion"], words["strength"], blend, words.get("gesture"), words.get("hand_motion")]
+        parts += ["mirrored"] * mirrored
     parts += [words.get("motion"), f"seed{words['seed']}" if "seed" in words else None]
     name = _filled(words.get("clip", ""), words) or "_".join(filter(None, parts))
     if len(name.encode()) > _LONGEST_CLIP_NAME:

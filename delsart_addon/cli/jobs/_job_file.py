@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from ...common import MAX_JOBS, DelsartError, check_format, check_unambiguous, read_table, read_text, warn
-from ._job import COLUMNS, SWITCHES
+from ._job import COLUMNS, SIGHTS, SWITCHES
 
-FORMAT = 1
+FORMAT = 2
 _SPARE_COLUMNS = ("",) * 32
 
 
@@ -99,8 +99,8 @@ def _lines_matching(text: str, start: str) -> list[int]:
 def _choices(path: Path, key: str, value: Any) -> list[str]:
     if key not in COLUMNS:
         raise DelsartError(f"{path.name}: the key {key!r} is unknown. Jobs use: {', '.join(COLUMNS)}.")
-    choices = value if isinstance(value, list) and not (key == "target" and _is_position(value)) else [value]
-    texts = [",".join(map(str, each)) if key == "target" and _is_position(each) else each for each in choices]
+    choices = value if isinstance(value, list) and not (key in SIGHTS and _is_position(value)) else [value]
+    texts = [",".join(map(str, each)) if key in SIGHTS and _is_position(each) else each for each in choices]
     kinds = (str, int, bool) if key in SWITCHES else (str, int, float)
     if not texts or not all(type(each) in kinds for each in texts):
         raise DelsartError(f"{path.name}: {key} must be a text, a number or a list of those, not {value!r}.")

@@ -84,9 +84,10 @@ class Character:
         armature, style, strength = self._armature, job.style or "delsarte", job.strength or 0
         hands = _hand_model(job.takes, job.zero_hand or None) if job.takes else None
         if job.beats or job.idle or source:
-            beats = api.read_beats(job.beats) if job.beats else [api.Beat(0, job.emotion, strength, job.target or None)]
-            if job.beats and (job.target or (job.emotion and not job.motion)):
-                warn("The beats set the emotions and targets, so the job's own were not used.")
+            beats = api.read_beats(job.beats) if job.beats else [job.beat]
+            if job.overruled:
+                unused = ", ".join(job.overruled)
+                warn(f"The beats set the emotions and targets, so the job's own were not used: {unused}.")
             idle = (0, max(round(job.idle * frame_rate()), 1)) if job.idle else None
             options = PerformOptions(
                 source=source,
@@ -95,6 +96,9 @@ class Character:
                 seed=job.seed or 0,
                 loop=idle is not None,
                 hands=hands,
+                parts=job.chosen_parts,
+                life=job.life,
+                eyes=job.eyes,
                 pace=job.pace,
                 stride=job.stride,
                 contacts=job.contacts,
@@ -106,9 +110,19 @@ class Character:
             )
             clip = Performance(armature, beats, options).bake()
         else:
-            clip = new_action(armature, job.clip)
+            clip, beat = new_action(armature, job.clip), job.beat
             api.key_pose(
-                armature, job.emotion, strength, target=job.target or None, frame=0, style=style, seed=job.seed
+                armature,
+                job.emotion,
+                strength,
+                target=beat.target,
+                frame=0,
+                parts=job.chosen_parts,
+                style=style,
+                mirror=job.mirror,
+                seed=job.seed,
+                blend=beat.blend,
+                gesture=beat.gesture,
             )
         if job.motion:
             span = whole_frames(clip)

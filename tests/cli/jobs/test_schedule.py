@@ -114,7 +114,7 @@ def test_an_unknown_column_is_pointed_out_unless_a_name_uses_it(schedule):
         ("jobs.csv", "a,b\n1,2\n", "input and output"),
         ("jobs.csv", HEADER, "no jobs"),
         ("jobs.csv", "input,output,clip,Clip\n", "two columns"),
-        ("jobs.toml", "format = 2", "Update DelsArt"),
+        ("jobs.toml", "format = 3", "Update DelsArt"),
         ("jobs.toml", "emotions = []", "'emotions' is unknown"),
         ("jobs.toml", "seed = []", "seed must be"),
         ("jobs.toml", "seed = " + "9" * 5000, "not valid TOML"),
