@@ -29,6 +29,7 @@ class SelfContact:
     fingers: Array | None  # Degrees at the knuckle, middle and end joints that wrap them round what they lie on.
     swivel: float | None = None  # Where the elbow has no choice.
     thumb: float = 12  # Degrees away from the fingers.
+    tucked: bool = False  # The fingers lie together, with the thumb beside them.
     tip: float = 0.0  # Hand lengths from the wrist to the point that must land, if the wrist cannot bend enough.
     fits: bool = True  # Whether this figure's arms can do it.
 
@@ -126,13 +127,15 @@ def _in_a_hold(figure: Figure, name: str) -> SelfContact:
         arms, swivels, miss = folded_arms(figure, forward)
         fingers = np.array([32, 34, 16])
         return SelfContact(
-            figure.chest, arms.wrist[0, arm], arms.hand[0, arm], fingers, swivels[arm], -8, miss < 2 * _IN_TOUCH
+            figure.chest, arms.wrist[0, arm], arms.hand[0, arm], fingers, swivels[arm], -8, fits=miss < 2 * _IN_TOUCH
         )
     hold, (arms, swivels, miss) = SHAPES[over], fitted_hold(figure, over, forward)
     origin = 0 if hold.carried_by == "hips" else shoulders_at(figure, forward).mean(0) * (0, 1, 1)
     curl = (hold.over, hold.under)[arm].fingers
     wrist, hand = arms.wrist[0, arm] - origin, arms.hand[0, arm]
-    return SelfContact(hold.carried_by, wrist, hand, curl and np.array(curl), swivels[arm], 0, miss < _IN_TOUCH)
+    return SelfContact(
+        hold.carried_by, wrist, hand, curl and np.array(curl), swivels[arm], -12, fits=miss < _IN_TOUCH, tucked=True
+    )
 
 
 _PLACES = {

@@ -199,7 +199,7 @@ def _ends(
 def _by_way_of(start: Array, between: Array, end: Array, strength: float) -> Array:
     """Hands that rest on the body stay there longer, and move between whole strengths, so as not to hover."""
     first, middle, last = (Posture(each)["touch"][0].any(0) for each in (start, between, end))
-    arriving = (0, 1.2 if (middle & IN_A_HOLD).any() else 1) if middle.any() else (1, 2.5) if first.any() else (0, 2)
+    arriving = (0, 1.2 if (middle & IN_A_HOLD).any() else 1) if middle.any() else (0.7, 2.7) if first.any() else (0, 2)
     leaving = (2.8, 4.2) if (middle | last).any() else (arriving[1], FULL_STRENGTH)
     arms = start + (between - start) * np.interp(strength, arriving, (0, 1))
     return arms + (end - arms) * np.interp(strength, leaving, (0, 1))
