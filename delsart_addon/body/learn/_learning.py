@@ -15,6 +15,7 @@ from ._settings import with_fingers, with_stills
 from ._take import BodyTake
 
 _HARDLY = 0.3  # Of a change that anyone would see.
+_AT_ODDS = 0.5
 _FINGERS_DIFFER, _HANDS_DIFFER = 3 * DEGREE, 15 * DEGREE
 
 
@@ -47,6 +48,8 @@ def learn(takes: Sequence[BodyTake], style: Style) -> tuple[Style, dict[str, Emo
         given = [baseline.layered_change(style, emotion) for baseline, _ in targets]
         shares = (_closed(targets, given, kind) for kind in (SCALES, POSTURE, MOVEMENT))
         fits[emotion] = EmotionFit(names, next(shares), next(shares), next(shares), fingers is not None)
+        if len(targets) > 1 and (closed := fits[emotion].closed) is not None and closed < _AT_ODDS:
+            warn(f"The motions disagree on {emotion}, so the style is a compromise. Try one motion at a time.")
     return style, fits
 
 

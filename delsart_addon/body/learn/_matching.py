@@ -23,7 +23,10 @@ _ROUNDS = 6
 _LOOKS_ASIDE = 20  # Degrees.
 _SECONDS = 8  # Of the neutral take, over which to layer. Every take is measured whole.
 _NUDGE = 6.0  # Degrees by which an angle is tried, to see what it does to the measures.
-_RESTRAINT = 0.004  # A degree of any angle weighs this much of a seen change, so that angles do not cancel each other.
+# What a degree of each angle weighs against a seen change, so that those which do much the same do not cancel out.
+_RESTRAINT = np.array([0.014 if name in ("bend", "swell", "lean") else 0.004 for name, _ in ANGLES])
+# More than this is where the actor happened to look.
+_WIDEST = np.array([25 if FIELDS[name].rightward else np.inf for name, _ in ANGLES])
 # The measure that each other setting answers for, the step for a miss of 1, and how far it may exceed the first step.
 _PAIRS: dict[str, tuple[Setting, float, float]] = {
     "hip height": (HEIGHT, 1, 0.01),
@@ -118,13 +121,16 @@ def matched(style: Style, emotion: str, targets: Sequence[Target]) -> Style:
     response = np.mean([baseline.response for baseline, _ in targets], 0)
     evenly = any(baseline.lopsided for baseline, _ in targets)
     response[:, [evenly and FIELDS[name].rightward for name, _ in ANGLES]] = 0
-    steady = np.linalg.inv(response.T @ response + _RESTRAINT**2 * np.eye(len(ANGLES)))
+    # The neck answers for itself alone, or it would go on making up for a nod that is past the head's reach.
+    response[_POSED.index("neck"), ANGLES.index(("pitch", 0))] = 0
+    steady = np.linalg.inv(response.T @ response + np.diag(_RESTRAINT**2))
     paired = {name: _PAIRS[name] for name in acted if name in _PAIRS}
     first = {key: gain * acted[name] for name, (key, gain, _) in paired.items()}
     # Where the body cannot follow, a setting would grow without end, and spoil every other clip.
     most = {key: 1.6 * abs(first[key]) + spare for key, _, spare in paired.values()}
     angles = steady @ response.T @ _posed(acted)
-    widest = 1.6 * abs(angles) + 10
+    widest = np.minimum(1.6 * abs(angles) + 10, _WIDEST)
+    angles = np.clip(angles, -widest, widest)
     settings = first | ({("attack", 0): 0.0} if {"hand speed", "gesture size"} & acted.keys() else {})
     best = (np.inf, style)
     for _ in range(_ROUNDS):

@@ -61,8 +61,8 @@ def posture_of(figure: Figure, pose: Pose, heading: Array) -> Measures:
     elbows = unrotate(heading[:, None], both(at, "LowerArm") - midway(shoulders)[:, None]) * MIRROR
     arms = unit(unrotate(heading[:, None], both(at, "LowerArm") - shoulders))
     angles = {
-        "head pitch": _angle(head[:, 2, 1]),
-        "head turn": np.arctan2(head[:, 0, 1], head[:, 1, 1]),
+        "head pitch": np.arctan2(head[:, 2, 1], head[:, 2, 2]),
+        "head turn": np.arctan2(-head[:, 1, 0], head[:, 0, 0]),  # By the ears, since a nose may point straight down.
         "head tilt": _angle(-head[:, 2, 0]),
         "neck": np.arctan2(neck[:, 1], neck[:, 2]),
         "trunk lean": np.arctan2(trunk[:, 1], trunk[:, 2]),

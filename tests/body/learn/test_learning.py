@@ -102,3 +102,10 @@ def test_it_needs_both_kinds_of_take():
         learn([acted()], BASE)
     with pytest.raises(DelsartError, match="All of the takes are neutral"):
         learn([plain()], BASE)
+
+
+def test_a_head_that_hangs_past_its_reach_spoils_nothing_else():
+    pose = plain().motion.pose
+    hung = Pose(pose.positions, pose.rotations | {"head": about(np.eye(3)[0], -2.1) @ pose.rotations["head"]})
+    carriage = learn([plain(), take("sadness", hung)], BASE)[0].emotions["sadness"].carriage
+    assert carriage["pitch", 0] == (-70,) and carriage["neck", 0][0] > -30 and abs(carriage["turn", 0][0]) < 5
