@@ -21,7 +21,7 @@ _BREAKDOWN, _SAME_KEY = 2, 0.02
 _PLANTED = np.radians(0.03)  # For each bone from the root to the foot, so that together they move it by a millimetre.
 _BETWEEN_POSES, _FEET_BETWEEN_POSES = np.radians(25), 1 / 8
 _LARGEST = 1e30  # Single precision overflows a little further on.
-_STILL, _FEW = 2e-6, 8
+_STILL, _FEW = 1e-5, 8
 _FINEST = 1e-5  # Finer than this is rounding.
 _POINTS = ("co", "handle_left", "handle_right")
 # Handle types come before handles, since setting a type may move its handle.
