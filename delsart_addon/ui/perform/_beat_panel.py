@@ -6,13 +6,13 @@ import bpy
 
 from ..shared import (
     blend_picker,
+    bone_picker,
     feeling_picker,
     gesture_label,
     labelled,
     optional,
     paragraph,
     parts_grid,
-    target_picker,
 )
 from ._beat_settings import LOOK, TARGET, BeatSettings
 from ._settings import PerformanceSettings
@@ -85,15 +85,20 @@ def _draw_beat(
     body.prop(beat, "mirror", icon="MOD_MIRROR")
     blend_picker(body, beat)
     labelled(body, "Fingers").prop(beat, "hand_motion", text="", icon="VIEW_PAN")
+    for item, bone, switch, _ in (TARGET, LOOK):
+        if not getattr(beat, switch):
+            bone_picker(body, beat, item, bone)
     body.prop(beat, "use_parts")
     if beat.use_parts:
         parts_grid(body, beat, within=settings)
 
 
 def _draw_sight(layout: bpy.types.UILayout, beat: BeatSettings, names: tuple[str, ...]) -> bpy.types.UILayout:
-    column = layout.column()
-    target_picker(column, beat, *names[:3])
-    return column
+    item, _, switch, position = names
+    row = labelled(layout, beat.bl_rna.properties[item].name)
+    row.column(align=True).prop(beat, position if getattr(beat, switch) else item, text="")
+    row.prop(beat, switch, text="", icon="EMPTY_AXIS")
+    return row
 
 
 CLASSES = (DELSART_UL_beats, DELSART_MT_beats)

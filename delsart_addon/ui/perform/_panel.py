@@ -43,7 +43,10 @@ def _draw_baking(layout: bpy.types.UILayout, context: bpy.types.Context, armatur
     column.prop(settings, "mode", text="")
     if settings.mode == "action":
         column.prop(settings, "source", text="")
-    labelled(layout, "Result").prop(settings, "output", expand=True)
+    column = labelled(layout, "Result").column(align=True)
+    column.row(align=True).prop(settings, "output", expand=True)
+    if settings.output == "action":
+        column.prop(settings, "clip", text="", icon="ACTION", placeholder="Name, to keep several")
     row = preview_and(layout, pose_settings(context), "preview_beats")
     row.operator("delsart.perform", icon="KEY_HLT")
     for message in _preview.preview.messages:

@@ -11,6 +11,7 @@ from ...baking import Performance
 from ...body.cues import held_and_stroke
 from ...common import warn
 from ...geometry import Array
+from ...scene.actions import is_polished, layer_of
 from ...scene.curves import Channels
 from ...scene.playback import Handlers, end_preview_of, frame_rate, playhead_at, show_preview
 from ..shared import Preview, active_armature, loaded_style, style_stamp
@@ -71,6 +72,8 @@ class _PerformancePreview(Preview):
             try:
                 with api.collect_warnings() as warnings:
                     performance = Performance(armature, *requested(context.scene, armature))
+                    if (layer := layer_of(armature)) and is_polished(armature, layer):
+                        warn("Your own keys above the layer are kept, but Preview does not show them.")
                     self._solved = performance.frames, performance.channels(), warnings
             except api.DelsartError as error:
                 self._solved = error

@@ -29,6 +29,7 @@ def requested(scene: Any, armature: bpy.types.Object) -> tuple[list[api.Beat], P
         tolerance=settings.tolerance if settings.keyed == "all" else None,
         repeat=settings.repeat and settings.mode != "spot",
         output=settings.output,
+        name=settings.clip.strip() or None if settings.output == "action" else None,
         keys=settings.keyed,
         pace=settings.pace * settings.can_retime(),
         stride=settings.stride * settings.can_retime(),

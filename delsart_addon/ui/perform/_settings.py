@@ -54,6 +54,7 @@ class PerformanceSettings(OwnStyle, PartToggles, bpy.types.PropertyGroup):
         tolerance: float
         repeat: bool
         output: str
+        clip: str
         keyed: str
         pace: float
         stride: float
@@ -95,6 +96,12 @@ class PerformanceSettings(OwnStyle, PartToggles, bpy.types.PropertyGroup):
             **SHARE,
         )
         output: EnumProperty(name="Output", items=_OUTPUTS, **KEPT)
+        clip: StringProperty(
+            name="Name",
+            description="Performing replaces the result of this name, and keeps the others. Empty goes by the source",
+            maxlen=63,
+            **KEPT,
+        )
         keyed: EnumProperty(name="Keys", items=_KEYS, **KEPT)
         tolerance: FloatProperty(
             name="Reduce Keys", description="Degrees of error allowed. 0 keys every frame", min=0, max=45, **KEPT

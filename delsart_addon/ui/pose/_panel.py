@@ -11,13 +11,13 @@ from ..shared import (
     TaskPanel,
     active_armature,
     blend_picker,
+    bone_picker,
     feeling_picker,
     labelled,
     loaded_style,
     paragraph,
     parts_grid,
     preview_and,
-    target_picker,
 )
 from . import _preview
 from ._settings import PoseSettings, pose_settings
@@ -37,7 +37,7 @@ class DELSART_PT_pose(SidebarPanel, bpy.types.Panel):
             draw_style(layout, context, armature)
         if settings.task == "pose":
             feeling_picker(layout, settings)
-            target_picker(layout, settings)
+            labelled(layout, "Target").prop(settings, "target", text="")
             preview_and(layout, settings, "preview").operator("delsart.key_pose", icon="KEY_HLT")
             fault = loaded_style(context.scene, armature)
             for message in (message for message in _preview.preview.messages if message != fault):
@@ -71,6 +71,7 @@ class DELSART_PT_variation(_SubPanel, bpy.types.Panel):
         row.prop(settings, "mirror", icon="MOD_MIRROR")
         row.prop(settings, "seed")
         blend_picker(layout, settings)
+        bone_picker(layout, settings)
         layout.prop(settings, "influence", slider=True)
         parts_grid(layout, settings)
 
@@ -86,12 +87,12 @@ class DELSART_PT_words(_SubPanel, bpy.types.Panel):
         blends = style.map(settings.emotion, settings.strength, settings.target is not None, settings.chosen_cells())
         gesture = _held(style, settings, armature)
         for region, blend in blends.items():
-            column = layout.column(align=True)
-            row = labelled(column, region.title())
-            row.active = region != "arms" or not gesture or not settings.gesture
-            row.prop(settings, f"{region}_cell", text="")
             words = style.gestures[gesture].meaning or gesture if gesture and region == "arms" else _in_words(blend)
-            paragraph(column, context, words[:1].upper() + words[1:])
+            row, held = layout.row(), region in settings.chosen_cells()
+            paragraph(row, context, f"{region.title()}: {words}", beside=25)
+            menu = row.row()
+            menu.active = region != "arms" or not gesture or not settings.gesture
+            menu.prop_menu_enum(settings, f"{region}_cell", text="", icon="PINNED" if held else "UNPINNED")
 
 
 def _held(style: Style, settings: PoseSettings, armature: bpy.types.Object | None) -> str | None:

@@ -5,13 +5,13 @@ from ._panels import (
     CharacterPanel,
     SidebarPanel,
     TaskPanel,
+    bone_picker,
     labelled,
     optional,
     paragraph,
     parts_grid,
     preview_and,
     redraw,
-    target_picker,
 )
 from ._pickers import EmotionPicker, FeelingPickers, blend_picker, feeling_picker, gesture_label, release_thumbnails
 from ._placement import frame_in_view, step_aside
@@ -56,6 +56,6 @@ __all__ = [
     "parts_grid",
     "redraw",
     "required_armature",
-    "target_picker",
+    "bone_picker",
     "watch_previews",
 ]

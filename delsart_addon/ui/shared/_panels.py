@@ -50,10 +50,12 @@ def redraw(context: bpy.types.Context, editor: str) -> None:
                 area.tag_redraw()
 
 
-def paragraph(layout: bpy.types.UILayout, context: bpy.types.Context, text: str, icon: Any = "NONE") -> None:
-    """A label that wraps to the sidebar's width, which Blender's own labels do not."""
+def paragraph(
+    layout: bpy.types.UILayout, context: bpy.types.Context, text: str, icon: Any = "NONE", beside: int = 0
+) -> None:
+    """A label that wraps to the sidebar's width, which Blender's own labels do not. `beside` is in pixels."""
     width = context.region.width / (context.preferences.system.ui_scale or 1)
-    margin = 55 if icon == "NONE" else 80
+    margin = beside + (55 if icon == "NONE" else 80)
     column = layout.column(align=True)
     column.scale_y = 0.8
     for line in textwrap.wrap(text, max(12, int((width - margin) / 6.2))):
@@ -72,27 +74,18 @@ def parts_grid(layout: bpy.types.UILayout, settings: Any, within: Any = None) ->
             cell.prop(settings, part, toggle=True)
 
 
-def labelled(layout: bpy.types.UILayout, text: str) -> bpy.types.UILayout:
+def labelled(layout: bpy.types.UILayout, text: str, share: float = 0.25) -> bpy.types.UILayout:
     """A row whose label is as wide as the others of the tab."""
-    split = layout.split(factor=0.25, align=True)
+    split = layout.split(factor=share, align=True)
     split.label(text=text)
     return split.row(align=True)
 
 
-def target_picker(
-    layout: bpy.types.UILayout, settings: Any, item: str = "target", bone: str = "bone", switch: str = ""
-) -> None:
-    """With a `switch` between the object and a position, whose property is named the same without "use_"."""
-    row, target = labelled(layout, settings.bl_rna.properties[item].name), getattr(settings, item)
-    column = row.column(align=True)
-    if switch and getattr(settings, switch):
-        column.prop(settings, switch.removeprefix("use_"), text="")
-    else:
-        column.prop(settings, item, text="")
-        if target is not None and target.pose is not None:
-            column.prop_search(settings, bone, target.pose, "bones", text="")
-    if switch:
-        row.prop(settings, switch, text="", icon="EMPTY_AXIS")
+def bone_picker(layout: bpy.types.UILayout, settings: Any, item: str = "target", bone: str = "bone") -> None:
+    """Only while that object is an armature."""
+    if (target := getattr(settings, item)) is not None and target.pose is not None:
+        text = f"{settings.bl_rna.properties[item].name} Bone"
+        labelled(layout, text, 0.4).prop_search(settings, bone, target.pose, "bones", text="")
 
 
 def optional(layout: bpy.types.UILayout, settings: Any, switch: str, text: str = "") -> bpy.types.UILayout:

@@ -113,7 +113,7 @@ def feeling_picker(layout: bpy.types.UILayout, settings: Any) -> None:
     for name in ("picked_emotion", "picked_gesture"):
         if name in settings.bl_rna.properties:
             one = row.column(align=True)
-            one.template_icon_view(settings, name, show_labels=True, scale=4, scale_popup=4.6)
+            one.template_icon_view(settings, name, show_labels=True, scale=4, scale_popup=4)
             one.prop(settings, name, text="")
     row = column.row(align=True)
     row.active = settings.emotion != "neutral" or bool(getattr(settings, "blend_share", getattr(settings, "share", 0)))

@@ -92,3 +92,12 @@ def test_an_override_keeps_its_style_and_what_is_picked(blender, mannequin, tmp_
         reopen(tmp_path / "shot.blend")
     assert listed(blender.context.object) == [api.Beat(1, "pride", 2, gesture="own")]
     assert blender.context.scene.delsart_pose.chosen_style() == str(tmp_path / "own.toml")
+
+
+def test_named_results_stand_side_by_side(blender, mannequin):
+    settings = mannequin.delsart_performance
+    settings.source, settings.mode = animate(mannequin), "action"
+    settings.add(api.Beat(1, "sadness", 4))
+    for settings.clip, settings.beats[0].emotion in (("Sad", "sadness"), ("Angry", "fear"), ("Angry", "anger")):
+        blender.ops.delsart.perform()
+    assert set(blender.data.actions.keys()) == {settings.source.name, "Sad", "Angry"}
