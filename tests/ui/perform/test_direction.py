@@ -48,6 +48,7 @@ def test_preview_shows_what_perform_bakes(blender, mannequin, mode, pace):
     settings.source, settings.mode, settings.pace, scene.frame_end = animate(mannequin, 30), mode, pace, 30
     for beat in directed(door):
         settings.add(beat)
+    settings.legs = not pace
     scene.frame_set(20)
     before, scene.delsart_pose.preview_beats = channel_values(mannequin), True
     door.location.x = -2
