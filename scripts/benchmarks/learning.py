@@ -20,7 +20,8 @@ def write_takes(folder: Path, length: int) -> None:
     source = key_walk(armature, Walk(length, RATE), travel="hips")
     for emotion in EMOTIONS:
         api.perform(armature, [api.Beat(1, emotion, 5)], source=source, style="natural", stride=1)
-        api.save_character(armature, folder / f"walk_{emotion}.bvh")
+        with api.collect_warnings():  # That a BVH file holds one clip.
+            api.save_character(armature, folder / f"walk_{emotion}.bvh")
 
 
 def measure(length: int) -> None:
