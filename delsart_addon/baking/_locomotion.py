@@ -60,16 +60,17 @@ def pacing_of(armature: bpy.types.Object, beats: Sequence[Beat], options: Perfor
     """The source must be playing."""
     if len(frames) < 2:
         return Pacing(frames)
-    open_loop = False
+    open_loop = stray_start = False
     if options.frames is None and len(frames) > len(_ENDS):
         ends = Motion.observed(
             sample(read_rig(armature), frames[_ENDS]).pose, Clock(frames[_ENDS] / frame_rate(), frame_rate())
         )
         open_loop = ends.period == len(_ENDS)
+        stray_start = ends.stand_ins is not None and bool(ends.stand_ins[0])
     retiming = Retiming.at_pace(frames, _movement(beats, options, frames)["pace"] ** options.pace, open_loop)
     if len(retiming.frames) > MAX_FRAMES:
         raise DelsartError(f"At that pace it is more than the limit of {MAX_FRAMES:,} frames. Perform a shorter range.")
-    return Pacing(retiming.frames, retiming)
+    return Pacing(retiming.frames, replace(retiming, stray_start=stray_start))
 
 
 def _movement(beats: Sequence[Beat], options: PerformOptions, frames: Array) -> MovementCurves:

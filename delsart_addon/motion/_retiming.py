@@ -15,6 +15,8 @@ class Retiming:
     after: Array
     open_loop: bool = False
     """A loop that ends one frame short of its start. The last of the frames is then the next cycle's first."""
+    stray_start: bool = False
+    """The first frame is no part of the motion, as a capture's calibration pose is not. Nothing is mixed with it."""
 
     @classmethod
     def at_pace(cls, frames: Array, pace: Array, open_loop: bool = False) -> "Retiming":

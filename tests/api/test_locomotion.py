@@ -135,6 +135,18 @@ def test_a_quaternion_that_flips_does_not_show_between_frames(blender, mannequin
     assert max(np.linalg.norm(b - a) for a, b in pairwise(foot)) < 0.12
 
 
+def test_a_calibration_pose_stays_one_frame_and_sways_nothing(blender, mannequin):
+    source, foot = key_walk(mannequin, Walk(3), travel="hips"), api.detect_bones(mannequin)["leftFoot"]
+    frames = whole(api.perform(mannequin, SAD, source=source, pace=1, stride=1))[1:40]
+    clean = track(blender, mannequin, foot, frames)
+    api.show_source(mannequin)
+    for (path, index), curve in curves_of(mannequin).items():
+        curve.keyframe_points[0].co.y = 3 if path.endswith("location") and len(curve.keyframe_points) > 2 else not index
+        curve.update()
+    api.perform(mannequin, SAD, source=source, pace=1, stride=1)
+    assert track(blender, mannequin, foot, frames) == pytest.approx(clean, abs=0.03)
+
+
 def test_an_nla_stack_is_retimed_and_comes_back(blender, mannequin):
     source, animation = key_walk(mannequin, Walk()), mannequin.animation_data
     animation.nla_tracks.new().strips.new("Walk", 1, source).repeat = 3

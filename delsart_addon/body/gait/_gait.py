@@ -189,7 +189,7 @@ def gait_of(figure: Figure, motion: Motion, placement: Array | None = None) -> G
     points = np.concatenate([soles(figure, motion.pose), both(motion.pose.positions, "UpperLeg")[:, :, None]], 2)
     if placement is not None:
         points = transform(placement[:, None, None], points)
-    clock, count = motion.clock, len(points)
+    clock, count, points = motion.clock, len(points), motion.steadied(points)
     margin = max(round(_MARGIN * clock.rate), 2)
     times, points = (_repeated if motion.loops else _reflected)(motion, points, margin)
     heights = points[:, :, :3, 2] - (sole_at_rest(figure) + figure.ankle[:, None])[..., 2]

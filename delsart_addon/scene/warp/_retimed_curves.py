@@ -105,14 +105,21 @@ def _played(curve: bpy.types.FCurve, retiming: Retiming) -> Array:
     is_baked = _is_dense(curve) and curve.data_path.rpartition(".")[2] in AT_REST and len(known) > 2
     if not (is_baked or retiming.open_loop):
         return evaluate(curve, frames)
-    values = evaluate(curve, known)
+    values = _steady(curve, known, retiming)
     if retiming.open_loop:  # Nothing is keyed on the way from its last frame to the next cycle's first.
         start, second, earlier, end = values[[0, 1, -3, -2]]
         travels = abs(start - end) > 2 * (abs(second - start) + abs(end - earlier))
         values[-1] = end + (second - start + end - earlier) / 2 if travels else start
     if is_baked:
-        return cubic(frames, known, values)
+        return np.append(curve.evaluate(frames[0]), cubic(frames[1:], known, values))
     return np.where(frames > known[-2], np.interp(frames, known, values), evaluate(curve, frames))
+
+
+def _steady(curve: bpy.types.FCurve, frames: Array, retiming: Retiming) -> Array:
+    values = evaluate(curve, frames)
+    if retiming.stray_start:
+        values[0] = 2 * values[1] - values[2]
+    return values
 
 
 def _mend_leaps(
@@ -120,10 +127,10 @@ def _mend_leaps(
 ) -> None:
     """Between two frames of such a leap lies a pose that nobody was meant to see."""
     known, frames = retiming.before[: len(retiming.before) - retiming.open_loop], retiming.back(retiming.frames)
-    values = np.stack([evaluate(curve, known) for curve in curves], 1)
+    values = np.stack([_steady(curve, known, retiming) for curve in curves], 1)
     leaps = np.convolve(abs(np.diff(values, axis=0)).max(1) > _LEAP, np.ones(3))[1:-1] > 0
     earlier = np.clip(np.searchsorted(known, frames) - 1, 0, len(known) - 2)
-    leaping = np.flatnonzero(leaps[earlier])
+    leaping = np.flatnonzero(leaps[earlier] & (frames > frames[0]))
     if not len(leaping):
         return
     earlier = earlier[leaping]
