@@ -10,7 +10,7 @@ import bpy
 
 from ...common import check_format, warn
 from ..curves import SOURCE, active_action, forget_slots, remember_slots
-from ..playback import follower_actions, lent_tracks, play
+from ..playback import follower_actions, goals_of, lent_tracks, play
 from ._digest import digest, first_digest
 
 _RECORD, _FORMAT = "delsart_result", 2
@@ -134,6 +134,7 @@ def retire(armature: bpy.types.Object, result: bpy.types.Action) -> None:
             if len(track.strips) == 1 and track.strips[0].action in (held, source_of(result)):
                 armature.animation_data.nla_tracks.remove(track)
         users = {each for each in (source_of(result), result.get(DISPLACED), held, pushed) if each}
+        users |= set(goals_of(result).values())
         users |= {each for pair in follower_actions(result) for each in pair} - {result}
         bpy.data.actions.remove(result)
         for action in users:

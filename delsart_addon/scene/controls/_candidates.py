@@ -17,9 +17,23 @@ def witnesses(rigging: Rigging) -> list[int]:
     """The bone that shows each joint's pose.
 
     A deforming bone that is stretched between tweaks has only a share of its joint's twist. The first whole bone that
-    it follows has all of it.
+    it follows has all of it. But one that is limited, or follows something else, must answer for itself.
     """
-    return rigging.sampled if rigging.rigify else [_witness(rigging, joint) for joint in rigging.joints]
+    if rigging.plain:
+        return list(rigging.joints.values())
+    shown = rigging.sampled if rigging.rigify else [_witness(rigging, joint) for joint in rigging.joints]
+    return [
+        own if _is_hindered(rigging, own) else other for own, other in zip(rigging.joints.values(), shown, strict=True)
+    ]
+
+
+def _is_hindered(rigging: Rigging, bone: int) -> bool:
+    return any(
+        each.kind in ("LIMIT_ROTATION", "LIMIT_LOCATION")
+        or each.outside
+        or (each.kind in AIMS and looks_away(rigging, bone, each))
+        for each in rigging.setups[bone].constraints
+    )
 
 
 def _witness(rigging: Rigging, joint: str) -> int:

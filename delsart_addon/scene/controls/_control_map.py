@@ -127,7 +127,7 @@ def _mapped(rigging: Rigging, measured: Measured | None) -> ControlMap:
     moved, limbs, found = None if lift == hips else lift, tuple(claims.limbs), tuple(controls.values())
     if measured and hips != rigging.joints[top] and rigging.heads[hips, 2] < ON_THE_FLOOR:
         moved = root = hips
-    sampled = witnesses(rigging) if measured else rigging.sampled
+    sampled = witnesses(rigging)
     return ControlMap(
         rigging, found, claims.blocked, owners, loose, twists, limbs, hips, moved, root, sampled, measured
     )

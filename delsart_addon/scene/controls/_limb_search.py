@@ -189,7 +189,7 @@ class LimbSearch:
             if max(abs(each[deforming]).max() for each in response) < 1e-4:
                 self.found.idle.add(bone)
         turn, taken = rotate(self.probe.axes[bone], turn), self._turned[bone].turns[self.witness[joint]]
-        return float(dot(taken, turn)) / _TURN**2 if dot(unit(taken), unit(turn)) > 0.9 else 0.0
+        return float(dot(taken, turn)) / _TURN**2 if dot(unit(taken), unit(turn)) > 0.6 else 0.0
 
     def _turners(self, joint: str) -> Search[None]:
         """The controls that turn a joint where it stands, and leave its parent be. Under a switch there are two."""

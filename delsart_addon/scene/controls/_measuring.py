@@ -16,7 +16,7 @@ from ._tracing import Tracer
 from ._trunk_search import Trunk, TrunkSearch
 
 MOST_EVALUATIONS = 200
-"""One at rest, 87 for the trunk, and 48 each for all limbs and for all fingers come to less."""
+"""One at rest, 93 for the trunk, and 48 each for all limbs and for all fingers come to less."""
 
 
 @dataclass(frozen=True, eq=False)

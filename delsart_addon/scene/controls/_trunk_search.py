@@ -10,12 +10,13 @@ import numpy as np
 
 from ...geometry import IDENTITY, Array, dot, unit, unrotate
 from ...skeleton import SPINE, role_of
+from ..rig import CARRIES
 from ._candidates import Candidates
 from ._controls import Control
 from ._probe import Nudge, Probe, Response, Search
 
 ON_THE_FLOOR = 0.3  # Leg lengths. A bone above this is the body's centre, not its placement.
-_MOST_MOVERS, _MOST_TURNERS, _MOST_BENDERS = 12, 20, 4
+_MOST_MOVERS, _MOST_TURNERS, _MOST_BENDERS = 12, 20, 6
 _TURN, _MOVE = 0.05, 0.01  # Radians and leg lengths.
 _FAINT = 0.05  # The square of a gain at which a control counts for half.
 
@@ -71,11 +72,20 @@ class TrunkSearch:
             bone for bone, own in levers.items() if max(abs(lever.turns[self.rows]).max() for lever in own) < 1e-3
         )
         kept = self._fewest(levers, master)
-        used = [lever for bone in kept for lever in levers[bone]]
+        for side in (sides := self._sides(levers, master)):
+            kept += [bone for bone in self._fewest(side, master) if bone not in kept]
+        used = [self._unhalved(lever) if sides else lever for bone in kept for lever in levers[bone]]
         if master is not None:
             used += yield from self._levers(master, True)
-        # Controls at the ends of an IK spine bend its middle by moving.
-        for bone in candidates.movers(set(kept) - {master})[:_MOST_BENDERS]:
+        # The hooks of a spline, and controls at the ends of an IK spine, bend its middle by moving.
+        hooks = [rigging.tree.index[name] for _, each in rigging.chains for name in each.hooks]
+        handles = [
+            next(iter(candidates.movers([hook, *rigging.above(hook)])), hook) for hook in hooks if hook in self.bones
+        ]
+        benders = sorted(
+            candidates.movers({*kept, *handles} - {master} - placing), key=lambda bone: bone not in handles
+        )
+        for bone in benders[:_MOST_BENDERS]:
             if self._freedom(used) < 3 * len(self.rows) - 2:
                 moves = yield from self._levers(bone, True)
                 used += moves * bool(self._freedom(used + moves) > self._freedom(used) + 1.4)
@@ -139,6 +149,25 @@ class TrunkSearch:
                 kept.append(bone)
         return kept
 
+    def _sides(self, levers: dict[int, list[Lever]], master: int | None) -> list[dict[int, list[Lever]]]:
+        """Of a spine that is switched by keys: the controls that it then follows, and the others. Each must suffice."""
+        rigging = self.rigging
+        followed = {
+            other
+            for bone in self.bones
+            for each in rigging.setups[bone].constraints
+            if not each.weights and each.kind not in CARRIES
+            for other in rigging.upstream(rigging.tree.index[name] for name in each.needs)
+            - {bone, *rigging.above(bone)}
+        }
+        sides = (followed, levers.keys() - followed) if followed & levers.keys() else ()
+        return [{bone: own for bone, own in levers.items() if bone in side or bone == master} for side in sides]
+
+    def _unhalved(self, lever: Lever) -> Lever:
+        """A control that was tried at half its switch has twice that effect on some frames, and must not overshoot."""
+        halved = abs(lever.turns[self.rows]).max() < 0.9
+        return lever._replace(turns=1.6 * lever.turns, shifts=1.6 * lever.shifts) if halved else lever
+
     def _controls(self, levers: list[Lever], master: int | None) -> tuple[Control, ...]:
         """Each belongs to the joints that it bends. Those of a spine that is not a plain chain act together."""
         body, bends, found = frozenset(self.joints[: self.body]), {}, []
@@ -146,7 +175,8 @@ class TrunkSearch:
             turning = [lever for lever in levers if lever.bone == bone and not lever.moves]
             axes = self.probe.axes[bone].T[[lever.axis for lever in turning]]
             gains = dot(self._effects(turning), axes[:, None]).sum(0) / max(len(turning), 1)
-            bends[bone] = np.diff(gains, prepend=0) if turning else np.eye(len(gains))[0]
+            own = np.linalg.norm(self._effects([lever for lever in levers if lever.bone == bone]), axis=(0, 2))
+            bends[bone] = np.diff(gains, prepend=0) if turning else np.eye(len(gains))[0] if bone == master else own
         chain = all((abs(each[: self.body]) > 0.05).sum() <= 1 for each in bends.values())
         for bone, each in bends.items():
             order = np.argsort(-each, kind="stable")

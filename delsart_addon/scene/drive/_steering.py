@@ -41,7 +41,8 @@ from ._played import FINGER_JOINTS, Played, trunk_ends
 _GUESSES = 2  # Rounds in which a joint that IK moves is expected to arrive.
 _PLACINGS = 3  # Rounds in which the two sides of a switch are each put in place, before their blend is judged.
 _LONGEST = 1.0  # Radians of a step of the trunk.
-_DAMPING = 1e-3
+_LARGE = 0.3  # Radians or leg lengths.
+_DAMPING, _BENDING = 1e-3, 3.0  # The second is for a move that bends the spine: along it, one does next to nothing.
 
 
 @dataclass(eq=False)
@@ -157,15 +158,20 @@ class Steering:
             return []
         axes = np.array([self.played.axes(lever.bone) for lever in levers])
         effects, errors = [], []
-        for joint, moves, weight in self._trunk_aims():
+        for joint, moves, importance in self._trunk_aims():
             bone, motion, wanted = self.played.witness[joint], self.played.motion(joint), self._wanted[joint]
+            own = [c.bone for c in self.active.values() if c.joints[0] == joint and c.kind == "trunk" and not moves]
+            # The rest of the body is not bent out of shape for a joint whose own control is held back.
+            heeded = ~np.all([self.steps[each].stuck[self.frames, 0] for each in own], 0) if own else True
+            weight = importance * np.reshape(heeded, (-1, 1))
             unit_effects = np.array([(lever.shifts if moves else lever.turns)[bone] for lever in levers])
             effects.append(weight * rotate(axes, unit_effects[:, None]))
             shift = transform(wanted, self.rigging.heads[bone]) - self.played.at(bone)
             errors.append(weight * (shift if moves else to_vector(wanted[:, :3, :3] @ inverse(motion[:, :3, :3]))))
         free = np.array([~self.steps[lever.bone].stuck[self.frames, int(lever.moves)] for lever in levers])
         jacobian = (np.concatenate(effects, -1) * free[..., None]).swapaxes(0, 1)
-        normal = jacobian @ inverse(jacobian) + _DAMPING * np.eye(len(levers))
+        damping = [_BENDING if each.moves and each.bone != self.measured.trunk.master else _DAMPING for each in levers]
+        normal = jacobian @ inverse(jacobian) + np.diag(damping)
         amounts = np.linalg.solve(normal, jacobian @ np.concatenate(errors, -1)[..., None])[..., 0]
         turning = [not lever.moves for lever in levers]
         amounts /= np.maximum(abs(amounts * turning).max(1, keepdims=True) / _LONGEST, 1)
@@ -270,12 +276,15 @@ class Steering:
     def _note(self, bone: int, turn: Array, move: Array) -> Array:
         """Keep a step, and return whether its turn and its move `[T, 2]` should have an effect.
 
-        One that repeats the last had none. That last one is taken back, so that no control winds up against a limit.
+        If it repeats the last, or is large and no smaller, the last was of no use. That one is taken back, so that no
+        control winds up against a limit or chases what it cannot reach.
         """
         steps, step = self.steps[bone], np.stack([turn, move], 1)
         last, stuck = steps.last[self.frames], steps.stuck[self.frames]
         judged = self.turn > (_PLACINGS if self.active[bone].blended else 1)
-        repeats = judged & ~stuck & (length(step - last) < 0.15 * length(step)) & (length(step) > 1e-4)
+        now, before = length(step), length(last)
+        futile = ((length(step - last) < 0.15 * now) & (now > 1e-4)) | ((now > before) & (before > _LARGE))
+        repeats = judged & ~stuck & futile
         steps.last[self.frames] = np.where(repeats[..., None], -last, step * ~stuck[..., None])
         steps.stuck[self.frames] = stuck | repeats
         return ~(stuck | repeats)

@@ -52,6 +52,8 @@ class Constraint(NamedTuple):
 
     along: float = 0.0
     chain: Chain | None = None
+    hooks: tuple[str, ...] = ()
+    """The bones that shape the curve of a Spline IK."""
 
     @property
     def full(self) -> bool:
@@ -59,7 +61,7 @@ class Constraint(NamedTuple):
 
     @property
     def needs(self) -> tuple[str, ...]:
-        return (*self.targets, self.chain.pole) if self.chain and self.chain.pole else self.targets
+        return (*self.targets, self.chain.pole) if self.chain and self.chain.pole else self.targets + self.hooks
 
 
 def weights_of(native: Any) -> tuple[float, ...]:
@@ -191,7 +193,11 @@ def _read(armature: bpy.types.Object, native: Any, weights: tuple[float, ...] | 
                 constraint = constraint._replace(targets=(goal,), outside="")
         return constraint._replace(chain=Chain(native.chain_count, native.use_tail, pole, native.pole_angle))
     if kind == "SPLINE_IK":
-        return constraint._replace(chain=Chain(native.chain_count, True, "", 0.0))
+        hooks = (each for each in getattr(native.target, "modifiers", ()) if each.type == "HOOK")
+        names = tuple(
+            each.subtarget for each in hooks if each.object == armature and each.subtarget in armature.pose.bones
+        )
+        return constraint._replace(chain=Chain(native.chain_count, True, "", 0.0), hooks=names)
     if kind in AIMS:
         return constraint._replace(whole=getattr(native, "track_axis", "TRACK_Y") == "TRACK_Y", along=native.head_tail)
     if kind not in (*COPIES_ROTATION, *COPIES_LOCATION):
