@@ -30,7 +30,7 @@ from ._props import carried_props
 from ._source import Source, check_size
 
 _PIECE = 1024  # Frames solved at once: enough to hide numpy's overhead, few enough to stay in the cache.
-_READ, _SOLVED = 0.35, 0.7  # Shares of the work.
+_READ, _POSED, _SOLVED = 0.35, 0.55, 0.7  # Shares of the work.
 _Solved = tuple[Channels, dict[Channel, Array], Steps | None]
 _Result = TypeVar("_Result")
 
@@ -130,13 +130,14 @@ class Performance:
             plan = plan_over_motion(figure, direction, source, steps.gait, steps.stride, contacts)
         pieces = []
         for first in range(0, len(frames), _PIECE):
-            progress(_READ + (_SOLVED - _READ) * first / len(frames))
+            progress(_READ + (_POSED - _READ) * first / len(frames))
             pieces.append(solve(figure, plan, slice(first, first + _PIECE)))
             yield
         solved = joined(pieces)
         pose = solved.moved(under.root_path) if options.on_the_spot else solved
         travel, joints = steps and steps.travel, rig.skeleton.joints_of(plan.moved_parts & parts_of(rig.skeleton))
-        channels = drive(rig, travel.moved(pose) if travel else pose, under, joints, reset=float(options.on_the_spot))
+        pose, driving = travel.moved(pose) if travel else pose, _share(progress, _POSED, _SOLVED)
+        channels = drive(rig, pose, under, joints, reset=float(options.on_the_spot), progress=driving)
         channels = travel.added_to(channels) if travel else channels
         poses = (
             key_poses(pacing.as_played(direction.cues), frames, frame_rate(), blocking)

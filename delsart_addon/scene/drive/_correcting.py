@@ -10,7 +10,8 @@ from ..rig import LOCATION
 from ..sampling import Evaluation
 from ._drive_plan import DrivePlan
 from ._played import Played
-from ._steering import Steering, Steps
+from ._steering import Steering
+from ._steps import Round, Steps
 from ._task import Task
 
 _MOST_ROUNDS = 12
@@ -38,11 +39,12 @@ def correct(
     steps = {
         bone: Steps(np.zeros((count, 2, 3)), np.zeros((count, 2), bool), np.empty((count, 4, 4))) for bone in rotations
     }
-    trial = values.copy()
-    for turn in range(_MOST_ROUNDS):
+    trial, measured = values.copy(), plan.control_map.measured
+    assert measured
+    for number in range(_MOST_ROUNDS):
         played = Played(plan.control_map, posed[:, frames], to_character[frames])
         aims = {joint: motion[frames] for joint, motion in wanted.items()}
-        sizes = Steering(plan, played, aims, rotations, steps, frames, turn, reset).solve()
+        sizes = Steering(Round(plan, measured, rotations, steps, frames, number), played, aims, reset).solve()
         for control in plan.controls:
             bone, step = control.bone, steps[control.bone].last[frames] * (sizes > 1e-4)[:, None, None]
             if control.moves:

@@ -1,31 +1,25 @@
 """From a pose to the channel values that produce it."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ...common import DelsartError, warn
 from ...geometry import (
     Array,
     compose,
-    encode,
     inverse,
     length,
-    rotate,
-    rotation_of,
-    rotation_property,
     transform,
-    unrotate,
 )
 from ...skeleton import BoneTree, Pose
-from ..controls import Control, ControlMap, Rehearsal, map_controls, measure_controls, rehearsing
+from ..controls import ControlMap, Rehearsal, map_controls, measure_controls, rehearsing
 from ..curves import Channels
 from ..playback import Progress
 from ..rig import COLUMNS, SCALE, Rig, read_rigging
-from ..sampling import Sample, blocks, sample, sample_now
+from ..sampling import Sample, blocks
 from ._checking import Check
 from ._correcting import correct
 from ._drive_plan import DrivePlan, plan_for
@@ -59,7 +53,7 @@ def drive(
     what stays off is named or refused. `quick`, for a preview, leaves that out where the controls were traced.
     """
     control_map, rigging = under.control_map, under.control_map.rigging
-    plan = _plan(under, _drivable(control_map, frozenset(joints).intersection(pose.rotations, rig.bones)), reset)
+    plan = _plan(under, drivable(control_map, frozenset(joints).intersection(pose.rotations, rig.bones)), reset)
     if not plan.keyable:
         return Channels()
     task = Task(pose, under, plan.joints)
@@ -85,7 +79,7 @@ def drive(
         if check.is_close:
             return channels
         measured = measure_controls(rig.armature, rigging)
-        again = plan_for(measured, _drivable(measured, plan.joints), False, False)
+        again = plan_for(measured, drivable(measured, plan.joints), False, False)
         more = _corrected(again, task, rehearsal, start, 0.0, progress)
     unchanged = channels.unchanged.difference(more.values) | more.unchanged
     return replace(channels, values=channels.values | more.values, unchanged=unchanged)
@@ -166,15 +160,15 @@ def _bends(plan: DrivePlan, pose: Pose, span: slice, under: Pose, beneath: slice
     above = np.array([pose.rotations[j][span] if j in pose.rotations else under.rotations[j][beneath] for j in parents])
     turns = compose(inverse(compose(above, plan.direct_axes)), compose(own, plan.direct_axes))
     bones = [control.bone for control in plan.direct]
-    return dict(zip(bones, _from_reference(plan.control_map.rigging.tree, bones, turns), strict=True))
+    return dict(zip(bones, from_reference(plan.control_map.rigging.tree, bones, turns), strict=True))
 
 
-def _from_reference(tree: BoneTree, bones: list[int], turns: Array) -> Array:
+def from_reference(tree: BoneTree, bones: list[int], turns: Array) -> Array:
     """Turns `[bones, T, 3, 3]` away from a reference pose, as channels have them: away from Blender's rest."""
     return turns if tree.bind is None else tree.bases[bones, None, :3, :3] @ turns
 
 
-def _drivable(control_map: ControlMap, joints: frozenset[str]) -> frozenset[str]:
+def drivable(control_map: ControlMap, joints: frozenset[str]) -> frozenset[str]:
     reasons = [reason for joint, reason in control_map.blocked.items() if joint in joints]
     listed = "; ".join(reasons[:4]) + (f"; and {len(reasons) - 4} more" if len(reasons) > 4 else "")
     if reasons and len(reasons) == len(joints):
@@ -203,47 +197,3 @@ def _channels(plan: DrivePlan, values: Array, changes: Array) -> Channels:
 
 def _moves_fingers(plan: DrivePlan) -> bool:
     return any(control.moves and control.joints[0].endswith(("Proximal", "Distal")) for control in plan.controls)
-
-
-def bend_channels(rig: Rig, bends: Mapping[str, Array], frames: ArrayLike | None = None) -> Channels:
-    """The rotations that bend joints against their parents by `bends` `[T, 3, 3]`; see `Pose.bend`.
-
-    A joint on an IK control, as a wrist may be, depends on where its parent is: at `frames`, by default now.
-    """
-    control_map = map_controls(rig.armature, read_rigging(rig))
-    rigging, joints = control_map.rigging, _drivable(control_map, frozenset(bends))
-    controls = [c for c in control_map.controls if c.turns and not c.steers and c.joints[0] in joints]
-    free = {c.joints[0] for c in controls if c.moves or c.also_for}
-    if control_map.measured or not (rigging.plain or frames is None):
-        free = set(joints)
-    facing, values = rotation_of(rigging.to_character[:3, :3]), {}
-    alike: dict[tuple[str, int], list[Control]] = {}
-    for control in (control for control in controls if control.joints[0] not in free):
-        alike.setdefault((rigging.setups[control.holder].mode, len(bends[control.joints[0]])), []).append(control)
-    for (mode, _), group in alike.items():
-        rest = facing @ rigging.tree.rest[[control.bone for control in group], None, :3, :3]
-        turns = compose(inverse(rest), compose(np.array([bends[c.joints[0]] for c in group]), rest))
-        turns = _from_reference(rigging.tree, [control.bone for control in group], turns)
-        for control, encoded in zip(group, encode(turns, mode), strict=True):
-            values[rigging.setups[control.holder].name, rotation_property(mode)] = encoded
-    if not free:
-        return Channels(values)
-    under = sample_now(rig) if frames is None else sample(rig, frames)
-    count = max(len(bend) for bend in bends.values())
-    at = {joint: np.broadcast_to(point, (count, 3)) for joint, point in under.pose.positions.items()}
-    turn = {joint: np.broadcast_to(axes, (count, 3, 3)) for joint, axes in under.pose.rotations.items()}
-    for joint, (parent, _) in reversed(rig.skeleton.offsets.items()):
-        if joint in free and parent in joints:
-            free.add(parent)
-    for joint in filter(free.__contains__, rig.skeleton.joints):
-        parent, was = rig.skeleton.offsets[joint][0], under.pose
-        offset = unrotate(was.rotations[parent], was.positions[joint] - was.positions[parent])
-        at[joint], turn[joint] = at[parent] + rotate(turn[parent], offset), turn[parent] @ bends[joint]
-    driven = drive(rig, Pose(at, turn), under, free, reset=0.0, quick=frames is None)
-    turning = {rigging.tree.names[control.bone] for control in controls}
-    kept = {
-        (name, prop): each
-        for (name, prop), each in driven.values.items()
-        if (name, prop) not in driven.unchanged or (name in turning and prop != "location")
-    }
-    return Channels(values | kept, reach=driven.reach)

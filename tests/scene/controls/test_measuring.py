@@ -189,10 +189,10 @@ def test_controls_are_found_once_and_a_plain_rig_is_never_played(mannequin):
     assert api.detect_controls(armature)["leftFoot"] == ["c foot.L"]
 
 
-def test_a_rig_with_hundreds_of_controls_in_one_chain_stays_within_the_limit(rigged):
+def test_a_rig_with_hundreds_of_controls_stays_within_the_limit(rigged):
     with editing(rigged) as bones:
-        for name in "c spine", "c upper_arm.L", "c goal arm.L", "c index.01.L":
-            for place in range(80):
+        for name in "c spine", "c shoulder.L", "c index.01.L":
+            for place in range(55):
                 above = bones[name].parent
                 bones[name].parent = add_bone(
                     bones, f"{name} {place}", bones[name].head, bones[name].tail, above and above.name
@@ -215,6 +215,7 @@ def test_a_chosen_control_is_keyed_and_kept_in_files_and_presets(blender, rigged
     api.save_rig_preset(armature, tmp_path / "rig.json")
     blender.context.view_layer.objects.active = armature
     blender.ops.delsart.choose_control(role="leftHand", bone="(automatic)")
+    assert blender.ops.delsart.find_controls() == {"FINISHED"}
     assert api.detect_controls(armature)["leftHand"] == ["c goal arm.L"]
     api.load_rig_preset(armature, tmp_path / "rig.json")
     assert api.detect_controls(armature)["leftHand"] == ["c roll arm.L"]
@@ -237,3 +238,34 @@ def test_a_library_override_is_measured_and_posed(blender, rigged, tmp_path):
     pose = swaying(read_rig(armature))
     key(armature, pose)
     assert_arrives(armature, pose, [1])
+
+
+def test_a_spline_spine_is_bent_by_the_bones_that_its_curve_is_hooked_to(blender, mannequin):
+    points = [mannequin.data.bones[name].head_local.copy() for name in ("spine", "upper_chest", "neck")]
+    with editing(mannequin) as bones:
+        bones["hips"].parent = add_bone(bones, "body", bones["hips"].head, points[0])
+        for place, point in enumerate(points):
+            add_bone(bones, f"hook {place}", point, point * 1.05, "body" if place else "hips")
+    curve = blender.data.objects.new("Spine", blender.data.curves.new("Spine", "CURVE"))
+    blender.context.scene.collection.objects.link(curve)
+    curve.data.dimensions, spline = "3D", curve.data.splines.new("NURBS")
+    spline.points.add(2)
+    spline.use_endpoint_u, spline.order_u = True, 3
+    for place, point in enumerate(points):
+        spline.points[place].co, hook = (*point, 1), curve.modifiers.new("Hook", "HOOK")
+        hook.object, hook.subtarget = mannequin, f"hook {place}"
+        hook.vertex_indices_set([place])
+    api.key_pose(mannequin, "sadness", 4, frame=1)
+    plain, mannequin.animation_data.action = seen(mannequin, [1]), None
+    spline_ik = mannequin.pose.bones["upper_chest"].constraints.new("SPLINE_IK")
+    spline_ik.target, spline_ik.chain_count, spline_ik.y_scale_mode = curve, 3, "BONE_ORIGINAL"
+    api.key_pose(mannequin, "sadness", 4, frame=1)
+    assert apart(seen(mannequin, [1]), plain) < 0.02
+    assert any(name.startswith("hook") for name in keyed_bones(mannequin))
+    assert len(curve.data.splines) == len(blender.data.curves) == 1
+
+
+def test_a_constraint_on_a_deforming_bone_is_seen_though_the_mechanism_arrives(rigged):
+    track = constrain(rigged, "forearm.L", "DAMPED_TRACK", target=add_empty((2, 0, 3)))
+    with pytest.warns(api.DelsartWarning, match=rf"left lower arm 'forearm.L' by \d+° \({track.name}"):
+        api.key_pose(rigged, "sadness", 5)

@@ -1,0 +1,85 @@
+"""The steps of a rig's controls from round to round: kept within their locks, and given up when they are of no use."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...geometry import (
+    IDENTITY,
+    Array,
+    Y,
+    about,
+    between,
+    decode,
+    encode,
+    inverse,
+    length,
+    signed_angle,
+    twist_angle,
+)
+from ..controls import Control, Measured
+from ._drive_plan import DrivePlan
+
+PLACINGS = 3  # Rounds in which the two sides of a switch are each put in place, before their blend is judged.
+_LARGE = 0.3  # Radians or leg lengths.
+
+
+@dataclass(eq=False)
+class Steps:
+    """A control's progress at each frame."""
+
+    last: Array
+    """`[T, 2, 3]`: its last turn, in its own axes, and its last move, in the character's frame."""
+
+    stuck: Array
+    """`[T, 2]`: whether the turn and the move have been given up, since a limit or a limb's length undoes them."""
+
+    home: Array
+    """`[T, 4, 4]`: where it would be if it kept its place beside its joint."""
+
+
+@dataclass(frozen=True, eq=False)
+class Round:
+    """`frames` are those of the block that have yet to settle, and `rotations` are the controls' own."""
+
+    plan: DrivePlan
+    measured: Measured
+    rotations: dict[int, Array]
+    steps: dict[int, Steps]
+    frames: Array
+    number: int
+
+    @cached_property
+    def active(self) -> dict[int, Control]:
+        return {control.bone: control for control in self.plan.controls}
+
+    def within_locks(self, bone: int, turn: Array) -> Array:
+        """As much of a turn as leaves the locked channels alone, since the animator could not turn those back."""
+        free = self.measured.free_axes[bone]
+        if all(free) or not any(free):
+            return turn
+        if sum(free) == 1:
+            axis = IDENTITY[free.index(True)]
+            return about(axis, twist_angle(turn, Y) if free[1] else signed_angle(Y, turn[..., 1], axis))
+        mode, own = self.plan.control_map.rigging.setups[bone].mode, self.rotations[bone][self.frames]
+        order, turn = mode if len(mode) == 3 else "XYZ", turn if free[1] else between(Y, turn[..., 1])
+        before = encode(own[:, None], order)[:, 0]
+        after = encode((own @ turn)[:, None], order, before)[:, 0]
+        return inverse(own) @ decode(np.where(free, after, before), order)
+
+    def note(self, bone: int, turn: Array, move: Array) -> Array:
+        """Keep a step, and return whether its turn and its move `[T, 2]` should have an effect.
+
+        If it repeats the last, or is large and no smaller, the last was of no use. That one is taken back, so that no
+        control winds up against a limit or chases what it cannot reach.
+        """
+        steps, step = self.steps[bone], np.stack([turn, move], 1)
+        last, stuck = steps.last[self.frames], steps.stuck[self.frames]
+        judged = self.number > (PLACINGS if self.active[bone].blended else 1)
+        now, before = length(step), length(last)
+        futile = ((length(step - last) < 0.15 * now) & (now > 1e-4)) | ((now > before) & (before > _LARGE))
+        repeats = judged & ~stuck & futile
+        steps.last[self.frames] = np.where(repeats[..., None], -last, step * ~stuck[..., None])
+        steps.stuck[self.frames] = stuck | repeats
+        return ~(stuck | repeats)
