@@ -26,6 +26,7 @@ scene/playback
 scene/rig
 scene/controls
 scene/sampling
+scene/correcting
 scene/drive
 scene/actions
 scene/warp scene/watch

@@ -1,39 +1,16 @@
 """The rigid motions, from rest and in the character's frame, that carry a rig's controls to a pose."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Sequence
 
 import numpy as np
 
 from ...geometry import Array, across, affine, cross, frame, invert_rigid, length, rotate, rotation_of, transform, unit
-from ...skeleton import Pose, Skeleton
+from ...skeleton import Skeleton
 from ..controls import Control
 from ..rig import Rigging
 
 _NEAREST_POLE = 0.3  # In leg lengths.
 _STRAIGHT = 0.01  # The sine of a bend too slight to show which way a limb bends.
-
-
-def motions(skeleton: Skeleton, pose: Pose, joints: Sequence[str], span: slice | Array) -> dict[str, Array]:
-    """`[T, 4, 4]` for each of the `joints` that a pose has, during a span of it."""
-    joints = [joint for joint in joints if joint in pose.rotations]
-    if not joints:
-        return {}
-    turn, at = (np.array([each[joint][span] for joint in joints]) for each in (pose.rotations, pose.positions))
-    rest = np.array([skeleton.positions[joint] for joint in joints])
-    return dict(zip(joints, affine(turn, at - rotate(turn, rest[:, None])), strict=True))
-
-
-def combined(skeleton: Skeleton, new: dict[str, Array], old: dict[str, Array], driven: Set[str]) -> dict[str, Array]:
-    """Every joint bent against its parent as in `new` if it is driven, and as in `old` if not."""
-    result, shifts = dict[str, Array](), dict[str | None, Array]()
-    for joint in old:
-        source, parent = new if joint in driven else old, skeleton.parents[joint]
-        if parent in source and (joint in driven) != (parent in driven):
-            shifts[joint] = result[parent] @ invert_rigid(source[parent])
-        elif parent in shifts and parent in source:
-            shifts[joint] = shifts[parent]
-        result[joint] = shifts[joint] @ source[joint] if joint in shifts else source[joint]
-    return result
 
 
 def control_motion(

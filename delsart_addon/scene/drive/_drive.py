@@ -16,15 +16,13 @@ from ...geometry import (
 )
 from ...skeleton import BoneTree, Pose
 from ..controls import ControlMap, Rehearsal, map_controls, measure_controls, rehearsing
+from ..correcting import Check, Plan, Task, correct
 from ..curves import Channels
 from ..playback import Progress
 from ..rig import COLUMNS, SCALE, Rig, read_rigging
 from ..sampling import Sample, blocks
-from ._checking import Check
-from ._correcting import correct
 from ._drive_plan import DrivePlan, plan_for
 from ._placement import Placement
-from ._task import Task
 
 _SAME = 2e-5  # What is left of a value after a round trip through single precision.
 _SLACK = 1.04  # Rigify shortens a bent limb by nearly this much.
@@ -122,7 +120,9 @@ def _corrected(
         values, rotations = start(span)
         plan.control_map.rigging.layout.put_rotations(values, rotations, values[:, 0])
         tick = partial(progress or (lambda done, total: None), span.start, task.count)
-        turned, posed = correct(plan, rehearsal, task, span, values, reset, tick)
+        turned, posed = correct(
+            Plan(plan.control_map, plan.controls, plan.joints), rehearsal, task, span, values, reset, tick
+        )
         check.compare(task, span, posed)
         return values, rotations | turned
 

@@ -1,15 +1,14 @@
 """A wanted pose and what lies under it, read some frames at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from ...geometry import Array
-from ...skeleton import Pose
+from ...geometry import Array, affine, invert_rigid, rotate
+from ...skeleton import Pose, Skeleton
 from ..sampling import Evaluation, Sample
-from ._control_motion import combined, motions
 
 _EVENLY, _MOST = 16, 48
 
@@ -36,8 +35,8 @@ class Task:
         """The rigid motions `[T, 4, 4]` from rest of these joints or of all: as wanted, and as underneath."""
         skeleton = self.under.control_map.rigging.skeleton
         joints = skeleton.joints if joints is None else joints
-        old = motions(skeleton, self.under.pose, joints, self.rows(span))
-        return combined(skeleton, motions(skeleton, self.pose, joints, span), old, self.joints), old
+        old = _motions(skeleton, self.under.pose, joints, self.rows(span))
+        return _combined(skeleton, _motions(skeleton, self.pose, joints, span), old, self.joints), old
 
     def spread(self) -> Array:
         """Frames to check by: some evenly spaced, and those at which each joint is changed most, as at the beats."""
@@ -48,3 +47,26 @@ class Task:
             alike = np.einsum("...ij,...ij->...", self.pose.rotations[joint], self.under.pose.rotations[joint])
             frames.append(int(alike.argmin()))
         return np.sort(list(dict.fromkeys(frames))[:_MOST])
+
+
+def _motions(skeleton: Skeleton, pose: Pose, joints: Sequence[str], span: slice | Array) -> dict[str, Array]:
+    """`[T, 4, 4]` for each of the `joints` that a pose has, during a span of it."""
+    joints = [joint for joint in joints if joint in pose.rotations]
+    if not joints:
+        return {}
+    turn, at = (np.array([each[joint][span] for joint in joints]) for each in (pose.rotations, pose.positions))
+    rest = np.array([skeleton.positions[joint] for joint in joints])
+    return dict(zip(joints, affine(turn, at - rotate(turn, rest[:, None])), strict=True))
+
+
+def _combined(skeleton: Skeleton, new: dict[str, Array], old: dict[str, Array], driven: Set[str]) -> dict[str, Array]:
+    """Every joint bent against its parent as in `new` if it is driven, and as in `old` if not."""
+    result, shifts = dict[str, Array](), dict[str | None, Array]()
+    for joint in old:
+        source, parent = new if joint in driven else old, skeleton.parents[joint]
+        if parent in source and (joint in driven) != (parent in driven):
+            shifts[joint] = result[parent] @ invert_rigid(source[parent])
+        elif parent in shifts and parent in source:
+            shifts[joint] = shifts[parent]
+        result[joint] = shifts[joint] @ source[joint] if joint in shifts else source[joint]
+    return result

@@ -8,10 +8,9 @@ from ...geometry import Array, from_vector, invert_axes, rotate, rotation_of
 from ..controls import Rehearsal
 from ..rig import LOCATION
 from ..sampling import Evaluation
-from ._drive_plan import DrivePlan
 from ._played import Played
 from ._steering import Steering
-from ._steps import Round, Steps
+from ._steps import Plan, Round, Steps
 from ._task import Task
 
 _MOST_ROUNDS = 12
@@ -19,7 +18,7 @@ _SETTLED = 2e-3  # Radians. What a step this small leaves is far smaller still.
 
 
 def correct(
-    plan: DrivePlan,
+    plan: Plan,
     rehearsal: Rehearsal,
     task: Task,
     span: slice,
@@ -60,11 +59,11 @@ def correct(
     return _turned(plan, rotations), posed
 
 
-def _turned(plan: DrivePlan, rotations: dict[int, Array]) -> dict[int, Array]:
+def _turned(plan: Plan, rotations: dict[int, Array]) -> dict[int, Array]:
     return {control.bone: rotations[control.bone] for control in plan.controls if control.turns}
 
 
-def _start(plan: DrivePlan, bone: int, solved: bool, values: Array, posed: Array) -> Array:
+def _start(plan: Plan, bone: int, solved: bool, values: Array, posed: Array) -> Array:
     """A bone that IK or an aim turns starts from where that left it, so that they have nothing more to do."""
     rigging = plan.control_map.rigging
     if not solved or rigging.setups[bone].locked != (False,) * 3:

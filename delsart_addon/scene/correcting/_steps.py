@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,11 +19,18 @@ from ...geometry import (
     signed_angle,
     twist_angle,
 )
-from ..controls import Control, Measured
-from ._drive_plan import DrivePlan
+from ..controls import Control, ControlMap, Measured
 
 PLACINGS = 3  # Rounds in which the two sides of a switch are each put in place, before their blend is judged.
 _LARGE = 0.3  # Radians or leg lengths.
+
+
+class Plan(NamedTuple):
+    """The controls to move, and the joints that they are moved for."""
+
+    control_map: ControlMap
+    controls: list[Control]
+    joints: frozenset[str]
 
 
 @dataclass(eq=False)
@@ -43,7 +51,7 @@ class Steps:
 class Round:
     """`frames` are those of the block that have yet to settle, and `rotations` are the controls' own."""
 
-    plan: DrivePlan
+    plan: Plan
     measured: Measured
     rotations: dict[int, Array]
     steps: dict[int, Steps]
