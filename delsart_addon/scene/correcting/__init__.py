@@ -2,7 +2,7 @@
 
 from ._checking import Check
 from ._rounds import correct
-from ._steps import Plan
+from ._steps import Assignment
 from ._task import Task
 
-__all__ = ["Plan", "Check", "Task", "correct"]
+__all__ = ["Assignment", "Check", "Task", "correct"]

@@ -10,7 +10,7 @@ from ..rig import LOCATION
 from ..sampling import Evaluation
 from ._played import Played
 from ._steering import Steering
-from ._steps import Plan, Round, Steps
+from ._steps import Assignment, Round, Steps
 from ._task import Task
 
 _MOST_ROUNDS = 12
@@ -18,7 +18,7 @@ _SETTLED = 2e-3  # Radians. What a step this small leaves is far smaller still.
 
 
 def correct(
-    plan: Plan,
+    assigned: Assignment,
     rehearsal: Rehearsal,
     task: Task,
     span: slice,
@@ -31,20 +31,20 @@ def correct(
     They start from `values`, which gets their new locations.
     """
     under, to_character, wanted = task.beneath(span), task.under.to_character[task.rows(span)], task.motions(span)[0]
-    rigging, count = plan.control_map.rigging, len(to_character)
+    rigging, count = assigned.control_map.rigging, len(to_character)
     layout, frames = rigging.layout, np.arange(count)
     posed = under.posed.astype(float) if (values == under.values).all() else _played(rehearsal, values, under, frames)
-    rotations = {c.bone: _start(plan, c.bone, c.kind == "seed", values, posed) for c in plan.controls}
+    rotations = {c.bone: _start(assigned, c.bone, c.kind == "seed", values, posed) for c in assigned.controls}
     steps = {
         bone: Steps(np.zeros((count, 2, 3)), np.zeros((count, 2), bool), np.empty((count, 4, 4))) for bone in rotations
     }
-    trial, measured = values.copy(), plan.control_map.measured
+    trial, measured = values.copy(), assigned.control_map.measured
     assert measured
     for number in range(_MOST_ROUNDS):
-        played = Played(plan.control_map, posed[:, frames], to_character[frames])
+        played = Played(assigned.control_map, posed[:, frames], to_character[frames])
         aims = {joint: motion[frames] for joint, motion in wanted.items()}
-        sizes = Steering(Round(plan, measured, rotations, steps, frames, number), played, aims, reset).solve()
-        for control in plan.controls:
+        sizes = Steering(Round(assigned, measured, rotations, steps, frames, number), played, aims, reset).solve()
+        for control in assigned.controls:
             bone, step = control.bone, steps[control.bone].last[frames] * (sizes > 1e-4)[:, None, None]
             if control.moves:
                 axes = played.to_character[:, :3, :3] @ rigging.location_axes(bone, played.posed, trial[bone, frames])
@@ -53,19 +53,19 @@ def correct(
         if not len(frames := frames[sizes > _SETTLED]):
             break
         trial[..., LOCATION] = values[..., LOCATION]
-        layout.put_rotations(trial, _turned(plan, rotations), values[:, 0])
+        layout.put_rotations(trial, _turned(assigned, rotations), values[:, 0])
         posed[:, frames] = _played(rehearsal, trial, under, frames)
         tick()
-    return _turned(plan, rotations), posed
+    return _turned(assigned, rotations), posed
 
 
-def _turned(plan: Plan, rotations: dict[int, Array]) -> dict[int, Array]:
-    return {control.bone: rotations[control.bone] for control in plan.controls if control.turns}
+def _turned(assigned: Assignment, rotations: dict[int, Array]) -> dict[int, Array]:
+    return {control.bone: rotations[control.bone] for control in assigned.controls if control.turns}
 
 
-def _start(plan: Plan, bone: int, solved: bool, values: Array, posed: Array) -> Array:
+def _start(assigned: Assignment, bone: int, solved: bool, values: Array, posed: Array) -> Array:
     """A bone that IK or an aim turns starts from where that left it, so that they have nothing more to do."""
-    rigging = plan.control_map.rigging
+    rigging = assigned.control_map.rigging
     if not solved or rigging.setups[bone].locked != (False,) * 3:
         return np.array(rigging.layout.rotation(bone, values[bone]))
     local = rigging.hierarchy.local(bone, posed[rigging.hierarchy.parents[bone]], posed[bone])

@@ -41,7 +41,7 @@ class Steering:
 
     def __init__(self, this_round: Round, played: Played, wanted: dict[str, Array], reset: float) -> None:
         self.round, self.played, self._wanted, self.reset = this_round, played, wanted, reset
-        self.control_map, self.rigging = this_round.plan.control_map, this_round.plan.control_map.rigging
+        self.control_map, self.rigging = this_round.assigned.control_map, this_round.assigned.control_map.rigging
         self.trunk = TrunkSteering(this_round, played, wanted)
         self.joint_of = {b: j for j, b in (*self.rigging.joints.items(), *played.witness.items())}
         self._still = np.broadcast_to(np.eye(4), (len(this_round.frames), 4, 4))
@@ -67,7 +67,7 @@ class Steering:
         if parent is None or joint in self.round.measured.trunk.joints:
             return wanted[joint]
         if joint not in self._targets:
-            if parent not in self.round.plan.joints or (joint in FINGER_JOINTS and parent not in FINGER_JOINTS):
+            if parent not in self.round.assigned.joints or (joint in FINGER_JOINTS and parent not in FINGER_JOINTS):
                 above = self._joint_expected(parent) @ self.played.motion(parent)
             else:
                 above = self.target(parent)
@@ -106,7 +106,7 @@ class Steering:
         own = [c for c in self.control_map.controls if joint in c.joints]
         if whole := [c for c in own if c.turns and c.kind in ("turn", "goal") and not c.blended]:
             return self.expected(whole[0].bone)
-        if own and joint in self.round.plan.joints:
+        if own and joint in self.round.assigned.joints:
             return self._error(joint) if self.round.number < _GUESSES else self._still
         parent = self.rigging.skeleton.parents[joint]
         return self._still if own or parent is None else self._joint_expected(parent)

@@ -25,7 +25,7 @@ PLACINGS = 3  # Rounds in which the two sides of a switch are each put in place,
 _LARGE = 0.3  # Radians or leg lengths.
 
 
-class Plan(NamedTuple):
+class Assignment(NamedTuple):
     """The controls to move, and the joints that they are moved for."""
 
     control_map: ControlMap
@@ -51,7 +51,7 @@ class Steps:
 class Round:
     """`frames` are those of the block that have yet to settle, and `rotations` are the controls' own."""
 
-    plan: Plan
+    assigned: Assignment
     measured: Measured
     rotations: dict[int, Array]
     steps: dict[int, Steps]
@@ -60,7 +60,7 @@ class Round:
 
     @cached_property
     def active(self) -> dict[int, Control]:
-        return {control.bone: control for control in self.plan.controls}
+        return {control.bone: control for control in self.assigned.controls}
 
     def within_locks(self, bone: int, turn: Array) -> Array:
         """As much of a turn as leaves the locked channels alone, since the animator could not turn those back."""
@@ -70,7 +70,7 @@ class Round:
         if sum(free) == 1:
             axis = IDENTITY[free.index(True)]
             return about(axis, twist_angle(turn, Y) if free[1] else signed_angle(Y, turn[..., 1], axis))
-        mode, own = self.plan.control_map.rigging.setups[bone].mode, self.rotations[bone][self.frames]
+        mode, own = self.assigned.control_map.rigging.setups[bone].mode, self.rotations[bone][self.frames]
         order, turn = mode if len(mode) == 3 else "XYZ", turn if free[1] else between(Y, turn[..., 1])
         before = encode(own[:, None], order)[:, 0]
         after = encode((own @ turn)[:, None], order, before)[:, 0]

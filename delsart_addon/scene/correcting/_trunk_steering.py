@@ -23,7 +23,7 @@ _DAMPING, _BENDING = 1e-3, 3.0  # The second is for a move that bends the spine:
 class TrunkSteering:
     def __init__(self, this_round: Round, played: Played, wanted: dict[str, Array]) -> None:
         self.round, self.played, self._wanted = this_round, played, wanted
-        self.control_map, self.rigging = this_round.plan.control_map, this_round.plan.control_map.rigging
+        self.control_map, self.rigging = this_round.assigned.control_map, this_round.assigned.control_map.rigging
 
     @cached_property
     def _steps(self) -> list[tuple[Array, Array, Array]]:
@@ -71,7 +71,7 @@ class TrunkSteering:
     def _aims(self) -> list[tuple[str, bool, float]]:
         """The joints that the trunk's controls answer for, whether by place or by turn, and how much each matters."""
         trunk, controls = self.round.measured.trunk, [c for c in self.round.active.values() if c.kind == "trunk"]
-        held = self.round.plan.joints.union(*(control.also_for for control in controls))
+        held = self.round.assigned.joints.union(*(control.also_for for control in controls))
         ends = trunk_ends(self.rigging.skeleton)
         aims = [(joint, False, 5.0 if joint in ends else 1.0) for joint in trunk.joints if joint in held]
         if trunk.master in self.round.active:

@@ -16,7 +16,7 @@ from ...geometry import (
 )
 from ...skeleton import BoneTree, Pose
 from ..controls import ControlMap, Rehearsal, map_controls, measure_controls, rehearsing
-from ..correcting import Check, Plan, Task, correct
+from ..correcting import Assignment, Check, Task, correct
 from ..curves import Channels
 from ..playback import Progress
 from ..rig import COLUMNS, SCALE, Rig, read_rigging
@@ -121,7 +121,7 @@ def _corrected(
         plan.control_map.rigging.layout.put_rotations(values, rotations, values[:, 0])
         tick = partial(progress or (lambda done, total: None), span.start, task.count)
         turned, posed = correct(
-            Plan(plan.control_map, plan.controls, plan.joints), rehearsal, task, span, values, reset, tick
+            Assignment(plan.control_map, plan.controls, plan.joints), rehearsal, task, span, values, reset, tick
         )
         check.compare(task, span, posed)
         return values, rotations | turned
