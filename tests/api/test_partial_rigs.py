@@ -77,6 +77,21 @@ def test_with_no_forearm_the_wrist_turns_from_its_rest(blender, piece):
         assert length(got - rest)[:, 0].max() < 1e-6 and (length(got - rest).max() > 0.04) == wrist
 
 
+def test_arms_on_ik_move_every_finger_when_the_thumb_hangs_from_a_palm_bone(blender):
+    sample, name = PIECES["arms"](), "mixamorig:LeftHand"
+    sample.side = "left"
+    sample.chain(name, "palm", "Index0 Index1")
+    sample.chain(None, "hand_ik", "Hand Middle1", deforms=False)
+    for finger in ("Thumb1", "Index1"):
+        sample.bones[name + finger] = ("palm", *sample.bones[name + finger][1:])
+    whole, armature = build(mixamo).armature(blender), sample.armature(blender)
+    chain = armature.pose.bones["mixamorig:LeftForeArm"].constraints.new("IK")
+    chain.target, chain.subtarget, chain.chain_count = armature, "hand_ik", 2
+    for each in (whole, armature):
+        api.bake_hands(each, api.starter_hands(), "gripping", "anger", 5, frame=1, wrist=False)
+    np.testing.assert_allclose(in_the_palm(blender, armature, 9), in_the_palm(blender, whole, 9), atol=1e-3)
+
+
 def test_a_mirrored_hand_is_the_side_that_is_seen_and_still_closes_on_its_palm(blender):
     plain, mirrored = (PIECES["hand"]().armature(blender) for _ in range(2))
     mirrored.scale.x = -1

@@ -1,5 +1,6 @@
 """Finding a rig's controls by what they do, in at most `MOST_EVALUATIONS` of it."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import bpy
@@ -77,7 +78,10 @@ def _shared_out(candidates: Candidates, parts: list[list[str]], taken: set[int])
     """The bones behind each part. One that is behind several, as a palm's control is, goes to the nearest."""
     rigging = candidates.rigging
     witnesses = [[candidates.witness[joint] for joint in joints] for joints in parts]
-    behind = [rigging.upstream(bones) - taken for bones in witnesses]
+    # Parts are tried together, so a palm bone that carries both thumb and index finger would spoil one's trial.
+    carriers = Counter(bone for bones in witnesses for bone in rigging.above(bones[0]))
+    shared = {bone for bone, count in carriers.items() if count > 1 and rigging.tree.deforms[bone]}
+    behind = [rigging.upstream(bones) - taken - shared for bones in witnesses]
 
     def nearest(bone: int) -> int:
         claims = (place for place, bones in enumerate(behind) if bone in bones)
