@@ -10,8 +10,6 @@ from ..figure import Figure, touches_in
 from ..style import ARM_COLUMNS, Gesture, Posture, Style
 from ._cue import Cue, Feeling
 
-_KEPT_IN_A_LOOK = 0.25  # Of the way that an emotion turns the head from what it sees.
-
 
 def can_make(figure: Figure, gesture: Gesture) -> bool:
     return all(touch.fits for _, touch, _ in touches_in(figure, gesture.touches))
@@ -79,7 +77,7 @@ def still_attitude(
 
 def attitude_of(style: Style, cue: Cue) -> Posture:
     """For a cue whose gesture has been chosen."""
-    return _looking(attitude(style, cue.feeling, cue.gesture, cue.target is not None), cue)
+    return _looking(style, attitude(style, cue.feeling, cue.gesture, cue.target is not None), cue)
 
 
 def carriage_of(style: Style, cue: Cue) -> Posture:
@@ -88,11 +86,11 @@ def carriage_of(style: Style, cue: Cue) -> Posture:
         share * style.carriage(name, cue.strength, cue.target is not None).values for name, share in cue.feeling.shares
     ]
     carriage = Posture(np.sum(each, 0) + (style.gestures[cue.gesture].added if cue.gesture else 0))
-    return _looking(carriage.mirrored() if cue.mirror else carriage, cue)
+    return _looking(style, carriage.mirrored() if cue.mirror else carriage, cue)
 
 
-def _looking(posture: Posture, cue: Cue) -> Posture:
+def _looking(style: Style, posture: Posture, cue: Cue) -> Posture:
     if cue.look is not None:
-        posture["pitch"] *= _KEPT_IN_A_LOOK
-        posture["turn"] *= _KEPT_IN_A_LOOK
+        posture["pitch"] *= style.acting.look_keeps
+        posture["turn"] *= style.acting.look_keeps
     return posture

@@ -15,12 +15,9 @@ from ..style import FIELDS, Life, Posture, Style, per_column
 from ._events import Event, Span, Timeline, spans_of
 
 _WIDTH = len(per_column([0.0] * len(FIELDS)))
-_SHIFT_TIME = 1.1
 _MOST_SHIFT = 0.9
-_FINGER_BURST = 38 * DEGREE  # Along one of the hand model's components, so shared among many joints.
 _TREMBLE_EVERY, _TREMBLE_RATES = 3.0, np.array([5.3, 6.7, 7.9])
 _AVOIDING = 0.6  # Whoever looks away for more of the time than this does not let up.
-_LISTENING = 0.75  # The size of a listener's nod against one that is directed.
 
 
 def _degrees(**fields: ArrayLike) -> Array:
@@ -61,7 +58,7 @@ class Hold:
                 self._glances(span)
             self._strokes(span, self._of(span).strokes, 1.0)
             if span.cue.watched is not None:
-                self._strokes(span, self._of(span).listening, _LISTENING)
+                self._strokes(span, self._of(span).listening, self._style.acting.listening)
         # A nod or a look does not disturb the feet or the fingers.
         for span in spans_of([next(run) for _, run in groupby(cues, lambda cue: cue.feeling)], lambda c: c.duration):
             self._shifts(span)
@@ -135,12 +132,14 @@ class Hold:
         life = self._of(span)
         for event in self._events(span, "shift", life.shift_every):
             change = np.sign(event.dice[0] - 0.5) * life.shift * (0.7 + 0.7 * event.dice[1]) * self._size(span)
-            stay = max(event.room * (0.5 + 0.3 * event.dice[2]), 1.5 * _SHIFT_TIME)
+            stay = max(event.room * (0.5 + 0.3 * event.dice[2]), 1.5 * life.shift_time)
 
             def shape(seconds: Array, change: float = change, stay: float = stay) -> Array:
-                return change * (smoothstep(seconds / _SHIFT_TIME) - smoothstep((seconds - stay) / (1.3 * _SHIFT_TIME)))
+                return change * (
+                    smoothstep(seconds / life.shift_time) - smoothstep((seconds - stay) / (1.3 * life.shift_time))
+                )
 
-            self._timeline.add(self._shift, span, event.start, stay + 1.3 * _SHIFT_TIME, shape)
+            self._timeline.add(self._shift, span, event.start, stay + 1.3 * life.shift_time, shape)
 
     def _fidgets(self, span: Span) -> None:
         """One hand stirs: its fingers work, and the wrist and shoulder go with them."""
@@ -157,7 +156,7 @@ class Hold:
             rates = 2 * np.pi * np.array([1 + int(2 * event.dice[6]), 1.5]) / seconds
 
             def burst(since: Array, basis: Array = basis, rates: Array = rates, seconds: float = seconds) -> Array:
-                return hump(since / seconds) * (np.sin(since * rates) @ basis) * _FINGER_BURST * self._size(span)
+                return hump(since / seconds) * (np.sin(since * rates) @ basis) * life.fidget * DEGREE * self._size(span)
 
             self._timeline.add(self.fingers[:, side], span, event.start, seconds, burst)
 

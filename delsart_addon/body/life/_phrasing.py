@@ -13,30 +13,28 @@ from ..figure import Figure
 from ..style import BEHIND, TOUCHES, Posture, Style, free_reach
 from ._events import events
 
-_ACCENT = 1.5  # Seconds for which a big gesture is held.
-_CHANGE = 1.15  # Seconds from one gesture to the next.
-_ROUND_THE_BODY = 1.35
+_ROUND_THE_BODY = 1.17  # Times as long as another change of gesture.
 _SHORTEST_HOLD = 2.5
 _RAISED = -0.66  # A wrist's height, in arm lengths from the shoulder.
 
 
 def phrased(figure: Figure, style: Style, cues: Sequence[Cue], motion: Motion, seed: int, life: float) -> list[Cue]:
     """The cues, each with the gesture that it holds, and between them cues that only change the gesture."""
-    times, phrases = motion.clock.times, []
+    times, change, phrases = motion.clock.times, style.acting.gesture_change, []
     runs = [list(run) for _, run in groupby(cues, lambda cue: (cue.feeling, cue.parts))]
     for run, end in zip(runs, [*(run[0].start for run in runs[1:]), np.inf], strict=True):
         held = chosen_gesture(figure, style, run[0].feeling, seed)
-        end = min(end, times[-1] - _CHANGE) if motion.loops else end
+        end = min(end, times[-1] - change) if motion.loops else end
         changes = list(_changes(figure, style, run[0], held, times[[0, -1]], end, seed)) if life else []
         current = run[0]
         for start, cue, name in sorted([*((c.start, c, None) for c in run), *changes], key=lambda each: each[0]):
             held = name or held
-            current = cue or replace(current, start=start, duration=_CHANGE, stroke=None, hand_motions=())
+            current = cue or replace(current, start=start, duration=change, stroke=None, hand_motions=())
             phrases.append(replace(current, gesture=held))
             if len(phrases) > 1 and not (cue and cue.timed) and _goes_round(style, phrases[-2].gesture, held):
-                phrases[-1] = replace(phrases[-1], duration=max(current.duration, _ROUND_THE_BODY))
+                phrases[-1] = replace(phrases[-1], duration=max(current.duration, _ROUND_THE_BODY * change))
     if motion.loops and phrases[-1].gesture != phrases[0].gesture:
-        start = max(times[-1] - _ROUND_THE_BODY, phrases[-1].start)
+        start = max(times[-1] - _ROUND_THE_BODY * change, phrases[-1].start)
         phrases.append(replace(phrases[0], start=start, duration=times[-1] - start, stroke=None, hand_motions=()))
     return phrases
 
@@ -45,14 +43,14 @@ def _changes(
     figure: Figure, style: Style, cue: Cue, held: str | None, seen: Array, end: float, seed: int
 ) -> Iterator[tuple[float, None, str]]:
     """A gesture that was asked for by name is held, and so are the arms that a user's style sets."""
-    feeling, own = cue.feeling, style.emotions[cue.feeling.strongest]
+    feeling, own, change = cue.feeling, style.emotions[cue.feeling.strongest], style.acting.gesture_change
     if cue.gesture or not (own.gestures_below or own.by_way_of):
         return
     restful = _restful(figure, style, feeling, seed) if own.gestures_below else [own.by_way_of]
-    free = cue.start + cue.duration + _ACCENT
-    if restful and held != restful[0] and _is_big(attitude(style, feeling, held, False)) and free + _CHANGE < end:
+    free = cue.start + cue.duration + own.life.accent
+    if restful and held != restful[0] and _is_big(attitude(style, feeling, held, False)) and free + change < end:
         yield free, None, (held := restful[0])
-        free += _CHANGE
+        free += change
     if not own.gestures_below:
         return
     if not (others := [name for name in restful if name != held and _misfit(style, feeling, name) <= 1]):
@@ -60,8 +58,8 @@ def _changes(
     every, home = style.emotions[feeling.leading].life.change_every, held or restful[0]
     first = max(free + _SHORTEST_HOLD, seen[0] - 2 * every)
     for event in events(seed, f"{feeling.leading} change", every, first, min(end - _SHORTEST_HOLD, seen[1])):
-        stay = max(0.5 * event.room, _CHANGE + _SHORTEST_HOLD)
-        if stay + _CHANGE < event.room:
+        stay = max(0.5 * event.room, change + _SHORTEST_HOLD)
+        if stay + change < event.room:
             yield event.start, None, others[int(event.dice[0] * len(others))]
             if event.start + stay + _SHORTEST_HOLD < end:
                 yield event.start + stay, None, home

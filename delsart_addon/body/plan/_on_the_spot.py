@@ -21,7 +21,6 @@ from ._steps import Steps
 _BRISK_SWEEP = 0.14  # Radians round the body in the time that a hand trails its arm.
 _SETTLING = 0.3  # Seconds from the last footfall until the weight is at rest.
 _FAR_AHEAD = np.array([0.0, 20, 0])
-_SWAY = 0.6  # Of a shift of weight, when the feet are the user's.
 
 
 def plan_on_the_spot(figure: Figure, direction: Direction, under: Motion, stood: Footing | None = None) -> Plan:
@@ -37,10 +36,12 @@ def plan_on_the_spot(figure: Figure, direction: Direction, under: Motion, stood:
     if stands:
         footing, sway = _steps(figure, direction, times, under.loops, stood).walk(posture), None
     else:
-        sway = _sway(posture, direction, under)
+        sway = _sway(figure, posture, direction, under)
         footing = stance(figure, posture, facing_of(under.in_place.rotations["hips"]))
     looseness = follow_number(times, cues, lambda cue: style.emotions[cue.feeling.leading].life.follow_through)
-    add_follow_through(posture, _pelvis_path(posture, footing) * stands, footing.facing * stands, under, looseness)
+    add_follow_through(
+        posture, _pelvis_path(posture, footing) * stands, footing.facing * stands, under, looseness, acting
+    )
     eyes = figure.eyes if stands else under.in_place.positions["head"]
     bearing, rise, _ = gaze(under, cues, [1.0] * len(cues), eyes, footing.facing, acting)
     look(posture, bearing, rise, acting)
@@ -92,10 +93,11 @@ def _pelvis_path(posture: Posture, footing: Footing) -> Array:
     return (footing.place * share[..., None]).sum(1) * (1, 1, 0)
 
 
-def _sway(posture: Posture, direction: Direction, under: Motion) -> Array | None:
+def _sway(figure: Figure, posture: Posture, direction: Direction, under: Motion) -> Array | None:
     """With the legs left out, a pelvis that would be frozen takes a little of the weight's shifts. See `Underlay`."""
     pose, acting = under.in_place, direction.style.acting
-    size = _SWAY * min(direction.life, 1) * ("torso" in direction.parts and _is_still(pose))
+    has_legs = "leftFoot" not in figure.skeleton.stand_ins
+    size = acting.hip_sway * min(direction.life, 1) * (has_legs and "torso" in direction.parts and _is_still(pose))
     weight, turn = size * posture["weight"], size * posture["hips_turn"]
     posture["weight"] = posture["hips_turn"] = 0
     if not size:

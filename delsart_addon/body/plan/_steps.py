@@ -12,13 +12,8 @@ from ..figure import OUTWARD, Figure
 from ..style import Acting, Posture
 from ._stance import Footing, stance
 
-_QUICKEST, _SLOWEST = 0.36, 0.46  # Seconds for one step.
 _UNLOADING = 0.14  # Seconds for the weight to leave a foot.
 _MOST_TURN = 65 * DEGREE  # In one pair of steps.
-_FOLLOWS_AT = 60 * DEGREE  # A target that strays this far makes the feet come round.
-_NEAR_ENOUGH, _TURNED_ENOUGH = 0.09, 22 * DEGREE
-_MILD = 2.25  # Under this strength a feeling has no stance of its own.
-_SWAY = 0.5  # A step is over before the weight has come above the other foot.
 _CLEAR_AT = 0.13  # The share of a step that the foot takes to leave the floor.
 
 
@@ -48,8 +43,10 @@ class Steps:
         self._figure, self._times, self._acting = figure, times, acting
         self._steps: list[_Step] = []
         # All mild feelings share one stance, so they change by a shift of weight.
-        home = postures[0] if _is_mild(cues[0]) else neutral
-        postures = [_standing_as(home, each) if _is_mild(c) else each for c, each in zip(cues, postures, strict=True)]
+        home = postures[0] if self._is_mild(cues[0]) else neutral
+        postures = [
+            _standing_as(home, each) if self._is_mild(c) else each for c, each in zip(cues, postures, strict=True)
+        ]
         self._posture = postures[0]
         self._first_facing = self._facing = float(stood.facing[0]) if stood else self._bearing(cues[0], times[0])
         self._first_feet = _feet_in(stood) if stood else self._feet_of(self._posture, self._facing)
@@ -65,6 +62,12 @@ class Steps:
             for moment in () if loops else self._strayings(cue, end):
                 self._move(posture, cue, moment)
 
+    def _is_mild(self, cue: Cue) -> bool:
+        return cue.strength < self._acting.stance_from or cue.feeling.leading == "neutral"
+
+    def _worth_a_step(self, move: Array) -> bool:
+        return bool(length(move[:2]) > self._acting.step_beyond or abs(move[2]) > self._acting.step_turn * DEGREE)
+
     def _bearing(self, cue: Cue, moment: float) -> float:
         frame = min(int(np.searchsorted(self._times, moment)), len(self._times) - 1)
         return 0.0 if cue.target is None else float(bearing_of(cue.target[frame]))
@@ -74,31 +77,34 @@ class Steps:
             return
         first, last = np.searchsorted(self._times, [cue.start if self._steps else -np.inf, end])
         for moment, bearing in zip(self._times[first:last], bearing_of(cue.target[first:last]), strict=True):
-            if moment > self.end and abs(wrapped(bearing - self._facing)) > _FOLLOWS_AT:
+            if moment > self.end and abs(wrapped(bearing - self._facing)) > self._acting.follows_at * DEGREE:
                 yield float(moment)
 
     def _feet_of(self, posture: Posture, facing: float) -> Array:
         return _feet_in(stance(self._figure, posture, np.array([facing])))
 
     def _move(self, posture: Posture, cue: Cue, moment: float, exactly: bool = False) -> None:
-        duration = float(np.clip(0.48 * cue.duration, _QUICKEST, _SLOWEST))
+        quickest, turned_enough = self._acting.step_time, self._acting.step_turn * DEGREE
+        duration = float(np.clip(0.48 * cue.duration, quickest, 1.28 * quickest))
         turn = float(wrapped(np.array(self._bearing(cue, moment + 2 * duration) - self._facing)))
         pairs = max(1, ceil(abs(turn) / _MOST_TURN))
         # The foot on the side of a turn opens the way; otherwise the one that bears less goes first.
-        first = int(turn < 0) if abs(turn) > _TURNED_ENOUGH else int(self._posture["weight"][0] < 0)
+        first = int(turn < 0) if abs(turn) > turned_enough else int(self._posture["weight"][0] < 0)
         self.end = max(self.end, moment + 1.5 * _UNLOADING)
         for pair in range(1, pairs + 1):
             between = Posture(self._posture.values + (posture.values - self._posture.values) * pair / pairs)
             moves = self._feet_of(between, self._facing + turn * pair / pairs) - self._feet
             feet = [
-                f for f in (first, 1 - first) if _worth_a_step(moves[f]) or (exactly and abs(moves[f]).max() > 1e-6)
+                f
+                for f in (first, 1 - first)
+                if self._worth_a_step(moves[f]) or (exactly and abs(moves[f]).max() > 1e-6)
             ]
-            if len(feet) == 1 and abs(turn) > _TURNED_ENOUGH:  # One foot alone would leave the legs twisted.
+            if len(feet) == 1 and abs(turn) > turned_enough:  # One foot alone would leave the legs twisted.
                 feet = [first, 1 - first]
             if not feet:
                 turn = 0.0  # The head can make up so little.
             for foot in feet:
-                seconds = max(duration, _QUICKEST + 0.25 * float(length(moves[foot, :2])))
+                seconds = max(duration, quickest + 0.25 * float(length(moves[foot, :2])))
                 self._steps.append(_Step(foot, self.end, seconds, moves[foot], turn / pairs / len(feet)))
                 self._feet[foot] += moves[foot]
                 self.end += seconds
@@ -124,7 +130,8 @@ class Steps:
             unloaded[during, step.foot] += hump((share + margin) / (1 + 1.8 * margin))
         feet = self._first_feet + feet.cumsum(0)[:count] + under_way
         stepping = np.tanh(1.5 * unloaded.sum(1))
-        shift = -posture["weight"] * stepping - _SWAY * unloaded @ OUTWARD
+        # A step is over before the weight has come above the other foot.
+        shift = -posture["weight"] * stepping - self._acting.step_sway * unloaded @ OUTWARD
         # A hip settles on a leg only when it stays there, so a step moves the weight more than it tilts the pelvis.
         posture["weight"] += 0.3 * shift
         posture["knee"] = np.hypot(posture["knee"], self._acting.step_knee * DEGREE * stepping[:, None])
@@ -137,14 +144,6 @@ class Steps:
 
 def _feet_in(footing: Footing) -> Array:
     return np.column_stack([footing.place[0, :, :2], footing.heading[0]])
-
-
-def _worth_a_step(move: Array) -> bool:
-    return bool(length(move[:2]) > _NEAR_ENOUGH or abs(move[2]) > _TURNED_ENOUGH)
-
-
-def _is_mild(cue: Cue) -> bool:
-    return cue.strength < _MILD or cue.feeling.leading == "neutral"
 
 
 def _standing_as(other: Posture, posture: Posture) -> Posture:

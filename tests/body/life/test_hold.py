@@ -6,6 +6,7 @@ from figures import elevation, heading, roughness
 from delsart_addon.body.cues import Cue
 from delsart_addon.body.figure import both
 from delsart_addon.body.style import load_style, parse_style
+from delsart_addon.common import EMOTIONS
 from delsart_addon.geometry import inverse, length, to_vector
 from delsart_addon.skeleton import PARTS
 
@@ -106,3 +107,9 @@ def test_with_the_legs_left_out_the_hips_sway_over_feet_that_stay():
     assert abs(both(alive.positions, "Foot") - both(still.positions, "Foot")).max() < 1e-9
     shins = length(both(alive.positions, "Foot") - both(alive.positions, "LowerLeg"))
     assert np.ptp(shins) < 1e-4 and roughness(alive) < 0.03
+
+
+@pytest.mark.parametrize("strength", [1, 5])
+def test_every_emotion_of_the_papers_style_idles(strength):
+    cues = [Cue(4 * n, 0.9, name, strength) for n, name in enumerate(EMOTIONS)]
+    assert roughness(act(cues, 36, style=load_style("delsarte"))) < 0.08
