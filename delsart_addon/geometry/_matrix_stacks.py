@@ -4,6 +4,7 @@
 long stack is multiplied several times as fast. Shapes are as ever, so either layout is right anywhere.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,11 @@ _MOST_PRODUCTS = 250_000  # OpenBLAS keeps to one thread below 262,144.
 def empty_planes(shape: tuple[int, ...], kind: DTypeLike = float) -> Array:
     """`np.empty` for matrices `[..., n, n]`."""
     return _matrix_axes_last(np.empty((*shape[-2:], *shape[:-2]), kind))
+
+
+def single_planes(stacks: Sequence[Array]) -> Array:
+    """`np.array` of stacks `[T, n, n]`, in single precision, which is all that Blender keeps."""
+    return _matrix_axes_last(np.array([each.transpose(1, 2, 0) for each in stacks], np.float32).transpose(1, 2, 0, 3))
 
 
 def compose(a: Array, b: Array) -> Array:

@@ -66,10 +66,24 @@ def inverse(rotation: Array) -> Array:
 def about(axis: Array, angle: ArrayLike) -> Array:
     """The rotation by `angle` `[...]` about a unit `axis` `[..., 3]`."""
     angle = np.asarray(angle)[..., None, None]
+    if angle.size > _SMALL // 4:
+        return _about_many(axis, angle[..., 0, 0])
     if terms := _ABOUT_AXES.get(id(axis)):
         return terms[0] + np.sin(angle) * terms[1] + np.cos(angle) * terms[2]
     skew = (axis @ _SKEW).reshape(*axis.shape[:-1], 3, 3)
     return IDENTITY + np.sin(angle) * skew + (1 - np.cos(angle)) * (skew @ skew)
+
+
+def _about_many(axis: Array, angle: Array) -> Array:
+    """Element by element: numpy is slow along axes of 3."""
+    sine, cosine, parts = np.sin(angle), np.cos(angle), np.moveaxis(axis, -1, 0)
+    rotation, folded = np.empty((*np.broadcast(angle, parts[0]).shape, 3, 3)), 1 - cosine
+    squares = [part * part for part in parts]
+    for i, j, k in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
+        both, turn = folded * (parts[j] * parts[k]), sine * parts[i]
+        rotation[..., i, i] = 1 - folded * (squares[j] + squares[k])
+        rotation[..., k, j], rotation[..., j, k] = both + turn, both - turn
+    return rotation
 
 
 def from_vector(vector: Array) -> Array:
@@ -119,7 +133,7 @@ def from_quaternion(quaternion: Array) -> Array:
     """From `[..., 4]` as w, x, y, z, of any length."""
     w, x, y, z = np.moveaxis(quaternion, -1, 0)
     scale = 2 / np.maximum(w * w + x * x + y * y + z * z, _TINY**2)
-    sx, sy, sz, m = scale * x, scale * y, scale * z, empty_planes((*quaternion.shape[:-1], 3, 3))
+    sx, sy, sz, m = scale * x, scale * y, scale * z, empty_planes((*quaternion.shape[:-1], 3, 3), scale.dtype)
     xx, yy, zz, xy, xz, yz, wx, wy, wz = x * sx, y * sy, z * sz, x * sy, x * sz, y * sz, w * sx, w * sy, w * sz
     m[..., 0, 0], m[..., 0, 1], m[..., 0, 2] = 1 - yy - zz, xy - wz, xz + wy
     m[..., 1, 0], m[..., 1, 1], m[..., 1, 2] = xy + wz, 1 - xx - zz, yz - wx

@@ -17,6 +17,28 @@ _QUIET = np.radians(4)  # A component that moves less than this says little abou
 
 
 @dataclass(frozen=True, eq=False)
+class Stirring:
+    """What any emotion works on, in a stretch of a hand's motion."""
+
+    movement: Array
+    """About the mean of the whole motion."""
+    accents: Array
+    phase: Array
+    """From 0 to 1 over the whole motion, which lasts `seconds`."""
+    seconds: float
+
+    @classmethod
+    def of(cls, poses: Array, fps: float, during: slice) -> "Stirring":
+        count, sigma = len(poses), _ACCENT_SECONDS * fps
+        (first, last, _), reach = during.indices(count), int(3 * sigma) + 2
+        start, end = max(first - reach, 0), min(last + reach, count)
+        closed = (start == 0 or end == count) and loop_period(poses[..., None]) == count - 1
+        start, end = (0, count) if closed else (start, end)
+        slow, own = smoothed(poses[start:end], sigma, closed=closed)[first - start : last - start], poses[during]
+        return cls(own - poses.mean(0), own - slow, np.arange(first, last) / max(count - 1, 1), (count - 1) / fps)
+
+
+@dataclass(frozen=True, eq=False)
 class EmotionTransfer:
     shift: Array
     """`[23]`: of the mean pose."""
@@ -32,14 +54,16 @@ class EmotionTransfer:
 
     def change(self, poses: Array, fps: float) -> Array:
         """What the emotion at full strength adds to poses `[T, 21]` or `[T, 23]`. A closed loop stays closed."""
-        width = poses.shape[1]
-        closed = loop_period(poses[..., None]) == len(poses) - 1
-        accents = poses - smoothed(poses, _ACCENT_SECONDS * fps, closed=closed)
-        change = self.shift[:width] + product(poses - poses.mean(0), self.gain[:width, :width])
-        change += self.sharpness * accents
-        if self.tremor and len(poses) > 1:
-            cycles = np.round(np.multiply(_TREMOR_HERTZ, (len(poses) - 1) / fps))
-            turns = 2 * np.pi * np.linspace(0, 1, len(poses))[:, None, None] * cycles
+        return self.change_at(Stirring.of(poses, fps, slice(None)), slice(None))
+
+    def change_at(self, stirring: Stirring, rows: slice | Array) -> Array:
+        width = stirring.movement.shape[1]
+        change = self.shift[:width] + product(stirring.movement[rows], self.gain[:width, :width])
+        change += self.sharpness * stirring.accents[rows]
+        if self.tremor and stirring.seconds:
+            turns = (
+                2 * np.pi * stirring.phase[rows, None, None] * np.round(np.multiply(_TREMOR_HERTZ, stirring.seconds))
+            )
             change[:, FLEX] += self.tremor * np.sin(turns + np.outer(range(5), (0.9, 2.1))).sum(-1)[..., None]
         return change
 

@@ -11,7 +11,7 @@ from ..common import EMOTIONS, MAX_FRAMES, DelsartError, checked_emotion, checke
 from ..geometry import Array
 from ..motion import resampled
 from ._blend import Blend, Variant, averaged, matched
-from ._emotion_transfer import EmotionTransfer, learn_transfer
+from ._emotion_transfer import EmotionTransfer, Stirring, learn_transfer
 from ._labels import motion_label
 from ._pca import PoseSpace
 from ._take import FINGERS, HIGH, LOW, POSE, Take
@@ -65,14 +65,17 @@ class HandModel:
                 warn(variant.note)
         return Blend(self._reference(motion, side), used)
 
-    def carry(self, angles: Array, weights: Array, fps: float = 30.0) -> Array:
+    def carry(self, angles: Array, weights: Array, fps: float = 30.0, *, during: slice = slice(None)) -> Array:
         """Finger angles `[T, 21]` with emotions carried onto them, at weights `[T, 9]` in the order of `EMOTIONS`.
 
-        The timing is kept, frames whose weights are 0 are unchanged, and a closed loop stays closed.
+        The timing is kept, frames whose weights are 0 are unchanged, and a closed loop stays closed. With `during`, the
+        weights and the result are for those frames alone.
         """
-        carried = angles.astype(float)
+        stirring, angles = Stirring.of(angles, fps, during), angles[during]
+        carried, weights = angles.astype(float), np.broadcast_to(weights, (len(angles), weights.shape[1]))
         for i in np.flatnonzero(weights[:, 1:].any(0)) + 1:
-            carried += weights[:, i, None] * self.transfer(EMOTIONS[i]).change(angles, fps)
+            felt = np.flatnonzero(weights[:, i])
+            carried[felt] += weights[felt, i, None] * self.transfer(EMOTIONS[i]).change_at(stirring, felt)
         return np.clip(carried, np.minimum(LOW[FINGERS], angles), np.maximum(HIGH[FINGERS], angles))
 
     def transfer(self, emotion: str) -> EmotionTransfer:

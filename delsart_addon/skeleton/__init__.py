@@ -18,6 +18,7 @@ from ._hand import (
     bends_of_hands,
     finger_angles,
     finger_bends,
+    finger_changes,
     measure_hand,
     swing,
 )
@@ -42,6 +43,7 @@ from ._skeleton import Skeleton
 from ._two_bone_ik import Limb, limb_as_posed
 
 __all__ = [
+    "finger_changes",
     "eye_candidates",
     "kind_in_words",
     "missing_in_words",

@@ -26,7 +26,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..geometry import IDENTITY, Array, X, Y, Z, across, between, cross, dot, inverse, length, product, unit
+from ..geometry import IDENTITY, Array, X, Y, Z, across, between, compose, cross, dot, inverse, length, product, unit
 from ._roles import FINGERS, finger_roles
 from ._skeleton import Skeleton
 
@@ -127,6 +127,22 @@ def joint_swings(angles: Array) -> Array:
 def finger_bends(hand: Hand, angles: Array) -> dict[str, Array]:
     """From `[T, 21]` to `Pose.bend`-style rotations `[T, 3, 3]` of the joints that the hand has, parents first."""
     return _bends(hand, joint_swings(product(angles, hand.merge)))
+
+
+def finger_changes(hand: Hand, before: Array, after: Array) -> dict[str, Array]:
+    """The rotations that, put in front of the `finger_bends` of angles `before`, give those of angles `after`."""
+    was, now = ((product(angles, hand.merge) + ZERO).T for angles in (before, after))
+    # Each element of a matrix is a run of memory, as `compose` wants it.
+    swings, hinged = np.zeros((5, 3, 3, 3, len(before))), (now - was)[FLEX[:, 1:]]
+    knuckles = [swing(each[FLEX[:, 0]], each[SPREAD], np.outer(np.eye(5)[0], each[TWIST])) for each in (now, was)]
+    swings[:, 0] = np.moveaxis(compose(knuckles[0], inverse(knuckles[1])), 1, -1)
+    hinges, cosine, sine = swings[:, 1:], np.cos(hinged), np.sin(hinged)
+    hinges[:, :, 0, 0], hinges[:, :, 1, 1], hinges[:, :, 2, 2] = cosine, 1, cosine
+    hinges[:, :, 2, 0], hinges[:, :, 0, 2] = sine, -sine
+    unswung = (np.eye(3).ravel() @ hand.to_bend).reshape(5, 3, 1, 3, 3)
+    to_change = (hand.to_bend.reshape(5, 3, 9, 3, 3) @ inverse(unswung)).reshape(5, 3, 9, 9)
+    changes = np.moveaxis((inverse(to_change) @ swings.reshape(5, 3, 9, -1)).reshape(swings.shape), -1, 2)
+    return {joint: changes[f, j] for f, chain in enumerate(hand.chains) for j, joint in enumerate(chain)}
 
 
 def bends_of_hands(hands: Sequence[Hand], angles: Array) -> list[dict[str, Array]]:

@@ -16,8 +16,8 @@ _LIMITS = Posture(
     np.array([per_column([getattr(each, end) * each.unit for each in FIELDS.values()]) for end in ("low", "high")])
 )
 
-Transfer = Callable[[Array, Array], Array]
-"""A hand model at work: it puts emotions `[T, 9]` on finger angles `[T, 21]`."""
+Transfer = Callable[..., Array]
+"""A hand model at work: it puts emotions `[T, 9]` on finger angles `[T, 21]`, or on those `during` some frames."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,8 +54,8 @@ class Direction:
         hands = np.array([cell_fingers(style.posture(name, FULL_STRENGTH))[0, side] for name in EMOTIONS])
         low, high = cell_fingers(_LIMITS)[:, side]
 
-        def transfer(angles: Array, weights: Array) -> Array:
-            moved = model(angles, weights * (1 - shares))
+        def transfer(angles: Array, weights: Array, **stretch: slice) -> Array:
+            moved = model(angles, weights * (1 - shares), **stretch)
             felt = moved + (weights * shares) @ (hands - hands[EMOTIONS.index("neutral")])
             return np.clip(felt, np.minimum(low, moved), np.maximum(high, moved))
 

@@ -38,10 +38,12 @@ def plan_over_motion(
     gait: Gait | None = None,
     stride: Stride | None = None,
     contacts: Array | HeldHands | None = None,
+    fingers: tuple[Array, slice] | None = None,
 ) -> Plan:
     """`gait` is the source's, if the caller has it. A `stride`'s travel is left for the caller to add.
 
     `contacts` `[T, 2]` are their kinds, unless the hands are held already. With None they are found here.
+    For a stretch of a longer source, `fingers` are all its steadied angles `[2, T, 21]`, and the stretch's frames.
     """
     times, cues, style, parts = source.clock.times, direction.cues, direction.style, direction.parts
     carriages = in_their_parts(cues, [carriage_of(style, cue) for cue in cues], style.carriage("neutral", 0, False))
@@ -73,7 +75,7 @@ def plan_over_motion(
         head if "head" in parts else None,
         np.stack([carriage["shoulder_lift"] * arms, carriage["shoulder_forward"] * arms], -1),
         parts,
-        moving_arms=MovingArms(swing, *_fingers(figure, direction, source, held), source.stand_ins, accents),
+        moving_arms=MovingArms(swing, *_fingers(figure, direction, source, held, fingers), source.stand_ins, accents),
         posed_arms=posed,
         walking=walk,
         hand_motions=direction.hand_motions(times, loops=False),
@@ -109,18 +111,24 @@ def _swing_of(figure: Figure, source: Motion, gait: Gait | None, movement: Movem
     return swing * swings[..., None], arm_accents(source, swing, 1 - swings * hanging(usual_way), movement)
 
 
-def _fingers(figure: Figure, direction: Direction, source: Motion, held: HeldHands | None) -> tuple[Array, Array]:
+def _fingers(
+    figure: Figure, direction: Direction, source: Motion, held: HeldHands | None, whole: tuple[Array, slice] | None
+) -> tuple[Array, Array]:
     """The angles `[T, 2, 21]` as they were, and with the emotion."""
     before, after = np.empty((2, 2, len(source.clock), len(ANGLES)))
     for side, hand in enumerate(figure.hands):
-        weights = direction.finger_weights(source.clock.times, hand.side)
-        bends = {joint: source.pose.bend(figure.skeleton, joint) for chain in hand.chains for joint in chain}
-        before[side] = finger_angles(hand, bends)
-        transfer = direction.moving_fingers(side) if bends and f"{hand.side}_hand" in direction.parts else None
+        joints = [joint for chain in hand.chains for joint in chain]
+        if whole and source.stand_ins is None:
+            before[side] = whole[0][side, whole[1]]
+        else:
+            before[side] = finger_angles(hand, {joint: source.pose.bend(figure.skeleton, joint) for joint in joints})
+        transfer = direction.moving_fingers(side) if joints and f"{hand.side}_hand" in direction.parts else None
         after[side] = before[side]
         if transfer is not None:
             steady, limp = source.steadied(before[side]), cell_fingers(direction.style.posture("neutral", 0))[:, side]
-            felt = unclenched(source, steady, transfer(steady, weights), weights, partial(transfer, limp))
+            weights = direction.finger_weights(source.clock.times, hand.side)
+            felt = transfer(whole[0][side], weights, during=whole[1]) if whole else transfer(steady, weights)
+            felt = unclenched(source, steady, felt, weights, partial(transfer, limp))
             after[side] += (felt - steady) * (1 if held is None else 1 - held.grip[:, side, None])
     return before.swapaxes(0, 1), after.swapaxes(0, 1)
 

@@ -42,6 +42,8 @@ class Replanner:
     def __init__(self, figure: Figure, motion: Motion, plan: Plan, gait: Gait | None, contacts: Array | None) -> None:
         self._figure, self._motion, self._gait = figure, motion, gait
         self._held = None if contacts is None else hold_hands(figure, motion, contacts, _arms_in(plan.parts))
+        angles = motion.steadied(plan.moving_arms.fingers_before) if plan.moving_arms else np.empty((0, 0))
+        self._fingers = np.ascontiguousarray(angles.swapaxes(0, 1))
         self._prints, self._footing = fingerprint(plan), plan.footing
 
     def after_edit(
@@ -104,7 +106,7 @@ class Replanner:
             return plan_on_the_spot(self._figure, direction, motion, stood), motion
         gait = self._gait if is_whole else self._gait.during(frames)
         contacts = self._held[frames] if self._held else np.zeros((count, 2), int)
-        return plan_over_motion(self._figure, direction, motion, gait, contacts=contacts), motion
+        return plan_over_motion(self._figure, direction, motion, gait, None, contacts, (self._fingers, frames)), motion
 
     def _kept(self, new: Replanned, prints: Array) -> Replanned:
         self._prints[new.changed] = prints[new.changed - new.first]

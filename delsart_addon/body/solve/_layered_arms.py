@@ -20,7 +20,7 @@ from ...geometry import (
     unit,
     unrotate,
 )
-from ...skeleton import SIDES, Pose, finger_bends
+from ...skeleton import SIDES, Pose, finger_changes
 from ..figure import (
     CUSHION,
     MIRROR,
@@ -67,9 +67,8 @@ def layer_arms(figure: Figure, plan: Plan, pose: Pose) -> Pose:
             values[strays] = getattr(alone, name)
     parted_arms(figure, plan, pose, held_arms(figure, plan, pose, arms, curl), curl, moves).put(figure, pose)
     for side, hand in enumerate(figure.hands):
-        before, after = (finger_bends(hand, angles[:, side]) for angles in (moving.fingers_before, moving.fingers))
         # As a change, which keeps whatever the angles do not describe.
-        changes = {joint: compose(after[joint], inverse(before[joint])) for joint in after}
+        changes = finger_changes(hand, moving.fingers_before[:, side], moving.fingers[:, side])
         pose.hang(figure.skeleton, {j: compose(changes[j], plan.base.bend(figure.skeleton, j)) for j in changes})
     return pose
 

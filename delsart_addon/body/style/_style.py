@@ -177,10 +177,15 @@ class Style:
 
     def carried(self, emotion: str, has_target: bool) -> Posture:
         """At full strength, as the style file gives it."""
-        own, values = self.emotions[emotion], Values()
-        for region, blend in self.map(emotion, FULL_STRENGTH, has_target).items():
-            values |= self.cells[region][blend.end].values | own.regions[region].shading.values
-        return Posture(compiled(filled(values | own.carriage)))
+        return Posture(_carried(self, emotion, has_target).copy())
+
+
+@lru_cache(maxsize=64)
+def _carried(style: Style, emotion: str, has_target: bool) -> Array:
+    own, values = style.emotions[emotion], Values()
+    for region, blend in style.map(emotion, FULL_STRENGTH, has_target).items():
+        values |= style.cells[region][blend.end].values | own.regions[region].shading.values
+    return compiled(filled(values | own.carriage))
 
 
 @lru_cache(maxsize=128)

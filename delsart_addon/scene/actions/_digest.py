@@ -1,15 +1,16 @@
 """A checksum of all that a user can edit in an action."""
 
 import zlib
+from functools import lru_cache
 
 import bpy
 import numpy as np
 
 from ...geometry import Array
-from ..curves import BEZIER, all_curves, column, curves_of, modifiers_of, read_keys, read_points
+from ..curves import BEZIER, KEY, all_curves, column, curves_of, key_records, modifiers_of, read_keys, read_points
 
 MODULUS = 2**64
-_ODD = np.array([0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB, 0xD6E8FEB86659FD93], np.uint64)
+_ODD = np.array([pow(0x9E3779B97F4A7C15, 1 + word, MODULUS) for word in range(KEY.itemsize // 8)], np.uint64)
 _FEW_KEYS = 100
 _UNTOUCHED = {"interpolation": BEZIER, "handle_left_type": 4, "handle_right_type": 4, "easing": 0, "type": 0}
 
@@ -24,22 +25,25 @@ def digest(action: bpy.types.Action) -> int:
         group = curve.group and (curve.group.name, curve.group.mute, curve.group.lock)
         settings = (curve.data_path, curve.array_index, curve.mute, curve.lock, curve.extrapolation, group)
         total = zlib.crc32(repr((settings, curve.auto_smoothing, modifiers_of(curve))).encode(), total)
-        points = curve.keyframe_points
-        columns = [column(points, name, kind=np.uint8) for name in _UNTOUCHED]
-        if (columns[0] > BEZIER).any():
-            columns += [column(points, name) for name in ("amplitude", "back", "period")]
-        keys += int(sum_of_keys(*(column(points, n, 2) for n in ("handle_left", "co", "handle_right")))) * weight_of(
-            curve
-        )
-        for values in (*columns, column(curve.sampled_points, "co", 2)):
-            total = zlib.crc32(values.tobytes(), total)
+        keys += int(sum_of_keys(key_records(curve).view(np.uint64))) * weight_of(curve)
+        if curve.sampled_points:
+            total = zlib.crc32(column(curve.sampled_points, "co", 2).tobytes(), total)
     return (total + keys) % MODULUS
 
 
-def sum_of_keys(left: Array, key: Array, right: Array) -> Array:
-    """`[...]` from the places `[..., K, 2]` of keys and their handles, in single precision."""
-    mixed = sum(each.view(np.uint64)[..., 0] * odd for each, odd in zip((left, key, right), _ODD, strict=False))
-    return np.sum((mixed ^ (mixed >> np.uint64(29))) * _ODD[3], -1)
+def sum_of_keys(words: Array) -> Array:
+    """`[...]` from records of `KEY`, seen as 64-bit words `[..., 9 K]`."""
+    mixed = (words & _counted(words.shape[-1])).reshape(*words.shape[:-1], -1, len(_ODD)) @ _ODD
+    return (mixed ^ (mixed >> np.uint64(29))).sum(-1)
+
+
+@lru_cache(maxsize=8)
+def _counted(words: int) -> Array:
+    """The bits of the fields."""
+    ones = np.zeros(words // len(_ODD), KEY)
+    for name in KEY.names or ():
+        ones[name].view(f"u{KEY[name].base.itemsize}")[:] = np.iinfo(f"u{KEY[name].base.itemsize}").max
+    return ones.view(np.uint64)
 
 
 def weight_of(curve: bpy.types.FCurve) -> int:

@@ -8,7 +8,19 @@ import numpy as np
 
 from ...common import DelsartError
 from ...geometry import Array, continued
-from ..curves import APART, Channel, Channels, curves_of, data_path, evaluate, key_memory, read_points, with_handles
+from ..curves import (
+    APART,
+    KEY,
+    Channel,
+    Channels,
+    curves_of,
+    data_path,
+    evaluate,
+    key_memory,
+    key_records,
+    read_points,
+    with_handles,
+)
 from ..playback import keys_changed
 from ._combine import differences
 from ._digest import MODULUS, sum_of_keys, weight_of
@@ -46,7 +58,12 @@ class Rewriter:
             first = int(np.searchsorted(times, frames[0] - APART))
             own = slice(first, first + len(frames))
             plain = all(each.mute or each.type == "CYCLES" for each in curve.modifiers)
-            if plain and len(times[own]) == len(frames) > 2 and abs(times[own] - frames).max() < APART:
+            if (
+                plain
+                and key_memory(curve) is not None
+                and len(times[own]) == len(frames) > 2
+                and abs(times[own] - frames).max() < APART
+            ):
                 self._dense[key] = _Dense(first, len(times), weight_of(curve), values[own].copy())
 
     def rewrite(
@@ -90,14 +107,16 @@ class Rewriter:
             return False
         if any(len(curves[key].keyframe_points) != each.length for key, each in zip(keys, dense, strict=True)):
             raise EditedError(result)
-        memory = [key_memory(curves[key])[each.first :][span][inner] for key, each in zip(keys, dense, strict=True)]
-        old, new = np.array(memory), with_handles(frames, values)[:, inner]
-        if (old[..., 1, 1] != known[:, inner]).any() or abs(old[..., 1, 0] - frames[inner]).max() > APART:
+        places = [key_records(curves[key])[each.first :][span][inner] for key, each in zip(keys, dense, strict=True)]
+        words = np.array([place.view(np.uint64) for place in places])
+        records, before, new = words.view(KEY), sum_of_keys(words), with_handles(frames, values)[:, inner]
+        if (records["co"][..., 1] != known[:, inner]).any() or abs(records["co"][..., 0] - frames[inner]).max() > APART:
             raise EditedError(result)
-        new[..., 1, 0] = old[..., 1, 0]
-        for place, each, written in zip(memory, dense, new, strict=True):
-            place[:], each.values[span][inner] = written, written[:, 1, 1]
-        change = sum_of_keys(*np.moveaxis(new, 2, 0)) - sum_of_keys(*np.moveaxis(old, 2, 0))
+        records["handle_left"], records["handle_right"] = new[:, :, 0], new[:, :, 2]
+        records["co"][..., 1] = written = new[:, :, 1, 1]
+        for place, each, own, row in zip(places, dense, words, written, strict=True):
+            place.view(np.uint64)[:], each.values[span][inner] = own, row
+        change = sum_of_keys(words) - before
         added = sum(each.weight * more for each, more in zip(dense, change.tolist(), strict=True))
         amend_record(result, digest=(record_of(result)["digest"] + added) % MODULUS)  # Any other edit still shows.
         result.update_tag()

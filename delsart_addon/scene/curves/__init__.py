@@ -30,7 +30,7 @@ from ._fcurves import (
     slot_with,
     strip_curves,
 )
-from ._key_memory import key_memory, with_handles
+from ._key_memory import KEY, key_memory, key_records, with_handles
 from ._keyframes import (
     CurveKeys,
     curve_keys_of,
@@ -51,6 +51,8 @@ from ._repeating import repeat_curve
 from ._segments import APART, whole_frames_between
 
 __all__ = [
+    "KEY",
+    "key_records",
     "key_memory",
     "with_handles",
     "PARTIAL",

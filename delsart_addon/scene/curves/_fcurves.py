@@ -9,6 +9,7 @@ import numpy as np
 
 from ...geometry import Array
 from ._channels import Channel
+from ._key_memory import key_memory
 
 CONSTANT, LINEAR, BEZIER = range(3)
 SAME_FRAME = 1e-3
@@ -200,9 +201,11 @@ def column(items: bpy.types.bpy_prop_collection, name: str, width: int = 1, kind
     return values
 
 
-def read_points(curve: bpy.types.FCurve) -> Array:
+def read_points(curve: bpy.types.FCurve, kind: type = np.float32) -> Array:
     """The frame and value `[K, 2]` of each key."""
-    return column(curve.keyframe_points, "co", 2)
+    keys = key_memory(curve)
+    points = column(curve.keyframe_points, "co", 2) if keys is None else keys["co"]
+    return np.array(points.T, kind, order="C").T
 
 
 def evaluate(curve: bpy.types.FCurve, frames: Array) -> Array:
@@ -210,7 +213,7 @@ def evaluate(curve: bpy.types.FCurve, frames: Array) -> Array:
     values, missing = np.empty(len(frames)), np.ones(len(frames), bool)
     count = len(curve.keyframe_points)
     if count and len(frames) > 8 and all(modifier.mute for modifier in curve.modifiers):
-        times, keyed = read_points(curve).astype(float).T
+        times, keyed = read_points(curve, float).T
         if count == len(frames) and (times == frames).all():
             return keyed
         before = np.maximum(np.searchsorted(times, frames + 1e-4) - 1, 0)

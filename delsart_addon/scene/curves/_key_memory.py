@@ -1,4 +1,4 @@
-"""Some of a curve's keys, at the cost of those keys. `foreach_set` takes all of them, and a call for each is slow."""
+"""A curve's keys as a numpy view of Blender's memory. `foreach_get` is slow for enums, and only takes whole curves."""
 
 import ctypes
 from typing import Any
@@ -8,17 +8,42 @@ import numpy as np
 
 from ...geometry import Array
 
+# `BezTriple`, as it has been stored in .blend files for many years. The gaps hold what does not shape an F-curve.
+_FIELDS = {
+    "handle_left": ("2f4", 0),
+    "co": ("2f4", 12),
+    "handle_right": ("2f4", 24),
+    "interpolation": ("u1", 48),
+    "handle_left_type": ("u1", 49),
+    "handle_right_type": ("u1", 50),
+    "type": ("u1", 54),
+    "easing": ("u1", 55),
+    "back": ("f4", 56),
+    "amplitude": ("f4", 60),
+    "period": ("f4", 64),
+}
+_FORMATS, _OFFSETS = zip(*_FIELDS.values(), strict=True)
+KEY = np.dtype({"names": list(_FIELDS), "formats": _FORMATS, "offsets": _OFFSETS, "itemsize": 72})
 
-def key_memory(curve: bpy.types.FCurve) -> Array:
-    """`[K, 3, 2]`: each key's left handle, place and right handle, in Blender's own memory. K must be 2 or more.
 
-    A `BezTriple` begins with these three, as points in 3D. Drop the array before anything else touches the curve.
-    """
+def key_memory(curve: bpy.types.FCurve) -> Array | None:
+    """`[K]` of `KEY`. Drop it before anything else touches the curve. None unless two keys show that the size fits."""
     points = curve.keyframe_points
-    start = points[0].as_pointer()
-    size = points[1].as_pointer() - start
-    memory: Any = (ctypes.c_char * (size * len(points))).from_address(start)
-    return np.ndarray((len(points), 3, 2), np.float32, memory, strides=(size, 12, 4))
+    if (count := len(points)) < 2 or points[1].as_pointer() - (start := points[0].as_pointer()) != KEY.itemsize:
+        return None
+    memory: Any = (ctypes.c_char * (KEY.itemsize * count)).from_address(start)
+    return np.frombuffer(memory, KEY)
+
+
+def key_records(curve: bpy.types.FCurve) -> Array:
+    """`key_memory`, or else a copy, to read."""
+    if (keys := key_memory(curve)) is None:
+        keys = np.zeros(len(curve.keyframe_points), KEY)
+        for name in _FIELDS:
+            values = np.ascontiguousarray(keys[name]).copy()
+            curve.keyframe_points.foreach_get(name, values.ravel())
+            keys[name] = values
+    return keys
 
 
 def with_handles(frames: Array, values: Array) -> Array:

@@ -10,6 +10,7 @@ from ...common import DelsartError, checked_number
 from ...geometry import AT_REST, Array, continued
 from ._channels import Channels, Poses
 from ._fcurves import CONSTANT, LINEAR, Curves, active_action, assign, column, data_path, holder_in, plays
+from ._key_memory import key_memory, key_records
 from ._key_poses import with_breakdowns
 from ._key_reduction import reduce_keys
 
@@ -160,14 +161,17 @@ def thin_if_constant(curve: bpy.types.FCurve) -> None:
     if len(points) <= _FEW or points[-1].co.x - points[0].co.x > 2 * len(points) or curve.extrapolation != "CONSTANT":
         return
     if abs(points[len(points) // 2].co.y - points[0].co.y) <= _STILL:
-        places = np.stack([column(points, name, 2) for name in _POINTS])
-        if np.ptp(places[..., 1]) <= _STILL:
-            put_keys(curve, keys_at(places[0, [0, -1], 0], places[0, [0, 0], 1], LINEAR))
+        keys = key_records(curve)
+        heights = np.array([keys[name][:, 1] for name in _POINTS])
+        if heights.max() - heights.min() <= _STILL:
+            co = np.column_stack([keys["co"][[0, -1], 0], heights[0, [0, 0]]])
+            sides = {"handle_left": co - (1 / 3, 0), "handle_right": co + (1 / 3, 0)}
+            put_keys(curve, {"interpolation": np.full(2, LINEAR), "co": co, **sides})
 
 
 def check_finite(keyed: CurveKeys) -> None:
     numbers = [keyed.times, keyed.values, *([] if keyed.slopes is None else [keyed.slopes])]
-    if not all((abs(each) < _LARGEST).all() for each in numbers):
+    if not all(abs(each).max(initial=0) < _LARGEST for each in numbers):
         raise DelsartError(
             f"A key for {keyed.path} is not a finite number. Check that curve, and that no bone above it has no size."
         )
@@ -253,5 +257,9 @@ def put_keys(curve: bpy.types.FCurve, keys: Keys) -> None:
     """The reverse of `read_keys`."""
     curve.keyframe_points.clear()
     curve.keyframe_points.add(len(keys["co"]))
+    memory = key_memory(curve)
     for name, values in keys.items():
-        curve.keyframe_points.foreach_set(name, values.astype(_ATTRIBUTES[name], copy=False).ravel())
+        if memory is not None and name in _POINTS:
+            memory[name][:, 0], memory[name][:, 1] = values.T
+        else:
+            curve.keyframe_points.foreach_set(name, values.astype(_ATTRIBUTES[name], copy=False).ravel())

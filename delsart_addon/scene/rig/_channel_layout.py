@@ -86,7 +86,7 @@ class ChannelLayout:
 
     def matrices(self, values: Array, connected: Array) -> Array:
         """`[N, T, 4, 4]` from values `[N, T, 10]`. Blender ignores the location of a connected bone."""
-        matrices = empty_planes((*values.shape[:2], 4, 4))
+        matrices = empty_planes((*values.shape[:2], 4, 4), values.dtype)
         for mode, rows in self.by_mode.items():
             matrices[rows, :, :3, :3] = decode(values[rows, :, ROTATION], mode)
         matrices[..., :3, :3] *= values[..., None, SCALE]

@@ -113,10 +113,11 @@ class Hierarchy:
 
     def place_all(self, local: Array) -> Array:
         """Every bone's matrix from `[N, T, 4, 4]`, and after them the identity."""
-        posed = empty_planes((len(local) + 1, *local.shape[1:]))
-        posed[-1], hung = np.eye(4), compose(self.offsets[:, None], local)
+        posed = empty_planes((len(local) + 1, *local.shape[1:]), local.dtype)
+        posed[-1], posed[..., 3, :] = np.eye(4), (0, 0, 0, 1)
+        hung = _affine_product(self.offsets[:, None].astype(local.dtype), local)
         for bones, parents, unusual in self._generations:
-            posed[bones] = compose(posed[parents], hung[bones])
+            posed[bones, :, :3] = _affine_product(_some(posed[..., :3, :], parents), _some(hung, bones))
             for bone in unusual:
                 posed[bone] = self.place(bone, posed[self.parents[bone]], local[bone])
         return posed
@@ -129,3 +130,15 @@ class Hierarchy:
         if self.unusual[bone].scale == "ALIGNED":
             axes = axes / sizes(parent[..., :3, :3])[..., None, :]
         return affine(axes, transform(invert(self.location_space(bone, parent)), matrix[..., :3, 3]))
+
+
+def _affine_product(a: Array, b: Array) -> Array:
+    """The upper three rows of `a @ b`, from those of each."""
+    rows = compose(a[..., :3, :3], b[..., :3, :])
+    rows[..., 3] += a[..., :3, 3]
+    return rows
+
+
+def _some(matrices: Array, bones: Array) -> Array:
+    """`matrices[bones]`, still in planes."""
+    return matrices.transpose(2, 3, 0, 1)[:, :, bones].transpose(2, 3, 0, 1)

@@ -69,7 +69,7 @@ def work_out(
     for span in blocks(count):
         if progress:
             progress(span.start, count)
-        local = rigging.layout.matrices(values[:, span].astype(float), rigging.tree.connected)
+        local = rigging.layout.matrices(values[:, span], rigging.tree.connected)
         posed[:, span] = rigging.hierarchy.place_all(local)
     return Evaluation(values, posed, np.broadcast_to(world, (count, 4, 4)), {}, frames)
 

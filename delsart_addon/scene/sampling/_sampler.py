@@ -130,12 +130,12 @@ def _sample(rig: Rig, control_map: ControlMap, evaluation: Evaluation) -> Sample
     to_character = np.repeat(rigging.to_character[None], count, 0)
     to_character[:, :3] /= np.where((size > 1e-6) & (abs(size - 1) > 1e-5), size, 1)[:, None, None]
     bones, facing = control_map.witnesses, rotation_of(rigging.to_character[:3, :3])
-    from_rest = inverse(facing @ rigging.tree.rest[bones, None, :3, :3])
+    from_rest = inverse(facing @ rigging.tree.rest[bones, None, :3, :3]).astype(np.float32)
     at, turn = np.empty((len(bones), count, 3)), empty_planes((len(bones), count, 3, 3))
     for span in blocks(count):
         posed = evaluation.posed[bones, span]
-        at[:, span] = compose(to_character[span, :3], posed[..., 3:].astype(float))[..., 0]
-        turn[:, span] = compose(facing, compose(rotation_of(posed[..., :3, :3].astype(float)), from_rest))
+        at[:, span] = compose(to_character[span, :3].astype(np.float32), posed[..., 3:])[..., 0]
+        turn[:, span] = compose(facing.astype(np.float32), compose(rotation_of(posed[..., :3, :3]), from_rest))
     pose = Pose(dict(zip(rigging.joints, at, strict=True)), dict(zip(rigging.joints, turn, strict=True)))
     if rig.skeleton.stand_ins:
         pose.add_stand_ins(rig.skeleton, {top: _carried(rigging, evaluation, top) for top in rigging.skeleton.tops})
