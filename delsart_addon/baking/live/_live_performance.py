@@ -39,8 +39,8 @@ class LivePerformance:
 
     def __init__(self) -> None:
         self._kept: _Kept | None = None
-        self.solved = 0
-        """How many frames the last update solved."""
+        self.planned = self.solved = 0
+        """How many frames the last update worked on."""
         self.baked_whole = False
         self.found_contacts: list[Contact] = []
 
@@ -53,7 +53,7 @@ class LivePerformance:
             kept, self._kept = self._kept, None  # After a failure it may be out of step.
             self.baked_whole = not (kept and result and kept.serves(armature, result, recipe))
             if kept and result and not self.baked_whole:
-                self.solved, result = kept.update(armature, result, recipe, may_replace)
+                self.planned, self.solved, result = kept.update(armature, result, recipe, may_replace)
             elif may_replace:
                 result, kept = self._bake(armature, recipe)
             else:
@@ -68,7 +68,8 @@ class LivePerformance:
     def _bake(self, armature: bpy.types.Object, recipe: Recipe) -> tuple[bpy.types.Action, "_Kept | None"]:
         performance = Performance(armature, recipe.beats, recipe.options, keep=_allows_stretches(recipe.options))
         result = performance.bake()
-        self.solved, self.found_contacts = len(performance.frames), performance.found_contacts
+        self.planned = self.solved = len(performance.frames)
+        self.found_contacts = performance.found_contacts
         if (working := performance.working) is None or working.eyes:
             return result, None
         return result, _Kept(armature, result, Recipe(armature, recipe.beats, recipe.options), working)
@@ -103,8 +104,8 @@ class _Kept:
 
     def update(
         self, armature: bpy.types.Object, result: bpy.types.Action, recipe: Recipe, may_replace: bool
-    ) -> tuple[int, bpy.types.Action | None]:
-        """How many frames were solved, and the result if it could be written."""
+    ) -> tuple[int, int, bpy.types.Action | None]:
+        """How many frames were planned and solved, and the result if it could be written."""
         check_pose_position(armature)
         # An undo brings back older keys, and whoever else plays the action would not want it changed.
         is_own = _version(result)[0] == self._written[0] and result.users <= 1 + result.use_fake_user
@@ -122,13 +123,13 @@ class _Kept:
                 written = self._rewrite(armature, result, self._channels.changed().values, slice(0, len(self._frames)))
             if not (written or may_replace):
                 self._written = 0, None
-                return solved, None
+                return len(new.plan), solved, None
             if not written:
                 beneath = {channel: self._beneath(channel) for channel in self._values}
                 result = Performance(armature, recipe.beats, recipe.options).write(self._channels, beneath, self._steps)
                 self._adopt(armature, result)
         self._written = _version(result)
-        return solved, result
+        return len(new.plan), solved, result
 
     def _replanned(self, rig: Rig, recipe: Recipe) -> Replanned:
         director, before = partial(self._direct, rig, recipe.options), self._recipe

@@ -7,14 +7,18 @@ from typing import Any
 import bpy
 
 from ..actions import digest, is_edited, record_of
+from ..curves import all_curves
 from ..playback import Handlers, add_handlers, remove_handlers
 
+_QUICKLY_READ = 30_000  # Keys.
 _known: dict[int, dict[object, Any]] = {}
 _working: list[bool] = []
 
 
 def _kept(action: bpy.types.Action, question: object, answer: Callable[[], object]) -> Any:
-    known = _known.setdefault(action.session_uid, {})
+    if (known := _known.get(action.session_uid)) is None:
+        keys = sum(len(curve.keyframe_points) for curves in all_curves(action) for curve in curves)
+        known = _known[action.session_uid] = {"short": keys < _QUICKLY_READ}
     if question not in known:
         known[question] = answer()
     return known[question]
@@ -55,12 +59,20 @@ def _forget_updated(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> 
 
 
 @bpy.app.handlers.persistent
+def _forget_short(*_: object) -> None:
+    """An edit just before a change of frame is not reported. A long result is still checked where it is rewritten."""
+    for action in [action for action, known in _known.items() if known["short"] and not _working]:
+        del _known[action]
+
+
+@bpy.app.handlers.persistent
 def _forget_all(*_: object) -> None:
     _known.clear()
 
 
 _HANDLERS: Handlers = {
     "depsgraph_update_post": _forget_updated,
+    "frame_change_post": _forget_short,
     **dict.fromkeys(("undo_post", "redo_post", "load_post"), _forget_all),
 }
 

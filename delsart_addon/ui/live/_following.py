@@ -15,6 +15,7 @@ from ...common import DelsartError, collect_warnings
 from ...scene.actions import current_result
 from ...scene.playback import is_rendering
 from ..shared import redraw
+from ._undo import note_replaced
 
 SWITCH = "delsart_live"
 # Seconds.
@@ -23,8 +24,10 @@ _UNREPORTED = 1.0  # Some changes, such as one to a style's file, are only seen 
 _SLOW, _SETTLED = 0.25, 0.3  # After a slow update, the next waits for a slider or a drag to rest.
 _HOLDING_KEYS = ("TRANSFORM_", "GRAPH_", "ACTION_", "NLA_", "POSE")  # These operators may point into the result.
 
-Request = Callable[[bpy.types.Object], tuple[list[Beat], PerformOptions]]
+Request = Callable[[bpy.types.Scene, bpy.types.Object], tuple[list[Beat], PerformOptions]]
 """What a character's settings ask for."""
+Updated = Callable[[bpy.types.Object, list[Contact] | None], None]
+"""Told of each update, with the source's contacts if it was read."""
 
 
 @dataclass
@@ -46,7 +49,7 @@ class Follower:
 @dataclass
 class _Watch:
     request: Any = None
-    performed: Callable[[bpy.types.Object, list[Contact]], None] | None = None
+    updated: Updated | None = None
     followers: dict[int, Follower] = field(default_factory=dict)
     changes: int = 0
     """Counts whatever Blender reports."""
@@ -57,7 +60,7 @@ watch = _Watch()
 
 
 def recipe_of(armature: bpy.types.Object) -> Recipe:
-    return Recipe(armature, *watch.request(armature))
+    return Recipe(armature, *watch.request(bpy.context.scene, armature))
 
 
 def note_performed(armature: bpy.types.Object, result: bpy.types.Action) -> None:
@@ -149,16 +152,23 @@ def _due(armature: bpy.types.Object, follower: Follower) -> Recipe | None:
 
 def _update(armature: bpy.types.Object, follower: Follower, recipe: Recipe, may_replace: bool) -> bool:
     start, performance = time.monotonic(), follower.performance
+    actions = _actions()
     try:
         with collect_warnings() as warnings:
             if not performance.update(armature, recipe, may_replace=may_replace):
                 return False
     finally:
         follower.cost = time.monotonic() - start
+        if _actions() != actions:
+            note_replaced()
     follower.lasting = warnings if performance.baked_whole else follower.lasting
     follower.wanted, follower.warnings = False, list(dict.fromkeys([*follower.lasting, *warnings]))
-    if watch.performed:
-        watch.performed(armature, performance.found_contacts)
+    if watch.updated:
+        watch.updated(armature, performance.found_contacts if performance.baked_whole else None)
     watch.changes += 1
     redraw(bpy.context, "DOPESHEET_EDITOR")
     return True
+
+
+def _actions() -> list[int]:
+    return [each.session_uid for each in bpy.data.actions]

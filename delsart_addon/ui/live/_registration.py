@@ -1,13 +1,11 @@
 """Registering the switch, and the handlers that wake Live."""
 
-from collections.abc import Callable
-
 import bpy
 
-from ...body.contacts import Contact
 from ...scene.playback import Handlers, add_handlers, remove_handlers
 from ...scene.watch import register_watch, unregister_watch
-from ._following import SWITCH, Request, start_following, stop_following, switched, watch
+from . import _undo
+from ._following import SWITCH, Request, Updated, start_following, stop_following, switched, watch
 
 
 @bpy.app.handlers.persistent
@@ -21,9 +19,8 @@ _HANDLERS: Handlers = {
 }
 
 
-def register_live(request: Request, performed: Callable[[bpy.types.Object, list[Contact]], None]) -> None:
-    """`performed` is called after each update, with the contacts that were found in the source."""
-    watch.request, watch.performed = request, performed
+def register_live(request: Request, updated: Updated) -> None:
+    watch.request, watch.updated = request, updated
     switch = bpy.props.BoolProperty(
         name="Live",
         description="Show each change to a beat, an option or a target at once, without Perform",
@@ -34,9 +31,11 @@ def register_live(request: Request, performed: Callable[[bpy.types.Object, list[
     setattr(bpy.types.Object, SWITCH, switch)
     register_watch()
     add_handlers(_HANDLERS)
+    add_handlers(_undo.HANDLERS)
 
 
 def unregister_live() -> None:
+    remove_handlers(_undo.HANDLERS)
     remove_handlers(_HANDLERS)
     unregister_watch()
     stop_following()

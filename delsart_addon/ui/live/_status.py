@@ -32,7 +32,9 @@ def _differs(armature: bpy.types.Object) -> bool:
 
 
 def draw_live_switch(layout: bpy.types.UILayout, armature: bpy.types.Object) -> None:
-    layout.prop(armature, SWITCH, toggle=True, icon="RADIOBUT_ON" if getattr(armature, SWITCH) else "RADIOBUT_OFF")
+    narrow = layout.row(align=True)
+    narrow.ui_units_x = 2.2
+    narrow.prop(armature, SWITCH, toggle=True)
 
 
 def draw_live_status(layout: bpy.types.UILayout, context: bpy.types.Context, armature: bpy.types.Object) -> None:

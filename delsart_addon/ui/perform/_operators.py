@@ -10,8 +10,10 @@ from ... import api
 from ...baking import Performance, to_the_end
 from ...scene.actions import result_is_shown
 from ...scene.curves import PARTIAL
-from ..shared import ReportingOperator, required_armature, stop_previews
+from ..live import note_performed
+from ..shared import ReportingOperator, active_armature, required_armature, stop_previews
 from ._contact_settings import show_found
+from ._preview import preview
 from ._request import requested
 from ._settings import performance_settings
 
@@ -25,7 +27,15 @@ def _stages(context: bpy.types.Context, progress: Any) -> Generator[None, None, 
     result = yield from performance.stages(progress)
     show_found(settings, performance.found_contacts)
     _end_previews(bpy.context)
+    note_performed(armature, result)
     return result
+
+
+def after_live_update(armature: bpy.types.Object, found: list[api.Contact] | None) -> None:
+    if found is not None:
+        show_found(performance_settings(armature), found)
+    if (scene := bpy.context.scene) and preview.is_on(scene) and armature == active_armature(bpy.context):
+        preview.stop(scene)
 
 
 def _end_previews(context: bpy.types.Context) -> None:

@@ -5,6 +5,7 @@ import bpy
 from ... import api
 from ...baking import length_and_speed
 from ...scene.actions import Layer, current_result, layer_of, result_is_shown
+from ..live import draw_live_status, draw_live_switch
 from ..pose import pose_settings
 from ..shared import TaskPanel, active_armature, labelled, optional, paragraph, parts_grid, preview_and
 from . import _preview
@@ -48,7 +49,9 @@ def _draw_baking(layout: bpy.types.UILayout, context: bpy.types.Context, armatur
     if settings.output == "action":
         column.prop(settings, "clip", text="", icon="ACTION", placeholder="Name, to keep several")
     row = preview_and(layout, pose_settings(context), "preview_beats")
+    draw_live_switch(row, armature)
     row.operator("delsart.perform", icon="KEY_HLT")
+    draw_live_status(layout, context, armature)
     for message in _preview.preview.messages:
         paragraph(layout, context, message, "ERROR")
     _draw_result(layout, context, armature)

@@ -3,10 +3,12 @@
 import bpy
 
 from ...scene.playback import add_handlers, remove_handlers
+from ..live import register_live, unregister_live
 from ..timeline import register_timeline, unregister_timeline
 from . import _beat_operators, _beat_panel, _contact_list, _operators, _overrides, _panel, _preview
 from ._beat_settings import BeatSettings
 from ._contact_settings import ContactSettings
+from ._request import requested
 from ._settings import PROPERTY, PerformanceSettings
 
 _register, _unregister = bpy.utils.register_classes_factory(
@@ -27,6 +29,7 @@ def register_perform() -> None:
     _register()
     settings = bpy.props.PointerProperty(type=PerformanceSettings, override={"LIBRARY_OVERRIDABLE"})
     setattr(bpy.types.Object, PROPERTY, settings)
+    register_live(requested, _operators.after_live_update)
     register_timeline()
     add_handlers(_overrides.HANDLERS)
     _preview.preview.register()
@@ -38,5 +41,6 @@ def unregister_perform() -> None:
     _preview.preview.unregister()
     remove_handlers(_overrides.HANDLERS)
     unregister_timeline()
+    unregister_live()
     delattr(bpy.types.Object, PROPERTY)
     _unregister()

@@ -7,6 +7,7 @@ import bpy
 import gpu
 from gpu_extras.batch import batch_for_shader
 
+from ..live import is_stale
 from ..shared import active_armature
 from ._bands import Band, bands_in, performance_settings
 
@@ -22,6 +23,7 @@ _COLORS = {
     "guilt": (0.55, 0.38, 0.22),
 }
 _WHITE, _PALE, _DARK = (1.0, 1.0, 1.0), (0.78, 0.78, 0.78), (0.1, 0.1, 0.1)
+_AMBER = (0.62, 0.33, 0.0)
 _OTHERS = 0.68  # How bright the other characters' bands are.
 _SMALLEST_TEXT = 10
 
@@ -41,8 +43,9 @@ def _draw(context: bpy.types.Context, band: Band, is_active: bool, named: bool) 
     beats, low, high, width = list(settings.beats), band.low, band.high, context.region.width
     size = min(11 * scale, high - low - scale)
     blf.size(0, size)
-    name = band.armature.name[:20] * (named and size >= _SMALLEST_TEXT * scale)
-    margin = blf.dimensions(0, name)[0] + 12 * scale if name else 0.0
+    stale, legible = is_stale(band.armature), size >= _SMALLEST_TEXT * scale
+    name = ": ".join([band.armature.name[:20]] * named + ["Out of date"] * stale)
+    margin = (blf.dimensions(0, name)[0] * legible + 12 * scale) if name else 0.0
     fills, edges, labels, before = list[_Corner](), list[_Corner](), [(6 * scale, name)], _DARK
     for mark in band.marks:
         beat = beats[mark.number]
@@ -61,12 +64,12 @@ def _draw(context: bpy.types.Context, band: Band, is_active: bool, named: bool) 
             places = (max(left, (mark.arrival or 0) + 6 * scale), left)
             labels += [(at, label) for at in places if at + needs < mark.end][:1]
         before = color  # type: ignore[assignment]
-    corners = [*fills, *edges, *_box(0, margin, low, high, _DARK)]
+    corners = [*fills, *edges, *_box(0, margin, low, high, _AMBER if stale else _DARK)]
     shader = gpu.shader.from_builtin("SMOOTH_COLOR")
     content: Any = {"pos": [(x, y, 0) for x, y, _ in corners], "color": [(*color, 1) for *_, color in corners]}
     batch_for_shader(shader, "TRIS", content).draw(shader)
     blf.color(0, *(_WHITE if is_active else _PALE), 1)
-    for across, text in labels if size >= _SMALLEST_TEXT * scale else ():
+    for across, text in labels if legible else ():
         blf.position(0, across, (low + high) / 2 - 0.35 * size, 0)
         blf.draw(0, text)
 
