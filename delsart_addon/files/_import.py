@@ -88,6 +88,11 @@ def _open_gltf(path: Path, _start: bytes) -> None:
         for track in armature.animation_data.nla_tracks if armature.animation_data else ():
             track.strips[0].action.name = track.name
         _put_back_props(armature)
+        if max(armature.scale[:]) < 0:
+            warn(
+                f"'{armature.name}' in {path.name} has a negative scale on all three axes. Blender turns such an "
+                "armature's bones round, so its clips play wrongly. Apply its scale and export it again, or use FBX."
+            )
     _show_playing_clip()
 
 

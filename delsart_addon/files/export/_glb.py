@@ -53,6 +53,9 @@ class GlbWriter:
         for node in (self._still["nodes"][root] for root in scene["nodes"] if cast.metres != 1):
             for name, default in (("translation", 0), ("scale", 1)):
                 node[name] = [value * cast.metres for value in node.get(name, [default] * 3)]
+        for place, index in self._nodes.items():
+            if cast.nodes[place].kind == "ARMATURE":
+                _mirror_on_one_axis(self._still["nodes"][index])
         self._still["asset"] |= self._notes.asset
         self._still |= {} if self._notes.extras is None else {"extras": self._notes.extras}
         warn_of_extensions(self._notes, self._still.get("extensionsUsed", ()))
@@ -101,6 +104,14 @@ class GlbWriter:
             mesh = self._still["meshes"][node["mesh"]] if "mesh" in node else {}
             if names := mesh.get("extras", {}).get("targetNames"):
                 yield self._nodes[place], "weights", np.column_stack([tracks.shapes[place, name] for name in names])
+
+
+def _mirror_on_one_axis(node: Json) -> None:
+    """The same transform. Blender writes a mirror as three negative scales, and then misreads it: its importer divides
+    each bone's length by the largest, which turns the bones round."""
+    if max(scale := node.get("scale", [1, 1, 1])) < 0:
+        x, y, z, w = node.get("rotation", [0, 0, 0, 1])
+        node["scale"], node["rotation"] = [-scale[0], -scale[1], scale[2]], [y, -x, w, -z]  # Half a turn about Z.
 
 
 def _animation(document: Json, data: bytearray, seconds: Array, channels: Iterator[tuple[int, str, Array]]) -> Json:

@@ -41,6 +41,19 @@ def test_a_file_is_in_metres(api, blender, skeleton, tmp_path, suffix, unit, siz
     assert suffix == ".bvh" or abs(bounds("Cube") - box).max() < MILLIMETRE
 
 
+@pytest.mark.parametrize("scale", [(-1, 1, 1), (-1.2, -1.2, -1.2)])
+def test_a_mirrored_armature_opens_again_as_it_played(api, blender, skeleton, tmp_path, scale):
+    blender.ops.mesh.primitive_cone_add(radius1=0.1, depth=0.3)
+    cone = blender.context.object
+    cone.parent, cone.parent_type, cone.parent_bone = skeleton, "BONE", "hand.L"
+    wave_clip(skeleton)
+    skeleton.scale, skeleton.rotation_euler = scale, (0.2, 0.3, 0.7)
+    motion, boxes = played(skeleton), np.array([bounds("Cube"), bounds("Cone")])
+    with api.collect_warnings() as warnings:
+        assert furthest(motion, played(reopened(api, skeleton, tmp_path / "mirrored.glb"))) < MILLIMETRE
+    assert abs(boxes - [bounds("Cube"), bounds("Cone")]).max() < MILLIMETRE and not warnings
+
+
 def test_a_scale_reaches_a_blend_and_an_unlikely_size_is_named(api, blender, skeleton, tmp_path):
     skeleton.scale = (100,) * 3
     with pytest.warns(UserWarning, match=r"measures 1\d\d m .* scale such as 0.01"):

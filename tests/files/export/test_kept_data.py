@@ -1,5 +1,7 @@
 """Names, textures, custom properties and credits: kept, or named in a warning."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from exported import MILLIMETRE, bounds, gltf_of, keyed, played, wave_clip
@@ -67,6 +69,25 @@ def test_vrm_data_and_unknown_extensions_are_named(api, imported, tmp_path, suff
     with api.collect_warnings() as warnings:
         api.save_character(armature, tmp_path / f"out{suffix}")
     assert len(warnings) == 2 and "VRM data (VRMC_vrm)" in warnings[0] and "OMI_physics_body" in warnings[1]
+
+
+def test_stored_gltf_notes_reach_the_file(api, blender, skeleton, tmp_path):
+    stored = Path(__file__).parents[2] / "fixtures/format-2/gltf-notes.json"
+    blender.context.scene["delsart_gltf"] = stored.read_text("utf-8")
+    wave_clip(skeleton)
+    with pytest.warns(UserWarning, match="OMI_physics_body"):
+        api.save_character(skeleton, tmp_path / "out.glb")
+    document = gltf_of(tmp_path / "out.glb")
+    assert (document["asset"]["copyright"], document["asset"]["extras"]) == ("© Ourselves", {"title": "Hero"})
+    assert (document["extras"], document["animations"][0]["extras"]) == ({"level": 3}, {"loop": True})
+
+
+def test_a_mirror_that_blender_misreads_is_named(imported):
+    def edit(document):
+        next(node for node in document["nodes"] if node["name"] == "Mannequin")["scale"] = [-1, -1, -1]
+
+    with pytest.warns(UserWarning, match="negative scale on all three axes"):
+        imported(edit)
 
 
 def test_fbx_from_gltf_keeps_names_and_textures_and_rests_by_default(api, blender, imported, tmp_path):
