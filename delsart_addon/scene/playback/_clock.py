@@ -32,6 +32,12 @@ def scene_range() -> tuple[float, float]:
     return scene.frame_start * _frames_per_picture(), scene.frame_end * _frames_per_picture()
 
 
+def preview_range() -> tuple[float, float] | None:
+    """The frames that play in the scene's preview range, if it uses one."""
+    scene, step = bpy.context.scene, _frames_per_picture()
+    return (scene.frame_preview_start * step, scene.frame_preview_end * step) if scene.use_preview_range else None
+
+
 def playhead_at(frame: float) -> float:
     """Where the playhead is when that frame plays."""
     return round(frame / _frames_per_picture(), 6)

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ... import api
-from ...scene.playback import frame_rate
+from ...scene.playback import current_frame, frame_rate
 from ..shared import Preview
 
 
@@ -31,7 +31,7 @@ class _HandPreview(Preview):
         api.end_hand_preview(armature)
 
     def _phase(self, settings: Any) -> float:
-        played = (settings.id_data.frame_current - self.since) / frame_rate()
+        played = (current_frame() - self.since) / frame_rate()
         return (settings.moment + played / self._seconds) % 1 if played and self._seconds else settings.moment
 
 
@@ -54,7 +54,7 @@ def _toggle(settings: Any, context: bpy.types.Context, name: str) -> None:
     stop(settings)
     with paused():
         setattr(settings, name, wanted)
-    preview.since = settings.id_data.frame_current
+    preview.since = current_frame()
     preview.refresh(context)
 
 
@@ -70,7 +70,7 @@ def _show_cut(item: Any, moment: float) -> None:
     """While a take is trimmed, the preview shows the pose at the cut."""
     settings = item.id_data.delsart_hands
     if settings.preview_take and not preview.is_paused:
-        preview.since, settings.moment = item.id_data.frame_current, moment
+        preview.since, settings.moment = current_frame(), moment
 
 
 def show_start(item: Any, _context: bpy.types.Context) -> None:

@@ -12,7 +12,7 @@ from ...body.style import Style
 from ...common import warn
 from ...scene.actions import source_of
 from ...scene.curves import active_action
-from ...scene.playback import check_editable
+from ...scene.playback import check_editable, current_frame, go_to
 from ..pose import pose_settings
 from ..shared import ReportingOperator, chosen_bone, loaded_style, required_armature
 from ._beat_settings import BeatSettings, found
@@ -32,8 +32,8 @@ def _selected(settings: PerformanceSettings) -> BeatSettings:
     return beat
 
 
-def _free_frame(context: bpy.types.Context, settings: PerformanceSettings) -> int:
-    frame = context.scene.frame_current
+def _free_frame(settings: PerformanceSettings) -> int:
+    frame = round(current_frame())
     if any(beat.frame == frame for beat in settings.beats):
         raise api.DelsartError(f"Frame {frame} already has a beat. Go to another frame first.")
     return frame
@@ -66,7 +66,7 @@ class DELSART_OT_add_beat(ReportingOperator):
 
     def run(self, context: bpy.types.Context) -> None:
         settings, pose = _editable(context), pose_settings(context)
-        frame, own = _free_frame(context, settings), pose.target == settings.id_data
+        frame, own = _free_frame(settings), pose.target == settings.id_data
         if self.follow_on and settings.beats:
             near = min(settings.beats, key=lambda beat: (beat.frame > frame, abs(beat.frame - frame))).beat()
             beat = replace(near, frame=frame, transition=None, gesture=None, parts=None, hand_motion=None)
@@ -99,7 +99,7 @@ class DELSART_OT_move_beat(ReportingOperator):
 
     def run(self, context: bpy.types.Context) -> None:
         settings = _editable(context)
-        _selected(settings).frame = _free_frame(context, settings)
+        _selected(settings).frame = _free_frame(settings)
 
 
 class DELSART_OT_jump_to_beat(ReportingOperator):
@@ -115,12 +115,12 @@ class DELSART_OT_jump_to_beat(ReportingOperator):
 
     def run(self, context: bpy.types.Context) -> str | None:
         settings, way = performance_settings(required_armature(context)), 1 if self.next else -1
-        now = context.scene.frame_current
+        now = round(current_frame())
         ahead = [(away, i) for i, beat in enumerate(settings.beats) if (away := way * (round(beat.frame) - now)) > 0]
         if not ahead:
             return "There are no more beats that way"
         away, settings.active = min(ahead)
-        context.scene.frame_set(now + way * away)
+        go_to(now + way * away)
         return None
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from ...scene.playback import current_frame
 from ..shared import (
     blend_picker,
     bone_picker,
@@ -57,7 +58,7 @@ def draw_beats(layout: bpy.types.UILayout, context: bpy.types.Context, settings:
     else:
         paragraph(layout, context, "A beat says what the character feels from a frame on.")
     row = layout.row(align=True)
-    row.operator("delsart.add_beat", text=f"Add Beat at {context.scene.frame_current}", icon="ADD").follow_on = True
+    row.operator("delsart.add_beat", text=f"Add Beat at {round(current_frame())}", icon="ADD").follow_on = True
     if settings.beats:
         row.operator("delsart.remove_beat", text="", icon="REMOVE")
         row.operator("delsart.jump_to_beat", text="", icon="PREV_KEYFRAME").next = False

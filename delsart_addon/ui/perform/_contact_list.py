@@ -6,7 +6,7 @@ import bpy
 
 from ... import api
 from ...baking import WHAT_PLAYS
-from ...scene.playback import check_editable
+from ...scene.playback import check_editable, current_frame, frame_rate, preview_range
 from ..shared import ReportingOperator, paragraph, required_armature
 from ._contact_settings import show_found
 from ._settings import PerformanceSettings, performance_settings
@@ -42,10 +42,8 @@ class DELSART_OT_add_contact(ReportingOperator):
     bl_label = "Add Contact"
 
     def run(self, context: bpy.types.Context) -> None:
-        settings, scene = _editable(context), context.scene
-        first, last = scene.frame_current, scene.frame_current + scene.render.fps
-        if scene.use_preview_range:
-            first, last = scene.frame_preview_start, scene.frame_preview_end
+        settings, now = _editable(context), current_frame()
+        first, last = map(round, preview_range() or (now, now + frame_rate()))
         settings.contacts.add().fill(api.Contact("right", "world", first, last), own=True)
         settings.active_contact = len(settings.contacts) - 1
 

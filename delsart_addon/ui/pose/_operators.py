@@ -3,6 +3,7 @@
 import bpy
 
 from ... import api
+from ...scene.playback import current_frame
 from ..shared import ReportingOperator, frame_in_view, required_armature, step_aside
 from . import _preview
 from ._settings import pose_settings
@@ -17,7 +18,7 @@ class DELSART_OT_key_pose(ReportingOperator):
     def run(self, context: bpy.types.Context) -> str:
         settings, armature = pose_settings(context), required_armature(context)
         action = api.key_pose(armature, **settings.arguments(armature))
-        return f"Keyed {settings.emotion} at frame {context.scene.frame_current} in '{action.name}'"
+        return f"Keyed {settings.emotion} at frame {round(current_frame(), 2):.10g} in '{action.name}'"
 
 
 class DELSART_OT_add_mannequin(ReportingOperator):

@@ -8,6 +8,7 @@ from bpy.props import EnumProperty, IntProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ... import api
+from ...scene.playback import current_frame
 from ...scene.rig import examine, read_rig
 from ...skeleton import REQUIRED, in_words, nearest_axis, other_side
 from ..shared import ReportingOperator, active_armature, required_armature
@@ -170,7 +171,7 @@ class DELSART_OT_set_reference_pose(ReportingOperator):
         frame: IntProperty(name="Frame", default=1)
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
-        self.frame = context.scene.frame_current
+        self.frame = round(current_frame())
         return context.window_manager.invoke_props_dialog(self) if self.source == "frame" else self.execute(context)
 
     def run(self, context: bpy.types.Context) -> None:
