@@ -20,10 +20,7 @@ MOTION_FORMATS = (".bvh", ".fbx", ".glb", ".gltf")
 @contextmanager
 def imported_motion(path: Path) -> Iterator[tuple[bpy.types.Object, list[bpy.types.Action]]]:
     """For a while, the file's largest animated armature in a scene at the file's frame rate, and the file's clips."""
-    failure, suffix = (
-        f"Cannot read {path.name} ({{}}). Check that it is whole, or export it again.",
-        path.suffix.lower(),
-    )
+    suffix = path.suffix.lower()
     if suffix not in MOTION_FORMATS:
         raise DelsartError(f"Cannot read {path.name}: a take must be one of {' '.join(MOTION_FORMATS)}.")
     before = set(bpy.data.actions)
@@ -31,19 +28,29 @@ def imported_motion(path: Path) -> Iterator[tuple[bpy.types.Object, list[bpy.typ
         if suffix == ".bvh":
             with tempfile.TemporaryDirectory() as folder:
                 write_text(copy := Path(folder, path.name), read_text(path))  # Blender's importer reads only UTF-8.
-                run_quietly("import_anim.bvh", failure, filepath=str(copy), update_scene_fps=True)
+                run_quietly("import_anim.bvh", _failure(path), filepath=str(copy), update_scene_fps=True)
             scene.frame_set(scene.frame_current)
             for armature in scene.objects:
                 repair_bvh(armature)
-        elif suffix == ".fbx":
-            run_quietly("import_scene.fbx", failure, filepath=str(path), use_image_search=False)
         else:
-            try:
-                scene.render.fps = _gltf.rate_of_keys(_gltf.read_document(path))
-            except (ValueError, OSError) as error:
-                raise DelsartError(failure.replace("{}", "it is not glTF")) from error
-            run_quietly("import_scene.gltf", failure, filepath=str(path), disable_bone_shape=True)
+            import_fbx_or_gltf(path, scene)
         armatures = [each for each in scene.objects if each.type == "ARMATURE" and active_action(each)]
         if not armatures:
             raise DelsartError(f"{path.name} has no animated armature. Export it with its skeleton and its animation.")
         yield max(armatures, key=lambda each: len(each.pose.bones)), [a for a in bpy.data.actions if a not in before]
+
+
+def import_fbx_or_gltf(path: Path, scene: bpy.types.Scene) -> None:
+    """Into a scratch scene, which takes the file's frame rate."""
+    if path.suffix.lower() == ".fbx":
+        run_quietly("import_scene.fbx", _failure(path), filepath=str(path), use_image_search=False)
+        return
+    try:
+        scene.render.fps = _gltf.rate_of_keys(_gltf.read_document(path))
+    except (ValueError, OSError) as error:
+        raise DelsartError(_failure(path, "it is not glTF")) from error
+    run_quietly("import_scene.gltf", _failure(path), filepath=str(path), disable_bone_shape=True)
+
+
+def _failure(path: Path, reason: str = "{}") -> str:
+    return f"Cannot read {path.name} ({reason}). Check that it is whole, or export it again."

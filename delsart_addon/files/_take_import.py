@@ -14,8 +14,7 @@ from ..scene.curves import active_action, assign
 from ..scene.playback import borrowed, frame_rate, lifted, played, stepping, whole_frames
 from ..scene.rig import read_rig
 from ..skeleton import SIDES, measure_hand
-from . import _gltf
-from ._operators import run_quietly
+from ._clip_import import import_fbx_or_gltf
 from ._scratch_scene import scratch_scene
 
 _TIP_PER_SEGMENT = 0.85
@@ -29,16 +28,8 @@ def read_action(armature: bpy.types.Object, action: bpy.types.Action) -> list[Ca
 
 def read_imported(path: Path) -> list[Capture]:
     """The first clip of an FBX or glTF file."""
-    failure = f"Cannot read {path.name} ({{}}). Check that it is whole, or export it again."
     with scratch_scene() as scene:
-        if path.suffix.lower() == ".fbx":
-            run_quietly("import_scene.fbx", failure, filepath=str(path), use_image_search=False)
-        else:
-            try:
-                scene.render.fps = _gltf.rate_of_keys(_gltf.read_document(path))
-            except (ValueError, OSError) as error:
-                raise DelsartError(failure.replace("{}", "it is not glTF")) from error
-            run_quietly("import_scene.gltf", failure, filepath=str(path), disable_bone_shape=True)
+        import_fbx_or_gltf(path, scene)
         objects = list(scene.objects)
         clips = [whole_frames(action) for action in map(active_action, objects) if action]
         frames = range(min((clip.start for clip in clips), default=1), max((clip.stop for clip in clips), default=2))

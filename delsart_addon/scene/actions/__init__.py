@@ -2,8 +2,7 @@
 
 from ._blocking import blocking_of
 from ._digest import digest
-from ._flat_action import flatten_layer
-from ._flattening import flattened
+from ._flat_action import flatten_layer, working_copy
 from ._keying import new_action, write_keys
 from ._layer import (
     Layer,
@@ -34,7 +33,6 @@ from ._results import (
     adopt_result,
     amend_record,
     discard_result,
-    disown,
     has_origin,
     is_edited,
     record_of,
@@ -45,13 +43,12 @@ from ._results import (
 from ._rewriting import EditedError, Rewriter
 
 __all__ = [
+    "working_copy",
     "strip_settings",
     "tracks_of",
     "amend_record",
     "record_of",
-    "flattened",
     "stamp",
-    "disown",
     "EditedError",
     "Rewriter",
     "is_edited",

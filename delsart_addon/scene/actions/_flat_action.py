@@ -1,21 +1,27 @@
-"""One whole action for a layer, with all that plays under it and above it."""
+"""All that plays as one action: a flattened one to keep, or a working copy to change and throw away."""
 
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 
 import bpy
 
 from ...common import DelsartError, warn
+from ...geometry import Array
 from ..curves import (
     active_action,
+    active_slot,
+    assign,
     fill_action,
+    is_mixed,
     slot_handle,
     whole_frames_between,
 )
-from ..playback import checked_frames, cover, keys_changed, lifted, play
+from ..playback import change, checked_frames, cover, keys_changed, lifted, play
 from ._flattening import flattened
+from ._keying import new_action
 from ._layer import Layer, is_shown, layer_of, layered_ends
 from ._layered_action import begin_action
-from ._results import Origin, adopt_result, source_of
+from ._results import Origin, adopt_result, disown, source_of
 
 
 def flatten_layer(armature: bpy.types.Object, name: str | None = None) -> bpy.types.Action:
@@ -44,3 +50,22 @@ def _flat(armature: bpy.types.Object, layer: Layer, name: str, undo: ExitStack) 
     cover(armature, action, [])
     action.update_tag()
     return action
+
+
+@contextmanager
+def working_copy(armature: bpy.types.Object, suffix: str, span: Array) -> Iterator[bpy.types.Action]:
+    """For a while it plays alone. A mix is flattened on `span`. If the block starts another action, that one stays."""
+    source, slot = active_action(armature), active_slot(armature)
+    flat = flattened(armature, span) if is_mixed(armature) else None
+    with ExitStack() as undo:
+        if source and source.is_editable:
+            undo.callback(setattr, source, "use_fake_user", source.use_fake_user)
+        copy = new_action(armature, f"{(source or armature).name[:52]} {suffix}", None if flat else source)
+        undo.callback(bpy.data.actions.remove, copy)
+        undo.callback(lambda: assign(armature, source, slot) if active_action(armature) == copy else None)
+        if flat:
+            fill_action(armature, copy, flat.curve_keys(armature, span))
+            change(undo, armature.animation_data, "use_nla", False)
+        disown(copy)
+        copy.asset_clear()
+        yield copy

@@ -1,7 +1,7 @@
 """A clip repeated over a longer range, going on from wherever it has travelled to."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import bpy
@@ -11,22 +11,14 @@ from ...geometry import Array, length, unit
 from ..curves import (
     PARTIAL,
     Curves,
-    active_action,
-    active_slot,
-    assign,
     channel_of,
     curves_of,
     evaluate,
-    fill_action,
-    is_mixed,
     plays,
     repeat_curve,
     whole_frames_between,
 )
-from ..playback import change
-from ._flattening import flattened
-from ._keying import new_action
-from ._results import disown
+from ._flat_action import working_copy
 
 _LEVEL = 0.1  # A clip that climbs less than this share of its travel is on level ground.
 
@@ -43,25 +35,14 @@ class Cycle(NamedTuple):
 @contextmanager
 def repeated(armature: bpy.types.Object, cycle: Cycle, frames: Array) -> Iterator[None]:
     """For a while, one action plays alone that repeats what plays now. If the block starts another, that one stays."""
-    source, slot, span = active_action(armature), active_slot(armature), whole_frames_between(cycle.first, cycle.last)
-    flat = flattened(armature, span) if is_mixed(armature) else None
-    with ExitStack() as undo:
-        if source and source.is_editable:
-            undo.callback(setattr, source, "use_fake_user", source.use_fake_user)
-        action = new_action(armature, f"{(source or armature).name[:52]} Repeated", None if flat else source)
-        undo.callback(bpy.data.actions.remove, action)
-        undo.callback(lambda: assign(armature, source, slot) if active_action(armature) == action else None)
-        if flat:
-            fill_action(armature, action, flat.curve_keys(armature, span))
-            change(undo, armature.animation_data, "use_nla", False)
+    span = whole_frames_between(cycle.first, cycle.last)
+    with working_copy(armature, "Repeated", span) as action:
         curves = curves_of(armature)
         travel = _travel(armature, curves, span) if cycle.travels else {}
         stretch = cycle.period / (cycle.last - cycle.first)
         for key, curve in curves.items():
             if plays(curve):
                 repeat_curve(curve, span, cycle.period, travel.get(key, 0.0) * stretch, frames[0], frames[-1])
-        disown(action)
-        action.asset_clear()
         action.use_frame_range, action[PARTIAL] = False, True
         action.update_tag()
         yield

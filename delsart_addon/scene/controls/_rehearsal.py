@@ -9,6 +9,7 @@ import numpy as np
 
 from ...geometry import AT_REST, Array
 from ..curves import CurveKeys, active_action, assign, assign_copy, curves_of, data_path, holder_for_keys, splice
+from ..playback import Stage
 from ..rig import COLUMNS, Rigging
 
 _Key = tuple[bpy.types.Object, str, int]
@@ -19,8 +20,8 @@ class Rehearsal:
     evaluations = 0
     """Of any rig, since the add-on was loaded."""
 
-    def __init__(self, rigging: Rigging, scene: bpy.types.Scene, double: Any, goals: dict[int, Any]) -> None:
-        self.rigging, self.scene, self.double, self.goals = rigging, scene, double, goals
+    def __init__(self, rigging: Rigging, stage: Stage, double: Any, goals: dict[int, Any]) -> None:
+        self.rigging, self._stage, self.double, self.goals = rigging, stage, double, goals
         self._unkeyed = rigging.layout.read(double, goals)[:, None]
         self._keyed = np.zeros((len(rigging.setups), 10), bool)
         self._curves: dict[_Key, tuple[bpy.types.FCurve, bytes]] = {}
@@ -55,8 +56,7 @@ class Rehearsal:
         posed = np.empty((len(values) + 1, len(frames), 4, 4))
         posed[-1] = np.eye(4)
         for at, frame in enumerate(frames.tolist()):
-            self.scene.frame_set(int(frame // 1), subframe=frame % 1)
-            depsgraph = self.scene.view_layers[0].depsgraph
+            depsgraph = self._stage.at(frame)
             goals = {row: item.evaluated_get(depsgraph) for row, item in self.goals.items()}
             posed[:-1, at] = self.rigging.layout.posed(self.double.evaluated_get(depsgraph), goals)
         Rehearsal.evaluations += len(frames)
@@ -96,15 +96,15 @@ def rehearsing(armature: bpy.types.Object, rigging: Rigging) -> Iterator[Rehears
         return block
 
     try:
-        scene, render = kept(bpy.data.scenes.new("DelsArt rehearsal")), bpy.context.scene.render
-        scene.render.fps, scene.render.fps_base = render.fps, render.fps_base
+        stage = Stage("DelsArt rehearsal")
+        kept(stage.scene)
         goals = {row: bpy.data.objects[name] for row, name in rigging.layout.objects.items()}
         moved = [armature, *goals.values()]
         alone = not goals and not any(each.outside for setup in rigging.setups for each in setup.constraints)
         doubles = {item: kept(item.copy()) for item in (moved if alone else _followers(moved))}
         for double in doubles.values():
             double.hide_viewport = False
-            scene.collection.objects.link(double)
+            stage.add(double)
             if not alone:
                 _relink(double, doubles)
         if armature.data.pose_position == "REST" or armature.data.is_editmode:
@@ -112,7 +112,7 @@ def rehearsing(armature: bpy.types.Object, rigging: Rigging) -> Iterator[Rehears
             doubles[armature].data.pose_position = "POSE"
         for item in moved:
             kept(_own_action(doubles[item], None if item == armature else active_action(item)))
-        yield Rehearsal(rigging, scene, doubles[armature], {row: doubles[item] for row, item in goals.items()})
+        yield Rehearsal(rigging, stage, doubles[armature], {row: doubles[item] for row, item in goals.items()})
     finally:
         bpy.data.batch_remove(made)
 

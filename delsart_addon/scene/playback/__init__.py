@@ -23,11 +23,12 @@ from ._clock import (
     go_to,
     metres_per_unit,
     playhead_at,
+    preview_range,
     scene_range,
     scene_rate,
 )
 from ._followers import animated_followers, follower_actions, note_follower, switch_followers
-from ._frame_stepper import Progress, played, stepping
+from ._frame_stepper import Progress, Stage, played, stepping
 from ._goals import OBJECT, check_goal, give_goals, goals_of, note_goal, play_goals, split_goals
 from ._guards import check_editable, check_exists, check_pose_position, checked_frames, posable
 from ._handlers import Handlers, add_handlers, remove_handlers
@@ -48,6 +49,8 @@ from ._preview import (
 from ._values import read_values, write_values
 
 __all__ = [
+    "Stage",
+    "preview_range",
     "OBJECT",
     "split_goals",
     "check_goal",

@@ -14,6 +14,23 @@ Progress = Callable[[int, int], object]
 """Told the frames done and their total. It may raise to cancel."""
 
 
+class Stage:
+    """An empty scene at the user's frame rate. Whoever makes it removes its `scene`."""
+
+    def __init__(self, name: str) -> None:
+        self.scene, render = bpy.data.scenes.new(name), bpy.context.scene.render
+        self.scene.render.fps, self.scene.render.fps_base = render.fps, render.fps_base
+
+    def add(self, item: bpy.types.Object) -> None:
+        self.scene.collection.objects.link(item)
+
+    def at(self, frame: float) -> bpy.types.Depsgraph:
+        self.scene.frame_set(int(frame // 1), subframe=frame % 1)
+        depsgraph = self.scene.view_layers[0].depsgraph
+        assert depsgraph
+        return depsgraph
+
+
 @contextmanager
 def played(
     item: bpy.types.Object, frames: ArrayLike, progress: Progress | None = None
@@ -30,16 +47,15 @@ def stepping(
     """A graph that holds these objects, evaluated at each frame in turn. With None, the user's whole scene plays."""
     times = np.asarray(frames, float).tolist()
     with ExitStack() as undo:
-        scene, twin = bpy.context.scene, None
+        scene, stage = bpy.context.scene, None
         if items is None or any(map(_is_simulated, items)):  # A simulation belongs to the user's scene.
             undo.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
         else:
-            twin = bpy.data.scenes.new("DelsArt playback")
-            undo.callback(bpy.data.scenes.remove, twin)
-            twin.render.fps, twin.render.fps_base = scene.render.fps, scene.render.fps_base
+            stage = Stage("DelsArt playback")
+            undo.callback(bpy.data.scenes.remove, stage.scene)
         for item in items or ():
-            if twin:
-                twin.collection.objects.link(item)
+            if stage:
+                stage.add(item)
             if item.hide_viewport:
                 undo.callback(setattr, item, "hide_viewport", True)
                 item.hide_viewport = False
@@ -48,15 +64,16 @@ def stepping(
             for done, frame in enumerate(times):
                 if progress:
                     progress(done, len(times))
-                if twin:
-                    twin.frame_set(int(frame // 1), subframe=frame % 1)
-                else:
-                    go_to(frame)
-                depsgraph = (twin.view_layers[0] if twin else bpy.context.view_layer).depsgraph
-                assert depsgraph
-                yield depsgraph
+                yield stage.at(frame) if stage else _own_scene_at(frame)
 
         yield steps()
+
+
+def _own_scene_at(frame: float) -> bpy.types.Depsgraph:
+    go_to(frame)
+    depsgraph = bpy.context.view_layer.depsgraph
+    assert depsgraph
+    return depsgraph
 
 
 def _is_simulated(item: bpy.types.Object | None) -> bool:
