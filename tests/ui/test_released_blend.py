@@ -1,4 +1,4 @@
-"""A .blend that was saved with format 1, by Blender 4.2, opens whole and can be worked on."""
+"""A .blend that was saved with each format, by Blender 4.2, opens whole and can be worked on."""
 
 from pathlib import Path
 
@@ -76,3 +76,27 @@ def test_a_layer_and_a_result_of_format_2_are_updated_and_removed(blender):
         assert armature.animation_data.action.name == "Kick" and not armature.animation_data.nla_tracks
         api.remove_result(armature)
     assert not warnings and blender.data.actions.keys() == ["Kick"]
+
+
+def test_a_character_with_no_style_of_its_own_takes_the_scenes(blender, armature):
+    assert blender.context.scene.delsart_pose.arguments(armature)["style"] == "natural"
+
+
+def test_the_settings_of_format_2(blender):
+    blender.ops.wm.open_mainfile(filepath=str(SHOT.parents[1] / "format-2/directed.blend"))
+    scene, (armature, door) = blender.context.scene, (blender.data.objects[name] for name in ("Mannequin", "Door"))
+    pose, settings = scene.delsart_pose, armature.delsart_performance
+    assert (pose.task, pose.gesture, pose.style) == ("perform", "hugging", "delsarte")
+    assert [beat.beat() for beat in settings.beats] == [
+        api.Beat(1, "neutral", 0, look=(1, -2, 1.5)),
+        api.Beat(9, "pride", 2, gesture="hand-on-hip", mirror=True, blend=("fear", 0.25), look=door),
+        api.Beat(30, "fear", 3, parts={"head", "left_hand"}, hand_motion="pointing"),
+    ]
+    assert (settings.life, settings.eyes, settings.clip, settings.keyed) == (0.5, True, "Take", "poses")
+    assert (settings.pace, settings.stride, settings.repeat) == (0.75, 0.25, True)
+    assert pose.arguments(armature)["style"] == "natural"
+    blender.ops.delsart.perform()
+    hand = seen(armature, [29]).positions["leftHand"]
+    assert (
+        armature.animation_data.action.name == "Take" and hand[0, 2] > seen(armature, [1]).positions["leftHand"][0, 2]
+    )

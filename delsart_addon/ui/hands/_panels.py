@@ -1,11 +1,14 @@
 """Drawing the Hands tab and its three sub-panels."""
 
+from contextlib import suppress
 from typing import Any
 
 import bpy
 
 from ... import api
-from ..shared import TaskPanel, blend_picker, feeling_picker, labelled, paragraph, preview_and
+from ...baking import sides_of
+from ...scene.rig import read_rig
+from ..shared import TaskPanel, active_armature, blend_picker, feeling_picker, labelled, paragraph, preview_and
 from . import _plots, _preview
 from ._settings import fitted_model, settings_of
 
@@ -19,6 +22,12 @@ def _preview_row(layout: bpy.types.UILayout, context: bpy.types.Context, switch:
         for message in _preview.preview.messages:
             paragraph(layout, context, message, "INFO")
     return row
+
+
+def _is_one_hand(armature: bpy.types.Object | None) -> bool:
+    with suppress(api.DelsartError), api.collect_warnings():
+        return armature is not None and len(sides_of(read_rig(armature))) == 1
+    return False
 
 
 class DELSART_PT_hands(TaskPanel, bpy.types.Panel):
@@ -35,7 +44,10 @@ class DELSART_PT_hands(TaskPanel, bpy.types.Panel):
         else:
             synthetic = settings.request()["model"].synthetic
             paragraph(layout, context, "Starter motion (synthetic)" if synthetic else "From your takes")
-        layout.row().prop(settings, "side", expand=True)
+        if settings.takes and fitted_model(context.scene) is None:
+            paragraph(layout, context, "To use your takes, click Fit under them.", "INFO")
+        if settings.side != "both" or not _is_one_hand(active_armature(context)):
+            layout.row().prop(settings, "side", expand=True)
         if settings.motion != "own":
             layout.prop(settings, "wrist")
         _preview_row(layout, context, "preview").operator("delsart.bake_hands", icon="KEY_HLT")

@@ -17,6 +17,8 @@ from ._selection import active_armature
 from ._style import loaded_style
 
 _AUTOMATIC = "AUTOMATIC"
+_BY_THE_STYLE = "Automatic", "The style chooses, by strength and seed"
+_OWN_MOTION = "Own motion", "The arms keep the source's motion, carried as the emotion has them"
 _STAND_IN: dict[str, Any] = {"options": {"SKIP_SAVE"}, "override": {"LIBRARY_OVERRIDABLE"}}
 _kept_alive: dict[str, str] = {}  # Blender holds the items' strings by address.
 
@@ -53,11 +55,11 @@ def _number(gesture: str) -> int:
 
 
 @lru_cache(maxsize=64)
-def _gestures(style: Style, emotion: str, chosen: str) -> list[Any]:
+def _gestures(style: Style, emotion: str, chosen: str, moving: bool) -> list[Any]:
     """Those that suit the emotion, the user's own, the others, and last the strokes."""
     bundled, suiting = load_style("natural").gestures, list(style.emotions[emotion].gestures)
     others = sorted(style.gestures, key=lambda name: (bool(style.gestures[name].timing), name in bundled))
-    items = [(_AUTOMATIC, "Automatic", "The style chooses, by strength and seed", _thumbnail("automatic"), 0)]
+    items = [(_AUTOMATIC, *(_OWN_MOTION if moving else _BY_THE_STYLE), _thumbnail("automatic"), 0)]
     for name in dict.fromkeys([*suiting, *others]):
         gesture = style.gestures[name]
         notes = [gesture_label(gesture.meaning), "Made once and let go" * bool(gesture.timing)]
@@ -72,7 +74,10 @@ def _gestures(style: Style, emotion: str, chosen: str) -> list[Any]:
 def _gesture_items(settings: Any, _context: Any = None) -> list[Any]:
     owner, context = settings.id_data, bpy.context
     style = loaded_style(context.scene, owner if isinstance(owner, bpy.types.Object) else active_armature(context))
-    return _gestures(load_style("natural") if isinstance(style, str) else style, settings.emotion, settings.gesture)
+    performance = getattr(owner, "delsart_performance", None)
+    moving = performance is not None and performance.mode != "spot" and not performance.full_arms
+    listed = load_style("natural") if isinstance(style, str) else style
+    return _gestures(listed, settings.emotion, settings.gesture, moving)
 
 
 def _pick_gesture(settings: Any, number: int) -> None:
