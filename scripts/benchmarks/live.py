@@ -1,7 +1,8 @@
 """Live's update after one beat is edited, beside a full bake of the same shot. Times are the processor's."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import bpy
@@ -26,6 +27,21 @@ def cost(work: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
+@contextmanager
+def refreshes() -> Iterator[list[float]]:
+    """Blender's time on the scene: it copies the whole of an action that has changed. A bake's time has none of it."""
+    spent, handlers = list[float](), bpy.app.handlers
+
+    def clock(sign: int) -> Callable[..., None]:
+        return lambda scene, *_: spent.append(sign * time.process_time() * (scene == bpy.context.scene))
+
+    handlers.depsgraph_update_pre.append(start := clock(-1))
+    handlers.depsgraph_update_post.insert(0, end := clock(1))
+    yield spent
+    handlers.depsgraph_update_pre.remove(start)
+    handlers.depsgraph_update_post.remove(end)
+
+
 def mannequin() -> bpy.types.Object:
     bpy.ops.wm.read_homefile(use_empty=True)
     armature = api.add_mannequin()
@@ -48,10 +64,9 @@ def measure(armature: bpy.types.Object, count: int, options: PerformOptions, eve
     live.update(armature, Recipe(armature, beats, options))
     for number in np.linspace(1, len(beats) - 2, EDITS).astype(int).tolist():
         beats[number] = replace(beats[number], strength=beats[number].strength - 1)
-        both = cost(lambda: live.update(armature, Recipe(armature, beats, options)))
-        armature.animation_data.action.update_tag()
-        refresh = cost(bpy.context.view_layer.update)
-        costs.append((both - refresh, refresh))
+        with refreshes() as spent:
+            both = cost(lambda: live.update(armature, Recipe(armature, beats, options)))
+        costs.append((both - sum(spent), sum(spent)))
     arguments = {"source": options.source, "frames": options.frames}
     bakes = [cost(lambda: api.perform(armature, beats, **arguments)) for _ in range(3 if count < 10_000 else 0)]  # type: ignore[arg-type]
     update, refresh = np.median(costs, 0)

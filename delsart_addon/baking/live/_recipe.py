@@ -19,6 +19,7 @@ from .. import PerformOptions, acting_frames, stored_digest
 
 _PLANNED = ("style", "seed", "life", "full_arms", "hands")
 """The options that need no new reading of the source."""
+_SIMPLE = (str, float, int)
 
 
 class Recipe:
@@ -58,6 +59,8 @@ class Recipe:
         """The values, and the motion of the objects among them."""
         plain, motions = {name: value for name, value in values.items() if value is not None}, ""
         for name, value in plain.items():
+            if isinstance(value, _SIMPLE):
+                continue
             if isinstance(value, set | frozenset):
                 plain[name] = sorted(value)
             elif isinstance(value, bpy.types.Action):

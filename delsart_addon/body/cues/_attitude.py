@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -52,6 +53,19 @@ def attitude(
     seed: int | None = None,
 ) -> Posture:
     """With the `gesture` that was chosen. `seed` varies it a little."""
+    return Posture(_attitude(style, feeling, gesture, has_target, tuple((cells or {}).items()), seed).values.copy())
+
+
+@lru_cache(maxsize=256)
+def _attitude(
+    style: Style,
+    feeling: Feeling,
+    gesture: str | None,
+    has_target: bool,
+    chosen: tuple[tuple[str, str], ...],
+    seed: int | None,
+) -> Posture:
+    cells = dict(chosen)
     each = [(style.posture(name, feeling.strength, has_target, cells, seed), share) for name, share in feeling.shares]
     posture = Posture(np.sum([share * one.values for one, share in each], 0))
     if gesture:

@@ -6,6 +6,7 @@ not depend on the beats at another, nor on the range that is baked.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from zlib import crc32
 
@@ -52,11 +53,18 @@ def spans_of(cues: Sequence[Cue], busy: Callable[[Cue], float]) -> list[Span]:
 def events(seed: int, kind: str, every: float, start: float, end: float) -> Iterator[Event]:
     """Those of a kind that start from `start` until `end`."""
     slots = range(int(start // every), int(end // every) + 2) if start < end else range(0)
-    dice = [np.random.default_rng([seed, crc32(kind.encode()), slot + _BEFORE_ANY_FRAME]).random(8) for slot in slots]
+    dice = [_dice(seed, kind, slot) for slot in slots]
     times = [(slot + _WANDER * own[-1]) * every for slot, own in zip(slots, dice, strict=True)]
     for slot, own, (time, following) in zip(slots, dice, pairwise(times), strict=False):
         if start <= time < end:
             yield Event(time, following - time, own, slot)
+
+
+@lru_cache(maxsize=8192)
+def _dice(seed: int, kind: str, slot: int) -> Array:
+    dice = np.random.default_rng([seed, crc32(kind.encode()), slot + _BEFORE_ANY_FRAME]).random(8)
+    dice.flags.writeable = False
+    return dice
 
 
 class Timeline:

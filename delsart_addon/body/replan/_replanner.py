@@ -19,7 +19,8 @@ from ._reach import Score
 
 # Seconds.
 _MARGIN = 2.2  # At each end of a stretch, its filters miss what lies outside.
-_SLACK, _SLACK_ON_THE_SPOT = 1.0, 2.0  # An edit is felt a little before its beat, and rings on after the next.
+# An edit is felt a little before its beat, and rings on after the next.
+_SLACK, _SLACK_ON_THE_SPOT = (0.9, 0.6), (0.6, 1.6)
 _SAME = 1e-6
 
 Director = Callable[[Sequence[Beat], slice], Direction]
@@ -62,7 +63,7 @@ class Replanner:
         clock, slack = self._motion.clock, _SLACK if self._gait else _SLACK_ON_THE_SPOT
         score = Score(beats, style, clock.rate)
         starts, ends = zip(score.reach(edited), Score(before, style, clock.rate).reach(edited), strict=True)
-        margin, slacks = int(_MARGIN * clock.rate) + 1, np.array([slack, slack])
+        margin, slacks = int(_MARGIN * clock.rate) + 1, np.array(slack)
         # On the spot, all of a loop is fitted to its length, and the first beat sets the stance of later ones.
         while self._gait or not (self._motion.loops or min(starts) == -np.inf):
             first, last = np.searchsorted(clock.times, [min(starts) - slacks[0], max(ends) + slacks[1]])

@@ -120,5 +120,6 @@ class Rewriter:
         added = sum(each.weight * more for each, more in zip(dense, change.tolist(), strict=True))
         amend_record(result, digest=(record_of(result)["digest"] + added) % MODULUS)  # Any other edit still shows.
         result.update_tag()
+        armature.update_tag(refresh={"TIME"})
         keys_changed(armature)
         return True

@@ -12,6 +12,7 @@ from ...geometry import (
     compose,
     inverse,
     length,
+    single_planes,
     transform,
 )
 from ...skeleton import BoneTree, Pose
@@ -156,9 +157,9 @@ def _bends(plan: DrivePlan, pose: Pose, span: slice, under: Pose, beneath: slice
         return {}
     joints = [control.joints[0] for control in plan.direct]
     parents = [plan.control_map.rigging.skeleton.parents[joint] or joint for joint in joints]
-    own = np.array([pose.rotations[joint][span] for joint in joints])
-    above = np.array([pose.rotations[j][span] if j in pose.rotations else under.rotations[j][beneath] for j in parents])
-    turns = compose(inverse(compose(above, plan.direct_axes)), compose(own, plan.direct_axes))
+    own, axes = single_planes([pose.rotations[joint][span] for joint in joints]), plan.direct_axes.astype(np.float32)
+    above = [pose.rotations[j][span] if j in pose.rotations else under.rotations[j][beneath] for j in parents]
+    turns = compose(inverse(compose(single_planes(above), axes)), compose(own, axes))
     bones = [control.bone for control in plan.direct]
     return dict(zip(bones, from_reference(plan.control_map.rigging.tree, bones, turns), strict=True))
 

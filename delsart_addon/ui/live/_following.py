@@ -166,7 +166,8 @@ def _update(armature: bpy.types.Object, follower: Follower, recipe: Recipe, may_
     if watch.updated:
         watch.updated(armature, performance.found_contacts if performance.baked_whole else None)
     watch.changes += 1
-    redraw(bpy.context, "DOPESHEET_EDITOR")
+    for editor in ("VIEW_3D", "DOPESHEET_EDITOR", "GRAPH_EDITOR", "NLA_EDITOR"):
+        redraw(bpy.context, editor)
     return True
 
 

@@ -44,7 +44,7 @@ def test_beats_options_and_targets_show_without_a_click_or_more_actions(blender,
     beats = go_live(actor, mode="action", source=animate(actor, 80), output=output)
     proud, names = head(actor), blender.data.actions.keys()
     beats[1].emotion = "sadness"
-    sad = head(settled(actor))
+    sad = seen(settled(actor)).rotations["head"]  # On the frame that was showing.
     assert elevation(sad) < elevation(proud) - 20 and not is_stale(actor)
     beats[1].target = door = add_empty((3, -3, 1.5))
     before = head(settled(actor))
