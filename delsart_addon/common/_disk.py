@@ -24,7 +24,7 @@ ASSETS = _PACKAGE / "assets" if (_PACKAGE / "assets").is_dir() else _PACKAGE.par
 # differs between Blender's versions. What is none of these is Western text.
 _ENCODINGS = {
     **dict.fromkeys(("ascii", "utf_8"), r"\A(?!.?\0)"),
-    **dict.fromkeys(("utf_32", "utf_16", "utf_16_le", "utf_16_be"), r"\A(?![\s\S]{0,99}\0).{0,99}[ -~]{2}"),
+    **dict.fromkeys(("utf_32", "utf_16", "utf_16_le", "utf_16_be"), r"(?s)\A(?!.{0,99}\0).{0,99}[ -~\r\n]{2}"),
     "cp932": r"(?<![A-Za-z])[ぁ-ヿ一-鿿]++(?![A-Za-z])|[ぁ-ヿ]|[一-鿿]{3}|[ｦ-ﾟ]{3}",
 }
 _CODE_PAGES = {"cp1252": "Western", "cp932": "Japanese"}

@@ -8,7 +8,7 @@ BEATS = "frame,emotion,strength,target\n1,neutral,0,\n20,pride,3,{}\n"
 NUMBERS = "Take {}\nt;x;y\n" + "0,1234;-0,5678;1;;\n" * 400
 
 
-@pytest.mark.parametrize("text", [BEATS, NUMBERS], ids=["beats", "numbers"])
+@pytest.mark.parametrize("text", [BEATS, NUMBERS, '{{\n  "head": "{}"\n}}'], ids=["beats", "numbers", "json"])
 @pytest.mark.parametrize(
     ("encoding", "name"),
     [
