@@ -5,15 +5,14 @@ from ._hand_keys import changed_bends, eased, hand_channels, hands_of, own_motio
 from ._hand_store import as_text, from_text, store_model, stored_digest, stored_model
 from ._locomotion import GROUND_SPEED, length_and_speed
 from ._options import WHAT_PLAYS, PerformOptions
-from ._output import values_beneath
-from ._performance import Performance, Working, to_the_end
+from ._performance import Performance, Working, joints_to_key, to_the_end
 from ._pose_asset import pose_asset
 from ._source import acting_frames
 from ._style_takes import StyleTake, labelled_takes, read_takes
 
 __all__ = [
+    "joints_to_key",
     "Working",
-    "values_beneath",
     "direct",
     "stored_digest",
     "GROUND_SPEED",

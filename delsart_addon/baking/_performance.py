@@ -1,6 +1,6 @@
 """The stages of a performance: read the character, plan, solve, and write the keys."""
 
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Collection, Generator, Iterable
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
@@ -19,9 +19,9 @@ from ..scene.actions import blocking_of
 from ..scene.curves import Channel, Channels
 from ..scene.drive import Eyes, drive
 from ..scene.playback import Progress, check_editable, check_pose_position, frame_rate, posable
-from ..scene.rig import figure_of, parts_there, read_rig
+from ..scene.rig import Rig, figure_of, parts_there, read_rig
 from ..scene.sampling import Sample, sample
-from ..skeleton import joined, parts_of
+from ..skeleton import Pose, joined, parts_of
 from ._direction import direct
 from ._locomotion import Steps, steps_of
 from ._options import PerformOptions
@@ -46,6 +46,7 @@ class Working(NamedTuple):
     contacts: Array | None
     eyes: Eyes | None
     plan: Plan
+    solved: Pose
     channels: Channels
 
 
@@ -135,7 +136,7 @@ class Performance:
             yield
         solved = joined(pieces)
         pose = solved.moved(under.root_path) if options.on_the_spot else solved
-        travel, joints = steps and steps.travel, rig.skeleton.joints_of(plan.moved_parts & parts_of(rig.skeleton))
+        travel, joints = steps and steps.travel, joints_to_key(rig, plan)
         pose, driving = travel.moved(pose) if travel else pose, _share(progress, _POSED, _SOLVED)
         channels = drive(rig, pose, under, joints, reset=float(options.on_the_spot), progress=driving)
         channels = travel.added_to(channels) if travel else channels
@@ -153,8 +154,12 @@ class Performance:
             channels = replace(channels, values=channels.values | eyes.channels(turns, pose))
             beneath |= eyes.beneath
         if self._keep:
-            self.working = Working(frames, figure, under, source, steps, contacts, eyes, plan, channels)
+            self.working = Working(frames, figure, under, source, steps, contacts, eyes, plan, solved, channels)
         return channels, beneath, steps
+
+
+def joints_to_key(rig: Rig, plan: Plan) -> Collection[str]:
+    return rig.skeleton.joints_of(plan.moved_parts & parts_of(rig.skeleton))
 
 
 def to_the_end(stages: Generator[None, None, _Result]) -> _Result:

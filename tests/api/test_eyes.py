@@ -2,30 +2,13 @@
 
 import numpy as np
 import pytest
+from eyes import AHEAD, add_eyes
 
 from delsart_addon import api
 
 from mathutils import Vector  # isort: skip  # It comes with bpy.
 
-AHEAD = Vector((0, -1, 0))
 LEFT, RIGHT = (0.8, -3, 1.9), (-1.2, -3, 1.3)
-
-
-def add_eyes(blender, armature, names=("eye.L", "eye.R"), aimed=None):
-    """With lids, and a roll and direction that say nothing. `aimed` names the parent of controls to look at."""
-    blender.ops.object.mode_set(mode="EDIT")
-    bones = armature.data.edit_bones
-    for name, side in zip(names, (1, -1), strict=True):
-        at = bones["head"].head + Vector((0.03 * side, -0.07, 0.08))
-        each = [(name, at, "head"), (f"eyelid{side}", at, "head"), (f"look{side}", at + 0.4 * AHEAD, aimed)]
-        for own, place, parent in each[: 2 + bool(aimed)]:
-            bone = bones.new(own)
-            bone.head, bone.parent, bone.roll = place, bones.get(parent), side
-            bone.tail = place + 0.02 * (AHEAD if aimed and own == name else Vector((0.3, 0.2, 1)))
-    blender.ops.object.mode_set(mode="OBJECT")
-    for name, side in zip(names, (1, -1), strict=True) if aimed else ():
-        track = armature.pose.bones[name].constraints.new("DAMPED_TRACK")
-        track.target, track.subtarget = armature, f"look{side}"
 
 
 def sight(blender, armature, name, frame):

@@ -30,17 +30,22 @@ class Recipe:
         self._keys = [self._plain(vars(beat), armature) for beat in self.beats]
         chosen = {name: value for name, value in vars(options).items() if name not in _PLANNED}
         lasts = acting_frames(self.beats) if options.repeat else scene_range() * options.on_the_spot
-        placed = motion_of(armature, armature) if any(beat.target or beat.look for beat in self.beats) else None
+        self.watches = any(beat.target or beat.look for beat in self.beats)
+        self.placement = _hash(motion_of(armature, armature))
+        """Of the character, which matters only if it `watches` something."""
         load_style(options.style)  # It says what is wrong with a file.
         planned, output = [getattr(options, name) for name in _PLANNED[1:]], self._plain(chosen, armature)
         clock = frame_rate(), None if options.frames else lasts
-        self.ground = _hash(output, clock, animation_under(armature), placed, stored_text(armature))
+        self.ground = _hash(output, clock, animation_under(armature), stored_text(armature))
         """Of the source and the output. If it changes, all is done anew."""
         self.manner = _hash(style_path(options.style).read_bytes(), planned, stored_digest(bpy.context.scene))
         """Of what bears on every frame's plan."""
         self.asked = _hash(output, self.manner, [key for key, _ in self._keys])
         """Of the beats and options alone, which are the same whatever is shown."""
-        self.stamp = [_hash(self.asked, self.ground), _hash([motions for _, motions in self._keys])]
+        self.stamp = [
+            _hash(self.asked, self.ground),
+            _hash([motions for _, motions in self._keys], self.watches and self.placement),
+        ]
         """Of everything: without the motion of the targets, and that motion."""
 
     def made(self, result: bpy.types.Action) -> bool | None:

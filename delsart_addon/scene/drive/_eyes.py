@@ -96,12 +96,13 @@ class Eyes:
         """`[2, 3]` from the head's joint, in the character's frame."""
         return rotate(self._head_rest[:3, :3], np.array([eye.rest[:3, 3] for eye in self._eyes or ()]))
 
-    def channels(self, turns: Array, pose: Pose) -> dict[Channel, Array]:
+    def channels(self, turns: Array, pose: Pose, during: slice = slice(None)) -> dict[Channel, Array]:
         """For `turns` as from `eye_turns`, in a pose that is placed as the sample's is."""
-        head = invert(self._to_character) @ affine(
+        head = invert(self._to_character[during]) @ affine(
             pose.rotations["head"] @ self._head_rest[:3, :3], pose.positions["head"]
         )
-        each = zip(self._eyes or (), self._in_the_bone(turns), self._before, strict=True)
+        seen = self._before[:, :, during] if self._before.shape[2] > 1 else self._before
+        each = zip(self._eyes or (), self._in_the_bone(turns), seen, strict=True)
         return {eye.channel: eye.values(own, before, head, space) for eye, own, (before, space) in each}
 
     @property

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from eyes import add_eyes
 from posing import add_empty, animate, apart, mix_modes, open_rigify, seen, turned
 from scene_states import bare_mannequin
 
@@ -12,6 +13,7 @@ from delsart_addon.baking import PerformOptions
 from delsart_addon.baking.live import LivePerformance, Recipe, shown_result
 from delsart_addon.scene.actions import EditedError, is_edited
 from delsart_addon.scene.curves import curves_of
+from delsart_addon.scene.rig import read_rig
 
 COUNT = 600
 SAMPLES = np.arange(1, COUNT, 6.5)
@@ -145,3 +147,24 @@ def test_a_copy_of_the_character_keeps_the_result_that_it_shares():
     armature, live, beats = bare_mannequin(), LivePerformance(), plain_beats()[:2]
     result, twin = update(live, armature, beats, frames=(1, 120)), armature.copy()
     assert update(live, armature, beats[:1], frames=(1, 120)) != result == twin.animation_data.action
+
+
+@pytest.mark.parametrize(("aimed", "output"), [(None, "action"), ("hips", "layer")])
+def test_the_eyes_keep_up(blender, aimed, output):
+    armature, live, beats = bare_mannequin(), LivePerformance(), plain_beats()
+    blender.context.view_layer.objects.active = armature
+    add_eyes(blender, armature, aimed=aimed and read_rig(armature).bones[aimed])
+    options = {"frames": (1, COUNT), "eyes": True, "output": output, "parts": {"torso", "head"}}
+
+    def eye():
+        for frame in range(1, COUNT, 9):
+            blender.context.scene.frame_set(frame)
+            yield np.array(armature.pose.bones["eye.L"].matrix)
+
+    update(live, armature, beats, **options)
+    beats[4] = replace(beats[4], look=(2.0, -2.0, 1.0), transition=40)
+    update(live, armature, beats, **options)
+    updated = list(eye())
+    api.perform(armature, beats, **options)
+    misses = abs(np.array(updated) - list(eye())).max((1, 2))
+    assert live.solved < COUNT / 2 and np.flatnonzero(misses > 1e-3).tolist() == [], misses.max()

@@ -50,6 +50,8 @@ def test_beats_options_and_targets_show_without_a_click_or_more_actions(blender,
     before = head(settled(actor))
     door.location.x = -3
     assert abs(heading(head(settled(actor))) - heading(before)) > 30
+    actor.location.x = -6
+    assert abs(heading(head(settled(actor))) - heading(before)) < 10
     hand = seen(actor, [60])
     actor.delsart_performance.full_arms = True
     assert turned(seen(settled(actor), [60]), hand, ["leftHand"]) > 5
