@@ -21,7 +21,7 @@ from ._settings import PerformanceSettings
 
 class DELSART_UL_beats(bpy.types.UIList):
     def draw_item(self, context: Any, layout: Any, data: Any, item: Any, icon: int, owner: Any, active: str) -> None:  # type: ignore[override]
-        split = layout.split(factor=0.2, align=True)
+        split = layout.split(factor=0.28, align=True)
         split.prop(item, "frame", text="", emboss=False)
         feeling = item.emotion.title() + f" {item.strength:.2g}" * (item.emotion != "neutral")
         row = split.row(align=True)
