@@ -37,7 +37,12 @@ def test_job_files_of_format_2_open_and_their_receipts_notice_each_column(worksp
 
 
 def test_a_batch_acts_them_as_the_api_does(delsart, workspace):
-    (workspace / "jobs.csv").write_text((FIXTURES / "jobs.csv").read_text().replace("moods.glb", "{emotion}.blend"))
+    (workspace / "jobs.csv").write_text(
+        (FIXTURES / "jobs.csv")
+        .read_text()
+        .replace("moods.glb", "{emotion}.blend")
+        .replace("hand_motion", "Hand Motion")
+    )
     assert delsart("batch jobs.csv")[0] == 0
     assert "no eye bones" in json.loads((workspace / "report.json").read_text())["jobs"][1]["warnings"][0]
     still = seen(api.open_character("out/pride.blend"), [0])

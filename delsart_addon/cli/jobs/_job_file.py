@@ -41,19 +41,20 @@ def _check_count(path: Path, count: int) -> None:
 
 def _csv_rows(path: Path) -> Iterator[Row]:
     table = read_table(path, lambda names: {"input", "output"} <= set(names), "columns named input and output")
-    if twice := next((name for name in COLUMNS if table.header.count(name) > 1), None):
+    header = [own if (own := re.sub(r"[\s-]+", "_", name)) in COLUMNS else name for name in table.header]
+    if twice := next((name for name in COLUMNS if header.count(name) > 1), None):
         raise DelsartError(f"{path.name} has two columns named {twice!r}. Remove one.")
-    unused, width = [name for name in table.header if name and name not in COLUMNS], len(table.header)
+    unused, width = [name for name in header if name and name not in COLUMNS], len(header)
     # With columns to spare, a row that is too long is refused here, alone, and not with the whole file.
     for line, values in replace(table, header=table.header + _SPARE_COLUMNS).rows():
-        cells = {name: value for name, value in zip(table.header, values, strict=False) if name and value}
+        cells = {name: value for name, value in zip(header, values, strict=False) if name and value}
         patterns = (cells.get("output", "") + cells.get("clip", "")).lower()
         unused = [name for name in unused if f"{{{name}}}" not in patterns]
         if any(values[width:]):
             fault = "The row has more values than there are columns. Put quotes round a value that holds a comma."
             yield Row(line, cells, fault, tuple(filter(None, values)))
         else:
-            unnamed = tuple(value for name, value in zip(table.header, values, strict=False) if value and not name)
+            unnamed = tuple(value for name, value in zip(header, values, strict=False) if value and not name)
             yield Row(line, cells, _thousands_in(cells, table.plain), unnamed)
     if unused:
         warn(f"{path.name}: ignored the columns {', '.join(map(repr, unused))}. Jobs use: {', '.join(COLUMNS)}.")
