@@ -195,7 +195,7 @@ def test_bad_input_is_refused_and_changes_nothing(blender, mannequin, options, m
     assert channel_values(mannequin) == before and not blender.data.actions
 
 
-def test_a_deleted_target_and_a_legless_rig_are_refused(blender, mannequin):
+def test_a_deleted_target_is_refused_and_missing_legs_are_named(blender, mannequin):
     target = add_empty()
     blender.data.objects.remove(target)
     with pytest.raises(api.DelsartError, match="deleted"):
@@ -203,5 +203,5 @@ def test_a_deleted_target_and_a_legless_rig_are_refused(blender, mannequin):
     with editing(mannequin) as bones:
         for bone in [b for side in "LR" for b in (bones[f"thigh.{side}"], *bones[f"thigh.{side}"].children_recursive)]:
             bones.remove(bone)
-    with pytest.raises(api.DelsartError, match="leg"):
+    with pytest.warns(api.DelsartWarning, match="no legs"):
         api.key_pose(mannequin, "pride", 3)
