@@ -171,15 +171,27 @@ def _reached(arms: Arms, limb: Limb, wrist: Array, hinge: Array) -> Arms:
     return Arms(arms.shoulder, elbow, wrist, upper @ arms.upper, lower @ arms.lower, lower @ arms.hand)
 
 
+def _ready_to_bend(figure: Figure, arms: Arms, span: Array) -> Limb:
+    """The arms as posed. A nearly straight one may be bent any way at all from frame to frame, and more of that would
+    swing its elbow about. So the bend that it gains to come to `span` is about the joint's own hinge."""
+    limb = arm_as_posed(figure, arms)
+    has = abs(limb.bend)
+    gains = np.maximum(limb.bend_for(span) - has, 0)
+    share = gains / (gains + has + DEGREE) * smoothstep(has, 2 * _AT_EASE, _AT_EASE)
+    hinge = limb.hinge + (rotate(arms.upper, figure.arm.hinge) - limb.hinge) * share[..., None]
+    return Limb(limb.upper, limb.lower, hinge)
+
+
 def held_arms(figure: Figure, plan: Plan, pose: Pose, free: Arms, curl: Array) -> Arms:
     """The arms with their hands brought back to what holds them. The elbows still show the emotion."""
     if (held := plan.held_hands) is None or not (share := held.share).any():
         return free
-    base, were, limb = plan.base, arms_of(figure, plan.base), arm_as_posed(figure, free)
+    base, were = plan.base, arms_of(figure, plan.base)
     goal, turn = _goals(held, base, pose, were)
     goal, hand = free.wrist + (goal - free.wrist) * share[..., None], from_vector(turn) @ were.hand
     chest = own_side_rotation(pose, figure.chest) @ inverse(own_side_rotation(base, figure.chest))
-    hinge = unit(limb.hinge + (rotate(chest, arm_as_posed(figure, were).hinge) - limb.hinge) * share[..., None])
+    limb, was = (_ready_to_bend(figure, each, length(goal - free.shoulder)) for each in (free, were))
+    hinge = unit(limb.hinge + (rotate(chest, was.hinge) - limb.hinge) * share[..., None])
     sideways = cross(hinge, unit(goal - free.shoulder))
     # Folded arms lie on each other.
     out = _ELBOW_SHOWS * plan.posture["elbows_out"] * (share - held.share_of(figure.chest)) * (1 - held.propped)
