@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 
 from ..body.beats import Beat
+from ..body.contacts import ARM_MAKES_UP, reached_places
 from ..body.cues import Cue
 from ..body.figure import Figure
 from ..body.gait import Gait, Stride, gait_of, movement_over, warp_stride
@@ -107,10 +108,21 @@ def steps_of(
     beats: Sequence[Beat],
     options: PerformOptions,
     pacing: Pacing,
+    contacts: Array,
 ) -> Steps:
     gait, stride, travel = gait_of(figure, source, placement_of(under)), None, None
     if options.stride:
-        stride = warp_stride(gait, _movement(beats, options, pacing.source_frames), options.stride)
+        movement = _movement(beats, options, pacing.source_frames)
+        stride = warp_stride(gait, movement, options.stride)
+        reached = reached_places(figure, source, contacts, gait.placement)
+        # So many steps over so much ground have only one length.
+        if (missed := np.flatnonzero(reached & (length(stride.travel) > ARM_MAKES_UP))).size:
+            until = len(reached) if gait.period else missed[-1] + 1  # A loop ends with the steps that it starts with.
+            stride = warp_stride(gait, movement, options.stride, kept_until=until)
+            warn(
+                f"The steps keep their length until frame {pacing.source_frames[until - 1]:.0f}, so that a hand "
+                "reaches what it rests on. Set that contact to free to change them too."
+            )
         travel = share_travel(armature, under, stride.factor, stride.travel)
         ends = playing_ends(armature)
         if ends and ends[1] > pacing.frames[-1] + 1 and length(stride.travel[-1]) > _A_JUMP:

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 import bpy
 import numpy as np
 
+from ..body.contacts import HeldHands
 from ..body.plan import Cue
 from ..common import warn
 from ..geometry import Array
@@ -24,14 +25,33 @@ from ..scene.playback import Progress
 from ..scene.rig import COLUMNS
 from ..scene.sampling import Sample
 from ..scene.warp import retime_followers
+from ..skeleton import SIDES
 from ._locomotion import Steps, note_length_and_speed
 from ._source import Source
+
+_HELD = 0.4  # Under a half, so that a hand that passes from one anchor to another is held throughout.
 
 
 def carriers_of_feet(under: Sample) -> frozenset[str]:
     """The controls from the root down to the toes."""
+    return _carriers(under, ("leftFoot", "rightFoot", "leftToes", "rightToes"))
+
+
+def holders_of_hands(under: Sample, held: HeldHands | None) -> dict[str, Array]:
+    """The controls from the root to each held hand and to the joint that it goes with, and the frames of the hold."""
+    holders: dict[str, Array] = {}
+    if held is None:
+        return holders
+    for number, anchor in enumerate(held.anchors):
+        for side, holds in zip(SIDES, (held.weights[..., number] > _HELD).T, strict=True):
+            for bone in _carriers(under, (side + "Hand", anchor or "")) if holds.any() else ():
+                holders[bone] = holders.get(bone, False) | holds
+    return holders
+
+
+def _carriers(under: Sample, ends: Sequence[str]) -> frozenset[str]:
     rigging, joints = under.control_map.rigging, set[str]()
-    for joint in ("leftFoot", "rightFoot", "leftToes", "rightToes"):
+    for joint in ends:
         while joint in rigging.skeleton.parents:
             joints.add(joint)
             joint = rigging.skeleton.parents[joint] or ""

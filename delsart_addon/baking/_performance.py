@@ -25,7 +25,7 @@ from ..skeleton import Pose, joined, parts_of
 from ._direction import direct
 from ._locomotion import Steps, steps_of
 from ._options import PerformOptions
-from ._output import carriers_of_feet, key_poses, values_beneath, write_action, write_layer
+from ._output import carriers_of_feet, holders_of_hands, key_poses, values_beneath, write_action, write_layer
 from ._props import carried_props
 from ._source import Source, check_size
 
@@ -111,23 +111,23 @@ class Performance:
             blocking = blocking_of(armature, frames) if options.keys == "poses" and not options.on_the_spot else None
             under = sample(rig, frames, progress=_share(progress, 0, _READ))
             check_size(under, frames, bones=not options.on_the_spot)
-            figure, clock, steps = figure_of(rig), pacing.clock, None
+            figure, clock, steps, contacts = figure_of(rig), pacing.clock, None, None
             to_world = under.to_world @ under.root_path if options.on_the_spot else under.to_world
             direction = direct(armature, self.beats, options, pacing.source_frames, to_world, frames)
             direction = replace(direction, parts=parts_there(rig, direction.parts))
             if not options.on_the_spot:
                 source, props = Motion.observed(under.pose, clock, under.root_path), carried_props(rig, figure, frames)
-                steps = steps_of(armature, figure, under, source, self.beats, options, pacing)
+                kinds = find_kinds(figure, source, under.to_world, props)
+                self.found_contacts = listed(kinds, pacing.source_frames)
+                contacts = overridden(kinds, checked_contacts(options.contacts), pacing.source_frames)
+                steps = steps_of(armature, figure, under, source, self.beats, options, pacing, contacts)
             eyes = Eyes(rig, under, frames) if options.eyes else None
         yield
         if steps is None:
             period = max(len(frames) - 1, 1) * bool(options.loop)
             source = Motion(under.pose, clock, under.root_path, period)
-            plan, contacts = plan_on_the_spot(figure, direction, source), None
+            plan = plan_on_the_spot(figure, direction, source)
         else:
-            kinds = find_kinds(figure, source, under.to_world, props)
-            self.found_contacts = listed(kinds, pacing.source_frames)
-            contacts = overridden(kinds, checked_contacts(options.contacts), pacing.source_frames)
             plan = plan_over_motion(figure, direction, source, steps.gait, steps.stride, contacts)
         pieces = []
         for first in range(0, len(frames), _PIECE):
@@ -145,7 +145,8 @@ class Performance:
             if options.keys == "poses"
             else None
         )
-        channels = replace(channels, carriers=carriers_of_feet(under), poses=poses)
+        holders = holders_of_hands(under, plan.held_hands)
+        channels = replace(channels, carriers=carriers_of_feet(under), holders=holders, poses=poses)
         beneath = values_beneath(channels, under) if options.as_layer else {}
         if eyes:
             travelled = solved.positions["head"] + (steps.stride.travel if steps and steps.stride else 0)

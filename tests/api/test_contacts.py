@@ -4,6 +4,7 @@ from posing import add_empty, apart, open_rigify, seen, turned
 from table_clip import FRAMES, at_a_table
 
 from delsart_addon import api
+from delsart_addon.scene.curves import curves_of
 from delsart_addon.scene.rig import figure_of, read_rig
 from delsart_addon.skeleton import FLEX, finger_angles
 
@@ -68,3 +69,15 @@ def test_contacts_that_can_do_nothing_are_told(mannequin):
         api.perform(mannequin, SAD, source=source, contacts="left world 100-200")
     with pytest.raises(api.DelsartError, match="on the spot"):
         api.perform(mannequin, SAD, contacts="left world")
+
+
+@pytest.mark.parametrize(
+    ("options", "limit"),
+    [({"tolerance": 1}, 0.001), ({"tolerance": 3, "output": "layer"}, 0.001), ({"keys": "poses"}, 0.004)],
+)
+def test_fewer_keys_keep_a_held_hand_in_place(mannequin, options, limit):
+    source, before = at_a_table(mannequin), seen(mannequin, FRAMES)
+    beats = [api.Beat(1, "pride", 5), api.Beat(6, "sadness", 5, transition=14)]
+    result = api.perform(mannequin, beats, source=source, **options)
+    assert apart(seen(mannequin, FRAMES), before, ["rightHand"]) < limit
+    assert max(len(curve.keyframe_points) for curve in curves_of(mannequin, result).values()) < len(FRAMES)

@@ -233,3 +233,17 @@ def test_a_parent_that_carries_the_character_is_reported(blender, mannequin):
 def test_refusals(options, cause):
     with pytest.raises(api.DelsartError, match=cause):
         api.perform(None, SAD, **options)
+
+
+@pytest.mark.parametrize("travel", ["hips", "object"])
+@pytest.mark.filterwarnings("ignore:The source moves only")
+def test_a_walk_up_to_a_thing_still_brings_the_hand_to_it(blender, mannequin, travel):
+    source, hand = key_walk(mannequin, Walk(2), travel=travel), api.detect_bones(mannequin)["rightHand"]
+    options = {"source": source, "frames": (1, 90), "stride": 1}
+    before = track(blender, mannequin, hand, [60, 75, 90])
+    with pytest.warns(api.DelsartWarning, match="keep their length until frame 90"):
+        result = api.perform(mannequin, SAD, contacts=["both free", "right world 56-90"], **options)
+    assert track(blender, mannequin, hand, [60, 75, 90]) == pytest.approx(before, abs=0.002)
+    assert slip(blender, mannequin, result) < 0.004
+    api.perform(mannequin, SAD, contacts="both free", **options)
+    assert np.linalg.norm(track(blender, mannequin, hand, [90]) - before[-1]) > 0.5

@@ -3,9 +3,11 @@
 from ._contact import HANDS, KINDS, Contact, checked_contacts, listed, overridden, parse_contacts
 from ._finding import find_kinds
 from ._fists import unclenched
-from ._held_hands import HeldHands, hold_hands
+from ._held_hands import ARM_MAKES_UP, HeldHands, hold_hands, reached_places
 
 __all__ = [
+    "ARM_MAKES_UP",
+    "reached_places",
     "unclenched",
     "HANDS",
     "KINDS",

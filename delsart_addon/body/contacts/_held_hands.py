@@ -4,15 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...geometry import Array, length, smoothstep
+from ...geometry import Array, length, smoothstep, transform
 from ...motion import Motion
 from ..figure import Figure
-from ._contact import BODY, FREE, GRIP, TOGETHER
+from ._contact import BODY, FREE, GRIP, TOGETHER, WORLD
 from ._measures import HEAD, HELD_OUT, STILL, TOUCHING, HandMeasures
 from ._runs import distance_to, lasting, runs, shifted, stretches
 
 _SLOWEST_EASE, _QUICKEST_EASE = 0.8, 0.3  # Seconds.
 _EASE_PATH = 0.6  # A hand that travels this far has eased all the way: its own movement hides the change.
+ARM_MAKES_UP = 0.06
+"""How far a changed stride may take the body from a place that its hand still reaches."""
 _CLOSE = 0.13  # Joined hands this near the body go with it, or the body would bend into them.
 
 
@@ -76,6 +78,27 @@ def hold_hands(
     return HeldHands(tuple(masks), weights, eased(kinds != FREE), propped, _slip(seen, masks.get(None), travel))
 
 
+def reached_places(figure: Figure, source: Motion, kinds: Array, placement: Array | None = None) -> Array:
+    """The frames `[T]` in which a hand is on a thing that it came to after the first frame, and that stands still.
+
+    `placement` `[T, 4, 4]` takes the pose to a frame that stands still, for an object that travels.
+    """
+    reached = np.zeros(len(kinds), bool)
+    if (kinds == WORLD).any():
+        hips, palms = source.pose.positions["hips"], HandMeasures(figure, source).palm
+        if placement is not None:
+            hips, palms = transform(placement, hips), transform(placement[:, None], palms)
+        for side in range(2):
+            for first, end in runs(kinds[:, side] == WORLD):
+                reached[first:end] |= first > 0 and _stays(hips[first:end], palms[first:end, side])
+    return reached
+
+
+def _stays(hips: Array, palm: Array) -> bool:
+    """What travels with the character, such as a cart, does not."""
+    return bool(length(np.ptp(palm, axis=0)) < max(0.25 * length(np.ptp(hips, axis=0)), _CLOSE))
+
+
 def _propped(seen: HandMeasures, masks: dict[str | None, Array]) -> Array:
     """Whether each elbow is on a table: it is still, under a level forearm or under a hand that holds the head."""
     level = abs(seen.elbow - seen.wrist)[..., 2] < 0.035 * seen.scale
@@ -90,11 +113,10 @@ def _slip(seen: HandMeasures, on_the_world: Array | None, travel: Array | None) 
         return slip
     for side, mask in enumerate(on_the_world.T):
         for first, end in runs(mask):
-            # What travels with the character, such as a cart, goes on doing so.
-            body, palm = (np.ptp(at[first:end], axis=0) for at in (seen.pose.positions["hips"], seen.palm[:, side]))
-            if length(palm) < max(0.25 * length(body), _CLOSE):
-                # One that starts later is made where the changed stride has brought the body.
-                slip[first:end, side] = travel[(first + end) // 2] * (first > 0) - travel[first:end]
+            if _stays(seen.pose.positions["hips"][first:end], seen.palm[first:end, side]):
+                # An aim that starts far from the source's path is taken where the stride has brought the body.
+                away = travel[(first + end) // 2]
+                slip[first:end, side] = away * (first > 0 and length(away) > ARM_MAKES_UP) - travel[first:end]
         if len(places := np.flatnonzero(mask)):
             slip[:, side] = np.stack([np.interp(range(len(mask)), places, c) for c in slip[places, side].T], -1)
     return slip

@@ -7,7 +7,7 @@ import numpy as np
 from ...geometry import Array, Z, dot, length, smoothstep, unit
 from ..figure import midway
 from ..style import MovementCurves
-from ._gait import LEVEL, Gait
+from ._gait import A_STEP, LEVEL, Gait
 
 _ON_THE_SPOT = 0.05
 _HIGH_STEP = 0.3  # Higher than this, a foot is kicking or tucked up for a jump, and is lifted no differently.
@@ -27,12 +27,16 @@ class Stride:
     """How much of the emotion's stride was asked for."""
 
 
-def warp_stride(gait: Gait, movement: MovementCurves, amount: float) -> Stride:
+def warp_stride(gait: Gait, movement: MovementCurves, amount: float, kept_until: int = 0) -> Stride:
+    """The steps of the first `kept_until` frames keep their length, and so arrive where they did."""
     speed, way = length(gait.velocity), unit(gait.velocity)[:, None]
     climb = abs(gait.averaged(gait.speed_of(gait.averaged(_floors(gait).mean(1)))))
     # Stairs, slopes and ladders set the length of their own steps.
     going = gait.going * smoothstep(climb / (speed + 0.1), 0.14, 0.07)
     longer, higher = (gait.widened(movement[name] ** amount - 1) * going for name in ("stride", "foot_lift"))
+    if kept_until:
+        times = gait.times[gait.own]
+        longer *= gait.widened(smoothstep((times - times[kept_until - 1]) / A_STEP))
 
     def stretched(vectors: Array) -> Array:
         return way * (dot(vectors, way) * longer[:, None])[..., None]

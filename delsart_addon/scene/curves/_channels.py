@@ -31,6 +31,9 @@ class Channels:
     carriers: frozenset[str] = frozenset()
     """The bones whose errors add up to move a foot."""
 
+    holders: dict[str, Array] = field(default_factory=dict)
+    """The bones whose errors add up to move a held hand, each with the frames `[T]` in which it is held."""
+
     poses: Poses | None = None
     """Where to key, in place of every frame."""
 

@@ -12,29 +12,34 @@ _ROWS = 16384  # Channels are split together up to this many rows, which saves c
 _WIDTH = 4
 
 
-def reduce_keys(times: Array, channels: Sequence[Array], tolerances: Sequence[float]) -> Iterator[tuple[Array, Array]]:
+def reduce_keys(
+    times: Array, channels: Sequence[Array], tolerances: Sequence[Array | float]
+) -> Iterator[tuple[Array, Array]]:
     """For each channel `[T, n]`, which rows to key and the slopes `[K, n]` there. T is at least 2.
 
-    With handles a third of the way to the next key, no row is further than its tolerance from the curves.
+    With handles a third of the way to the next key, no row is further from the curves than its tolerance, which is a
+    number or `[T]`.
     """
     times = (times - times[0]).astype(np.float32)  # Single precision, as Blender evaluates, is also the quicker.
     batch = max(1, _ROWS // len(times))
     for i in range(0, len(channels), batch):
         group = channels[i : i + batch]
-        # Measured from its first value in its own tolerances, every channel has the same limit.
-        units = _MARGIN * np.array(tolerances[i : i + batch])
+        # Measured from its first value in its least tolerance, every channel has the same limit.
+        allowed = np.array([np.broadcast_to(each, len(times)) for each in tolerances[i : i + batch]])
+        least = allowed.min(1)
+        units, limits = _MARGIN * least, ((allowed / least[:, None]) ** 2).astype(np.float32).ravel()
         values = np.zeros((_WIDTH, len(group), len(times)), np.float32)
         for j, channel in enumerate(group):
             values[: channel.shape[1], j] = (channel - channel[0]).T / units[j]
         moving = (values * values).sum(0).max(1) > 1 / 4
         slopes = np.gradient(values, times, axis=2) * moving[:, None]
-        for j, keyed in enumerate(_keyed(times, values, slopes, moving)):
+        for j, keyed in enumerate(_keyed(times, values, slopes, moving, limits)):
             kept = np.flatnonzero(keyed)
             yield kept, slopes[: group[j].shape[1], j, kept].T * units[j]
 
 
-def _keyed(times: Array, values: Array, slopes: Array, moving: Array) -> Array:
-    """`[N, T]`, for values and slopes `[4, N, T]`: each segment that strays by more than 1 is split."""
+def _keyed(times: Array, values: Array, slopes: Array, moving: Array, limits: Array) -> Array:
+    """`[N, T]`, for values and slopes `[4, N, T]`: each segment whose squared error passes its limit is split."""
     keyed = np.zeros(values.shape[1:], bool)
     keyed[moving, ::_LONGEST] = keyed[:, 0] = keyed[:, -1] = True
     # The channels lie end to end. Nothing is between one's last key and the next one's first.
@@ -46,7 +51,7 @@ def _keyed(times: Array, values: Array, slopes: Array, moving: Array) -> Array:
         sizes = last - first - 1
         starts = sizes.cumsum() - sizes
         rows = np.arange(starts[-1] + sizes[-1]) + (first + 1 - starts).repeat(sizes)
-        errors = _errors(table, first, last, sizes, rows)
+        errors = _errors(table, first, last, sizes, rows) / limits[rows]
         worst = np.maximum.reduceat(errors, starts)
         split = np.maximum.reduceat(rows * (errors == worst.repeat(sizes)), starts)
         # Keeping away from a segment's ends makes both halves shorter by a fair share.

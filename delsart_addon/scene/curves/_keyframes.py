@@ -20,7 +20,7 @@ Keys = dict[str, Array]
 FREE, _ALIGNED, _AUTO_CLAMPED = 0, 3, 4
 _BREAKDOWN, _SAME_KEY = 2, 0.02
 _PLANTED = np.radians(0.03)  # For each bone from the root to the foot, so that together they move it by a millimetre.
-_BETWEEN_POSES, _FEET_BETWEEN_POSES = np.radians(25), 1 / 8
+_BETWEEN_POSES, _FEET_BETWEEN_POSES, _HANDS_BETWEEN_POSES = np.radians(25), 1 / 8, 1 / 50
 _LARGEST = 1e30  # Single precision overflows a little further on.
 _STILL, _FEW = 1e-5, 8
 _FINEST = 1e-5  # Finer than this is rounding.
@@ -72,7 +72,7 @@ def curve_keys_of(
         return
     reduced = None
     if allowed and len(frames) > 2:
-        reduced = reduce_keys(frames, dense, _tolerances(channels, allowed, _PLANTED))
+        reduced = reduce_keys(frames, dense, _tolerances(channels, allowed, _PLANTED, _PLANTED))
     for (bone, prop), values in zip(channels.values, dense, strict=True):
         kept, slopes = next(reduced) if reduced else (slice(None), None)
         path, times, values = data_path((bone, prop)), frames[kept], values[kept]
@@ -81,11 +81,16 @@ def curve_keys_of(
             yield thinned(CurveKeys(path, index, bone, times, values[:, index], slope))
 
 
-def _tolerances(channels: Channels, allowed: float, for_feet: float) -> list[float]:
-    """From radians to each channel's own units."""
-    angles = [min(allowed, for_feet) if bone in channels.carriers else allowed for bone, _ in channels.values]
-    scales = [channels.reach if prop == "location" else 1 / _RADIANS.get(prop, 1) for _, prop in channels.values]
-    return [max(angle * scale, _FINEST) for angle, scale in zip(angles, scales, strict=True)]
+def _tolerances(channels: Channels, allowed: float, for_feet: float, for_hands: float) -> list[Array | float]:
+    """From radians to each channel's own units. That of a bone that holds a hand is `[T]`."""
+    tolerances: list[Array | float] = []
+    for bone, prop in channels.values:
+        angle: Array | float = min(allowed, for_feet) if bone in channels.carriers else allowed
+        if bone in channels.holders:
+            angle = np.where(channels.holders[bone], min(angle, for_hands), angle)
+        scale = channels.reach if prop == "location" else 1 / _RADIANS.get(prop, 1)
+        tolerances.append(np.maximum(angle * scale, _FINEST))
+    return tolerances
 
 
 def _pose_keys(
@@ -95,7 +100,8 @@ def _pose_keys(
     kept, looks = places, poses.looks
     if looks is None and len(frames) > 1:
         allowed = allowed or _BETWEEN_POSES
-        kept = with_breakdowns(frames, places, dense, _tolerances(channels, allowed, allowed * _FEET_BETWEEN_POSES))
+        tolerances = _tolerances(channels, allowed, allowed * _FEET_BETWEEN_POSES, allowed * _HANDS_BETWEEN_POSES)
+        kept = with_breakdowns(frames, places, dense, tolerances)
         looks = {"type": np.where(np.isin(kept, places), 0, _BREAKDOWN)[:, None]}
     for (bone, prop), values in zip(channels.values, dense, strict=True):
         for index, each in enumerate(values[kept].T):

@@ -94,6 +94,23 @@ def test_a_hand_stays_on_the_world_while_a_longer_stride_moves_the_body():
     assert held.share[:, 1].min() == 1 and np.ptp(held.slip[:, 1] + travel, axis=0).max() < 1e-9
 
 
+def test_a_hand_that_lands_later_makes_up_a_small_change_of_stride():
+    source, travel = clip(right=visiting("right", TABLE, 2, 4)), np.outer(TIMES, (0, 0.01, 0))
+    held = hold_hands(BODY, source, find_kinds(BODY, source), np.ones(2, bool), travel)
+    assert held.share[0, 1] == 0 and abs(held.slip[60:85, 1] + travel[60:85]).max() < 1e-9
+
+
+def test_a_straight_arm_that_is_bent_to_hold_does_not_swing_its_elbow():
+    source = clip(right=lambda pose: pose.positions["rightUpperArm"] + (0, 2, 0))
+    at = source.pose.positions
+    # The elbow flicks by a few degrees, across its hinge.
+    hinge = source.pose.rotations["rightUpperArm"] @ BODY.arm.hinge[1]
+    at["rightLowerArm"][70:] += 0.02 * hinge[70:]
+    pose = layer(source, "sadness", contacts="left free; right aim")
+    flick, swing = (length(np.diff(each.positions["rightLowerArm"], 2, axis=0)).max() for each in (source.pose, pose))
+    assert moved(pose, source).max() < 1e-3 and swing < 1.5 * flick
+
+
 @pytest.mark.parametrize("emotion", ["anger", "fear", "sadness"])
 def test_free_hands_do_not_pass_through_each_other(emotion):
     source = clip((-0.15, 0.25, 1.2) + 0.04 * WAVE, (0.15, 0.25, 1.2) - 0.04 * WAVE)
