@@ -19,12 +19,14 @@ from ...scene.curves import Channel, Channels
 from ...scene.drive import drive
 from ...scene.playback import check_pose_position, posable
 from ...scene.rig import COLUMNS, Rig, parts_there, read_rig, read_rigging
+from ...scene.sampling import Sample
 from .. import Performance, PerformOptions, Working, direct, joints_to_key
 from ._eyes import KeptEyes
 from ._recipe import Recipe
 
 _SPREAD = COLLISION_REACH + 2  # A frame's plan bears on its neighbours' poses, and those on the next keys' handles.
 _NEAR = 100  # Frames. Changes that are closer are solved together.
+_BLOCKING = {"LIMIT_ROTATION", "LIMIT_LOCATION", "FLOOR"}
 _SAME = 1e-6
 
 
@@ -34,6 +36,7 @@ class KeptBake:
     def __init__(self, armature: bpy.types.Object, result: bpy.types.Action, recipe: Recipe, working: Working) -> None:
         self._recipe, self._frames, self._under, self._figure = recipe, working.frames, working.under, working.figure
         self._rigging, self._steps = read_rigging(read_rig(armature)), working.steps
+        self._trusts_rig = not (working.channels.corrected or _may_block(working.under))
         self._placement = recipe.placement
         self._eyes = KeptEyes(working) if working.eyes else None
         self._beneath_eyes = working.eyes.beneath if working.eyes else {}
@@ -104,7 +107,8 @@ class KeptBake:
         for span in spans:
             pose = solve(self._figure, new.plan, slice(span.start - new.first, span.stop - new.first))
             under = self._under.during(span)
-            driven = drive(rig, pose.moved(under.root_path) if spot else pose, under, joints, reset=float(spot)).values
+            placed = pose.moved(under.root_path) if spot else pose
+            driven = drive(rig, placed, under, joints, reset=float(spot), quick=self._trusts_rig).values
             if self._eyes:
                 self._eyes.follow(span, pose)
             left = self._values.keys() - driven.keys() - self._beneath_eyes.keys()
@@ -142,6 +146,17 @@ class KeptBake:
         values = {channel: self._values[channel][span].astype(float) for channel in changed}
         beneath = {channel: self._beneath(channel)[span] for channel in values}
         return self._rewriter.rewrite(armature, result, Channels(values), span, beneath)
+
+
+def _may_block(under: Sample) -> bool:
+    """Whether a new pose may fail where the others played as worked out. If not, playing it would only cost time."""
+    control_map, setups = under.control_map, under.control_map.rigging.setups
+    posed = {*control_map.rigging.joints.values(), *(control.bone for control in control_map.controls)}
+    return any(
+        each.outside or (bone in posed and each.kind in _BLOCKING)
+        for bone, setup in enumerate(setups)
+        for each in setup.constraints
+    )
 
 
 def _version(result: bpy.types.Action) -> tuple[int, object]:

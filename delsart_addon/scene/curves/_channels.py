@@ -37,6 +37,9 @@ class Channels:
     poses: Poses | None = None
     """Where to key, in place of every frame."""
 
+    corrected: bool = False
+    """Whether what was worked out played wrongly on the rig, and had to be corrected by playing it."""
+
     def __len__(self) -> int:
         return len(self.values)
 

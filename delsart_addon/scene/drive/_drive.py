@@ -81,7 +81,7 @@ def drive(
         again = plan_for(measured, drivable(measured, plan.joints), False, False)
         more = _corrected(again, task, rehearsal, start, 0.0, progress)
     unchanged = channels.unchanged.difference(more.values) | more.unchanged
-    return replace(channels, values=channels.values | more.values, unchanged=unchanged)
+    return replace(channels, values=channels.values | more.values, unchanged=unchanged, corrected=True)
 
 
 _Solver = Callable[[slice], tuple[Array, dict[int, Array]]]

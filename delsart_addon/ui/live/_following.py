@@ -80,7 +80,7 @@ def switched(armature: bpy.types.Object, _context: bpy.types.Context) -> None:
 def start_following(*_: object) -> None:
     """Also counts a change. Undo, or a copy of a character, can switch Live on without its callback."""
     watch.changes += 1
-    if not bpy.app.timers.is_registered(_tick):
+    if not (is_rendering() or bpy.app.timers.is_registered(_tick)):  # A render calls this from its own thread.
         bpy.app.timers.register(_tick, first_interval=_TICK / 10)
 
 

@@ -23,7 +23,7 @@ _COLORS = {
     "guilt": (0.55, 0.38, 0.22),
 }
 _WHITE, _PALE, _DARK = (1.0, 1.0, 1.0), (0.78, 0.78, 0.78), (0.1, 0.1, 0.1)
-_AMBER = (0.62, 0.33, 0.0)
+_AMBER = (1.0, 0.65, 0.15)
 _OTHERS = 0.68  # How bright the other characters' bands are.
 _SMALLEST_TEXT = 10
 
@@ -64,12 +64,12 @@ def _draw(context: bpy.types.Context, band: Band, is_active: bool, named: bool) 
             places = (max(left, (mark.arrival or 0) + 6 * scale), left)
             labels += [(at, label) for at in places if at + needs < mark.end][:1]
         before = color  # type: ignore[assignment]
-    corners = [*fills, *edges, *_box(0, margin, low, high, _AMBER if stale else _DARK)]
+    corners = [*fills, *edges, *_box(0, margin, low, high, _AMBER if stale and not legible else _DARK)]
     shader = gpu.shader.from_builtin("SMOOTH_COLOR")
     content: Any = {"pos": [(x, y, 0) for x, y, _ in corners], "color": [(*color, 1) for *_, color in corners]}
     batch_for_shader(shader, "TRIS", content).draw(shader)
-    blf.color(0, *(_WHITE if is_active else _PALE), 1)
     for across, text in labels if legible else ():
+        blf.color(0, *(_AMBER if stale and across < margin else _WHITE if is_active else _PALE), 1)
         blf.position(0, across, (low + high) / 2 - 0.35 * size, 0)
         blf.draw(0, text)
 
