@@ -23,7 +23,7 @@ def world_up(armature: bpy.types.Object) -> Array:
 
 def motion_signature(armature: bpy.types.Object) -> Hashable:
     """Different once a clip has come, gone or been keyed. The first curves of a clip are its root's."""
-    keys = [zlib.crc32(read_points(curve).data) for curve in islice(curves_of(armature).values(), 16)]
+    keys = [zlib.crc32(read_points(curve).tobytes()) for curve in islice(curves_of(armature).values(), 16)]
     return (*((action.session_uid, *action.frame_range[:]) for action in bpy.data.actions), *keys)
 
 
