@@ -66,6 +66,15 @@ def _chest(figure: Figure) -> SelfContact:
     return _with_easy_elbow(figure, touch, 0.8 * X + 0.8 * Y - Z)
 
 
+def _belly(figure: Figure) -> SelfContact:
+    """Across it, with the fingers on the far side."""
+    low, high = float(figure.hip[1, 2]), float(figure.shoulder[1, 2])
+    point, normal = (each * (-1, 1, 1) for each in figure.girth.surface(low + 0.36 * (high - low), 22 * DEGREE))
+    joint = ("hips", *figure.spine)[min(1, len(figure.spine))]
+    touch = _laid_on(figure, joint, point, unit(normal * (1, 1, 0) + Y), -X - 0.1 * Z, np.array([18, 20, 10]))
+    return _with_easy_elbow(figure, replace(touch, thumb=-8, tucked=True), X + 0.7 * Y - 0.8 * Z)
+
+
 def _with_easy_elbow(figure: Figure, touch: SelfContact, way: Array) -> SelfContact:
     """So near the shoulder no swivel suits every figure: take the one that puts the elbow furthest `way`."""
     swivels = np.radians(np.arange(-60, 120, 5))[:, None]
@@ -82,7 +91,10 @@ def _face(figure: Figure) -> SelfContact:
 
 
 def _on_head(figure: Figure, way: Array) -> Array:
-    return figure.girth.head_centre + figure.girth.head_radii * unit(way)
+    """Measured from the front of the face, since a bun or a ponytail lengthens the head backward."""
+    radii = figure.girth.head_radii
+    face = np.minimum(radii, (np.inf, 1.25 * radii[0], np.inf))
+    return figure.girth.head_centre + (radii - face) + face * unit(way)
 
 
 def _brow(figure: Figure) -> SelfContact:
@@ -141,6 +153,7 @@ def _in_a_hold(figure: Figure, name: str) -> SelfContact:
 _PLACES = {
     "hip": _hip,
     "chest": _chest,
+    "belly": _belly,
     "throat": _throat,
     "nape": _nape,
     "face": _face,

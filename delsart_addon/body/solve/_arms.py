@@ -134,6 +134,7 @@ def solve_arms(figure: Figure, pose: Pose, posture: Posture, curl: Array, target
         # Judged from the forearm as it will lie, the wrist's angles stay steady while the hand is still far away.
         forearms = reach_for(spots, swivels)[3] @ figure.forearm_axes
         landed = np.clip(wrist_angles(inverse(forearms) @ hands), WRIST_LOW, WRIST_HIGH)
+        knuckles = spots + hands[..., 0] * figure.hand_length
         if (tips := np.array([touch.tip for _, touch, _ in touches]) * figure.hand_length).any():
             spots = spots + (hands - forearms @ wrist_turn(landed))[..., 0] * tips[:, None, None, None]
         rounds = upright.round_of(spots)
@@ -159,7 +160,7 @@ def solve_arms(figure: Figure, pose: Pose, posture: Posture, curl: Array, target
     arms = keep_clear(arms_for, goal, probes, obstacles, pressing, rounds=3)
     if touches:
         unfit = np.array([not touch.fits and name not in ON_THE_BODY for name, touch, _ in touches])[:, None, None]
-        off = [length(arms.wrist - spots + (arms.hand - hands)[..., 0] * n * figure.hand_length) for n in (0, 1)]
+        off = length(arms.wrist - spots), length(arms.wrist + arms.hand[..., 0] * figure.hand_length - knuckles)
         missed = (unfit | (np.minimum(*off) > _MISSED)) & (weight[..., 0] > 0.99)
         if missed.any():  # A hand that has come to rest just beside its place has not missed.
             rests = probes.overlap(obstacles, arms)[0][..., HAND_PROBES].max((0, 3)) > -CUSHION

@@ -24,6 +24,7 @@ _DETOURS = {
     "palms-under": (0.2, 0.04, 0),
     "back-over": (-0.1, 0.04, 0.02),
     "back-under": (-0.1, 0.07, 0),
+    "belly": (0.2, 0.03, -0.03),
     "nape": (-0.4, 0.15, 0.04),
 }
 _ON_THE_LAP = ("clasp-over", "clasp-under", "elbow-under")

@@ -7,6 +7,7 @@ from ...geometry import DEGREE
 ON_THE_BODY = {
     "hip": "the hip",
     "chest": "the chest",
+    "belly": "the belly",
     "throat": "the throat",
     "nape": "the back of the neck",
     "face": "the face",
