@@ -71,7 +71,9 @@ def _belly(figure: Figure) -> SelfContact:
     low, high = float(figure.hip[1, 2]), float(figure.shoulder[1, 2])
     point, normal = (each * (-1, 1, 1) for each in figure.girth.surface(low + 0.36 * (high - low), 22 * DEGREE))
     joint = ("hips", *figure.spine)[min(1, len(figure.spine))]
-    touch = _laid_on(figure, joint, point, unit(normal * (1, 1, 0) + Y), -X - 0.1 * Z, np.array([18, 20, 10]))
+    normal = unit(normal * (1, 1, 0) + Y)
+    point = point + 0.8 * figure.girth.wrist * normal  # The forearm lies there too, and is thicker than the hand.
+    touch = _laid_on(figure, joint, point, normal, -X - 0.1 * Z, np.array([18, 20, 10]))
     return _with_easy_elbow(figure, replace(touch, thumb=-8, tucked=True), X + 0.7 * Y - 0.8 * Z)
 
 

@@ -24,25 +24,33 @@ _FIELDS = {
 }
 _FORMATS, _OFFSETS = zip(*_FIELDS.values(), strict=True)
 KEY = np.dtype({"names": list(_FIELDS), "formats": _FORMATS, "offsets": _OFFSETS, "itemsize": 72})
+_verdict: list[bool] = []
 
 
 def key_memory(curve: bpy.types.FCurve) -> Array | None:
-    """`[K]` of `KEY`. Drop it before anything else touches the curve. None unless two keys show that the size fits."""
+    """`[K]` of `KEY`. Drop it before anything else touches the curve. None unless two keys show that the layout fits."""
     points = curve.keyframe_points
     if (count := len(points)) < 2 or points[1].as_pointer() - (start := points[0].as_pointer()) != KEY.itemsize:
         return None
     memory: Any = (ctypes.c_char * (KEY.itemsize * count)).from_address(start)
-    return np.frombuffer(memory, KEY)
+    keys: Array = np.frombuffer(memory, KEY)
+    if not _verdict:  # Once, so that a Blender with another layout is never written to blindly.
+        copy = _copied(curve)
+        _verdict.append(all(np.array_equal(keys[name], copy[name], equal_nan=True) for name in _FIELDS))
+    return keys if _verdict[0] else None
 
 
 def key_records(curve: bpy.types.FCurve) -> Array:
     """`key_memory`, or else a copy, to read."""
-    if (keys := key_memory(curve)) is None:
-        keys = np.zeros(len(curve.keyframe_points), KEY)
-        for name in _FIELDS:
-            values = np.ascontiguousarray(keys[name]).copy()
-            curve.keyframe_points.foreach_get(name, values.ravel())
-            keys[name] = values
+    return _copied(curve) if (keys := key_memory(curve)) is None else keys
+
+
+def _copied(curve: bpy.types.FCurve) -> Array:
+    keys = np.zeros(len(curve.keyframe_points), KEY)
+    for name in _FIELDS:
+        values = np.ascontiguousarray(keys[name]).copy()
+        curve.keyframe_points.foreach_get(name, values.ravel())
+        keys[name] = values
     return keys
 
 
