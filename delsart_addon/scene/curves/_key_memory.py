@@ -28,7 +28,7 @@ _verdict: list[bool] = []
 
 
 def key_memory(curve: bpy.types.FCurve) -> Array | None:
-    """`[K]` of `KEY`. Drop it before anything else touches the curve. None unless two keys show that the layout fits."""
+    """`[K]` of `KEY`. Drop it before anything else touches the curve. None unless the layout is seen to fit."""
     points = curve.keyframe_points
     if (count := len(points)) < 2 or points[1].as_pointer() - (start := points[0].as_pointer()) != KEY.itemsize:
         return None
