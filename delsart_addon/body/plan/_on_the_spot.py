@@ -83,8 +83,8 @@ def _add_life(posture: Posture, direction: Direction, under: Motion) -> Array | 
 def _steps(figure: Figure, direction: Direction, times: Array, loops: bool, stood: Footing | None = None) -> Steps:
     cues, style = cues_of(direction.cues, "legs"), direction.style
     postures = direction.postures([replace(cue, parts=None) for cue in cues])
-    if loops:
-        postures[-1] = postures[0]
+    if loops:  # The first cue may have left the legs alone, and so not have turned them to its target.
+        cues[-1], postures[-1] = replace(cues[-1], target=cues[0].target), postures[0]
     return Steps(figure, times, cues, postures, style.acting, loops, style.posture("neutral", 0), stood)
 
 

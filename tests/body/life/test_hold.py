@@ -113,3 +113,9 @@ def test_with_the_legs_left_out_the_hips_sway_over_feet_that_stay():
 def test_every_emotion_of_the_papers_style_idles(strength):
     cues = [Cue(4 * n, 0.9, name, strength) for n, name in enumerate(EMOTIONS)]
     assert roughness(act(cues, 36, style=load_style("delsarte"))) < 0.08
+
+
+def test_a_loop_closes_when_its_first_beat_has_a_target_and_leaves_the_legs():
+    aside = np.tile([3, 0, BODY.eyes[2]], (24 * 6 + 1, 1))
+    at = joints(act([Cue(0, 1, "pride", 3, aside, parts={"head"}), Cue(1, 1, "fear", 2)], 6, loop=True))
+    assert abs(at[:, -1] - at[:, 0]).max() < 1e-6
