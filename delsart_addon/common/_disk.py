@@ -40,7 +40,8 @@ def read_text(path: FilePath) -> str:
     # Columns of numbers look like noise to the library, so no limit is put on that.
     found = from_bytes(data, cp_isolation=list(_ENCODINGS), threshold=math.inf, preemptive_behaviour=False)
     texts = {name: str(reading) for reading in found for name in reading.could_be_from_charset}
-    best = next((name for name, sign in _ENCODINGS.items() if name in texts and re.search(sign, texts[name])), "cp1252")
+    other = "utf_16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "cp1252"  # The library drops damaged UTF-16.
+    best = next((name for name, sign in _ENCODINGS.items() if name in texts and re.search(sign, texts[name])), other)
     if best in _CODE_PAGES and "cp932" in texts:  # A word or two can be sound in both.
         warn(f"{Path(path).name} was read as {_CODE_PAGES[best]} text. If a name is wrong, save it as UTF-8.")
     return data.decode(best, "replace").removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

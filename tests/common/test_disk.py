@@ -41,6 +41,11 @@ def test_a_note_in_another_code_page_does_not_keep_a_file_shut(tmp_path, note):
         assert read_text(tmp_path / "a").endswith(BEATS)
 
 
+def test_utf_16_with_a_stray_last_byte_still_reads(tmp_path):
+    (tmp_path / "a").write_bytes(BEATS.encode("utf-16") + b"\x1a")
+    assert read_text(tmp_path / "a").startswith(BEATS)
+
+
 def test_an_empty_file_is_empty_text(tmp_path):
     (tmp_path / "a").touch()
     assert read_text(tmp_path / "a") == ""
