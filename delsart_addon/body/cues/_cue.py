@@ -56,6 +56,8 @@ class Cue:
     mirror: bool = False
     parts: Collection[str] | None = None
     """Those that it changes. The others stay as the cue before left them."""
+    afresh: bool = False
+    """Whether the others go back to neutral instead, as they are under the first cue. That closes a loop."""
     hand_motions: tuple[HandMotion, ...] = ()
     timed: bool = True
     """Whether the duration must be kept. If not, arms that have far to go take longer."""

@@ -29,17 +29,21 @@ def _columns_of_parts(parts: frozenset[str]) -> Array:
     return columns_of(key for key in keys if part_of(*key) in parts)
 
 
-def in_their_parts(cues: Sequence[Cue], postures: Sequence[Posture], before: Posture) -> list[Posture]:
+def in_their_parts(cues: Sequence[Cue], postures: Sequence[Posture], neutral: Posture) -> list[Posture]:
     """Each cue's posture, with the parts that it leaves alone as they were."""
-    kept = []
+    kept: list[Posture] = []
     for cue, posture in zip(cues, postures, strict=True):
         if cue.parts is not None:
+            before = kept[-1] if kept and not cue.afresh else neutral
             posture = Posture(np.where(columns_of_parts(cue.parts), posture.values, before.values))
-        kept.append(before := posture)
+        kept.append(posture)
     return kept
 
 
 def cues_of(cues: Sequence[Cue], part: str) -> list[Cue]:
     """Those that one part answers to. It is neutral until the first of them."""
-    first = cues[0] if cues[0].changes(part) else Cue(cues[0].start, cues[0].duration, "neutral", 0)
-    return [first, *(cue for cue in cues[1:] if cue.changes(part))]
+    return [
+        cue if cue.changes(part) else Cue(cue.start, cue.duration, "neutral", 0)
+        for cue in cues
+        if cue.changes(part) or cue.afresh or cue is cues[0]
+    ]

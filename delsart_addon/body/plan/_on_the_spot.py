@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...common import DelsartError
-from ...geometry import DEGREE, Array, Z, about, rotate, smoothstep
+from ...geometry import DEGREE, Array, Z, about, rotate
 from ...motion import Motion, at_phase
 from ...skeleton import PARTS, Pose
 from ..cues import Cue, cues_of, facing_of, follow_number, follow_postures, gaze, look, pointed_at, strokes_of
@@ -14,7 +14,7 @@ from ..life import Hold, add_breath, add_drift, add_follow_through, phrased
 from ..style import Acting, Posture, free_reach
 from ._direction import Direction
 from ._plan import Plan, Underlay
-from ._stance import Footing, stance
+from ._stance import Footing, on_its_feet, stance
 from ._standing import plan_standing
 from ._steps import Steps
 
@@ -57,10 +57,7 @@ def plan_on_the_spot(figure: Figure, direction: Direction, under: Motion, stood:
 def _postures_over_time(figure: Figure, direction: Direction, under: Motion) -> Posture:
     times, style = under.clock.times, direction.style
     phrases = phrased(figure, style, direction.cues, under, direction.seed, direction.life)
-    postures = direction.postures(phrases)
-    if under.loops:
-        postures[-1] = postures[0]
-    posture = follow_postures(times, phrases, postures, style.acting)
+    posture = follow_postures(times, phrases, direction.postures(phrases), style.acting)
     for stroke, during, amount in strokes_of(direction.cues, style, times, under.loops):
         posture.values[during] = stroke.applied(posture.values[during], amount)
     _oppose(posture, under, style.acting)
@@ -83,8 +80,6 @@ def _add_life(posture: Posture, direction: Direction, under: Motion) -> Array | 
 def _steps(figure: Figure, direction: Direction, times: Array, loops: bool, stood: Footing | None = None) -> Steps:
     cues, style = cues_of(direction.cues, "legs"), direction.style
     postures = direction.postures([replace(cue, parts=None) for cue in cues])
-    if loops:  # The first cue may have left the legs alone, and so not have turned them to its target.
-        cues[-1], postures[-1] = replace(cues[-1], target=cues[0].target), postures[0]
     return Steps(figure, times, cues, postures, style.acting, loops, style.posture("neutral", 0), stood)
 
 
@@ -102,8 +97,7 @@ def _sway(figure: Figure, posture: Posture, direction: Direction, under: Motion)
     posture["weight"] = posture["hips_turn"] = 0
     if not size:
         return None
-    hips, feet = both(pose.positions, "UpperLeg"), both(pose.positions, "Foot")
-    standing = smoothstep((hips - feet)[..., 2].max(1), 0.62, 0.8)  # A seated pelvis rocks, and stays on its chair.
+    standing = on_its_feet(pose)  # A seated pelvis rocks, and stays on its chair.
     roll = -acting.hip_drop * DEGREE * weight * (0.25 + 0.35 * standing)
     posture["side"] -= acting.counter_tilt * roll
     none = np.zeros(len(weight))
@@ -119,7 +113,7 @@ def _is_still(pose: Pose) -> bool:
 def _closed(figure: Figure, direction: Direction, times: Array) -> Direction:
     """With a last cue that brings the character back to the first in time for the end."""
     opening = (direction.cues[0], *(cue for cue in direction.cues[1:] if cue.start <= times[0]))[-1]
-    opening = replace(opening, start=max(opening.start, times[0]))
+    opening = replace(opening, start=max(opening.start, times[0]), afresh=True)
     later = [cue for cue in direction.cues[1:] if times[0] < cue.start < times[-1]]
     if not later:
         return replace(direction, cues=[opening])
@@ -132,7 +126,7 @@ def _closed(figure: Figure, direction: Direction, times: Array) -> Direction:
 
 
 def _returning(opening: Cue, start: float, duration: float) -> Cue:
-    return replace(opening, start=start, duration=duration, stroke=None, hand_motions=(), parts=None, timed=True)
+    return replace(opening, start=start, duration=duration, stroke=None, hand_motions=(), timed=True)
 
 
 def _oppose(posture: Posture, motion: Motion, acting: Acting) -> None:

@@ -4,9 +4,9 @@ from functools import partial
 
 import numpy as np
 
-from ...geometry import Array, X, Z, about, cross, smoothstep, unit, unrotate
+from ...geometry import Array, X, Z, about, cross, unit, unrotate
 from ...motion import Motion
-from ...skeleton import ANGLES, SIDES, Pose, finger_angles
+from ...skeleton import ANGLES, SIDES, finger_angles
 from ..contacts import HeldHands, find_kinds, hold_hands, unclenched
 from ..cues import (
     carriage_of,
@@ -19,12 +19,13 @@ from ..cues import (
     trunk_share,
     wrapped,
 )
-from ..figure import Figure, arm_as_posed, arms_of, both, own_side_rotation
+from ..figure import Figure, arm_as_posed, arms_of, own_side_rotation
 from ..gait import Gait, Stride, arm_accents, gait_of, hanging, movement_over, sway, talking, walking
 from ..style import MovementCurves, cell_fingers, head_rotation
 from ._direction import Direction
 from ._gestures_over_motion import add_strokes, gesturing_arms
 from ._plan import MovingArms, Plan
+from ._stance import on_its_feet
 
 _A_STRIDE = 0.4  # Seconds over which to average, to see a motion without its rhythm.
 _HEAD_SWAY = 0.6  # The rest it takes out, to keep the eyes level.
@@ -49,7 +50,8 @@ def plan_over_motion(
     carriages = in_their_parts(cues, [carriage_of(style, cue) for cue in cues], style.carriage("neutral", 0, False))
     carriage = follow_postures(times, cues, carriages, style.acting)
     add_strokes(carriage, direction, times)
-    carriage["sink"] *= source.averaged(_standing(source.pose), _A_STRIDE) * ("legs" in parts)
+    # A seated pelvis must not sink into its chair.
+    carriage["sink"] *= source.averaged(on_its_feet(source.pose), _A_STRIDE) * ("legs" in parts)
     turn, rise = _aim(figure, direction, source, stride.travel if stride else 0.0)
     carriage["twist"] -= trunk_share(turn, style.acting)
     movement, walk = movement_over(times, cues, style), None
@@ -131,9 +133,3 @@ def _fingers(
             felt = unclenched(source, steady, felt, weights, partial(transfer, limp))
             after[side] += (felt - steady) * (1 if held is None else 1 - held.grip[:, side, None])
     return before.swapaxes(0, 1), after.swapaxes(0, 1)
-
-
-def _standing(pose: Pose) -> Array:
-    """1 on its feet, 0 sitting, kneeling or lying: a seated pelvis must not sink into its chair."""
-    height = (both(pose.positions, "UpperLeg") - both(pose.positions, "Foot"))[..., 2].max(1)
-    return smoothstep((height - 0.62) / 0.18)

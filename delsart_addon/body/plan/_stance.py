@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...geometry import Array, Z, about, rotate
-from ..figure import OUTWARD, Figure
+from ...geometry import Array, Z, about, rotate, smoothstep
+from ...skeleton import Pose
+from ..figure import OUTWARD, Figure, both
 from ..style import Posture
 
 
@@ -28,3 +29,8 @@ def stance(figure: Figure, posture: Posture, facing: Array) -> Footing:
     place = np.stack([(foot[..., 0] + figure.extra_stance) * OUTWARD, foot[..., 1], np.zeros(foot.shape[:2])], -1)
     heading = facing[:, None] - posture["toes_out"] * OUTWARD
     return Footing(rotate(about(Z, facing[:, None]), place), heading, facing, *np.zeros((2, len(facing))))
+
+
+def on_its_feet(pose: Pose) -> Array:
+    """`[T]`: 1 standing, and 0 sitting, kneeling or lying."""
+    return smoothstep((both(pose.positions, "UpperLeg") - both(pose.positions, "Foot"))[..., 2].max(1), 0.62, 0.8)
