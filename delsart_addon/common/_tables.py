@@ -22,6 +22,7 @@ _DELIMITERS = ",;\t|"
 _ROWS_ABOVE_HEADER = 50
 _GROUPED = re.compile(r"[-+]?\d{1,3}(?P<mark>[ ',.])\d{3}(?:(?P=mark)\d{3})*(?:(?!(?P=mark))[.,]\d*)?")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
+_DECIMAL_COMMA = r"\d,(\d\d?|\d{4,})(?!\d)"
 _LOOKALIKES = str.maketrans({"\u2212": "-", "\u2019": "'", "\xa0": " ", "\u202f": " ", "．": ".", "，": ",", "－": "-"})
 
 
@@ -95,16 +96,18 @@ class Table:
         check_unambiguous(f"{self.name}, line {line}: {column}", cell, self._decimal_mark)
         return number
 
-    @property
-    def plain(self) -> bool:
-        """Whether it is as programs write CSV, where a point never groups thousands."""
-        return self._delimiter == "," and self._decimal_mark == "."
+    @cached_property
+    def sure_mark(self) -> str:
+        """The decimal mark, if the delimiter and the numbers agree on it, so that it never groups thousands."""
+        if self._delimiter == ";":
+            return "," if re.search(_DECIMAL_COMMA, self._text) else ""
+        return "." if self._delimiter == "," and self._decimal_mark == "." else ""
 
     @cached_property
     def _decimal_mark(self) -> str:
         """Whichever the file uses in numbers that cannot be thousands; failing those, what goes with its delimiter."""
         quoted = r'"-?\d+,(\d\d?|\d{4,})"'
-        commas = re.search(quoted if self._delimiter == "," else r"\d,(\d\d?|\d{4,})(?!\d)", self._text)
+        commas = re.search(quoted if self._delimiter == "," else _DECIMAL_COMMA, self._text)
         points = re.search(r"\d\.(\d\d?|\d{4,})(?!\d)", self._text)
         if self._delimiter == ",":
             return "," if commas and not points else "."

@@ -85,7 +85,8 @@ def test_commands_presets_and_job_files_take_a_reference(blender, delsart, works
     status, report, _ = delsart("inspect lying.blend --reference 5 --save-rig bones.json")
     assert status == 0 and "From frame 5" in report
     assert delsart(f"{pose} --reference 5")[0] == delsart(f"{pose} --rig bones.json")[0] == 0
-    rows = "input,output,emotion,strength,reference\nlying.blend,a.blend,pride,3,5\nlying.blend,b.blend,pride,3,\n"
+    rows = "input,output,emotion,strength,reference,format\nlying.blend,a.blend,pride,3,5,2\n"
+    rows += "lying.blend,b.blend,pride,3,\n"
     (workspace / "jobs.csv").write_text(rows)
     assert delsart("batch jobs.csv -o made")[0] == 1
     assert [path.name for path in (workspace / "made").glob("*.blend")] == ["a.blend"]

@@ -296,8 +296,8 @@ def test_the_report_lies_beside_the_outputs_and_never_stops_the_work(delsart, mo
 def test_a_job_can_say_what_zero_means_in_its_takes(delsart):
     Path("takes").mkdir()
     np.savez("takes/wave_neutral_L.npz", poses=np.linspace(0, -0.3, 10)[:, None] * (np.arange(165) < 120), fps=30)
-    rows = [f"character.blend,{zero or 'guess'}.bvh,neutral,0,wave,takes,{zero}" for zero in ("", "flat", "Relaxed")]
-    Path("jobs.csv").write_text("\n".join(["input,output,emotion,strength,motion,takes,zero_hand", *rows]))
+    rows = [f"character.blend,{zero or 'guess'}.bvh,neutral,0,wave,takes,{zero},2" for zero in ("", "flat", "Relaxed")]
+    Path("jobs.csv").write_text("\n".join(["input,output,emotion,strength,motion,takes,zero_hand,format", *rows]))
     assert delsart("batch jobs.csv")[0] == 0
     assert ["Zero was taken" in " ".join(job["warnings"]) for job in _report()["jobs"]] == [True, False, False]
     made = _contents(".")

@@ -95,7 +95,7 @@ def test_a_scale_reaches_every_command_and_a_job(delsart, workspace):
 
     (workspace / "beats.csv").write_text("frame,emotion,strength\n1,pride,3\n")
     (workspace / "jobs.csv").write_text(
-        "input;output;emotion;strength;scale\ncharacter.blend;job.glb;pride;3;0,5\ncharacter.blend;job.glb;fear;3;2\n"
+        "input;output;emotion;strength;scale;format\ncharacter.blend;job.glb;pride;3;0,5;2\ncharacter.blend;job.glb;fear;3;2\n"
     )
     assert delsart("pose character.blend -o pose.glb --emotion pride --strength 3 --scale 0.5")[0] == 0
     assert delsart("perform character.blend -o perform.glb --beats beats.csv --frames 1 5 --scale 0.5")[0] == 0

@@ -26,8 +26,8 @@ def test_contacts_are_listed_and_freed_by_commands(workspace, delsart, before):
 
 
 def test_a_job_frees_a_hand_and_a_wrong_contact_fails_its_row(workspace, delsart, before):
-    rows = [f"table.blend,{n}.blend,sadness,5,Table,{text}" for n, text in enumerate(("", "both free", "left desk"))]
-    (workspace / "jobs.csv").write_text("\n".join(["input,output,emotion,strength,action,contacts", *rows]))
+    rows = [f"table.blend,{n}.blend,sadness,5,Table,{text},2" for n, text in enumerate(("", "both free", "left desk"))]
+    (workspace / "jobs.csv").write_text("\n".join(["input,output,emotion,strength,action,contacts,format", *rows]))
     assert delsart("batch jobs.csv")[0] == 1
     assert "not 'desk'" in json.dumps(json.loads((workspace / "report.json").read_text()))
     assert hand_moved("0.blend", before) < 2e-3 < 0.05 < hand_moved("1.blend", before)

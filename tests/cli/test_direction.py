@@ -61,13 +61,15 @@ def test_a_batch_acts_them_as_the_api_does(delsart, workspace):
     [("look", "Door", "still pose has no `look`"), ("mirror", "left", "yes or no"), ("life", "3", "from 0 to 2")],
 )
 def test_a_bad_column_is_refused(delsart, workspace, column, value, message):
-    (workspace / "jobs.csv").write_text(f"input,output,emotion,strength,{column}\ncharacter.blend,a.glb,fear,2,{value}")
+    (workspace / "jobs.csv").write_text(
+        f"format,input,output,emotion,strength,{column}\n2,character.blend,a.glb,fear,2,{value}"
+    )
     status, output, messages = delsart("batch jobs.csv --dry-run")
     assert status and message in output + messages
 
 
 def test_the_commands(delsart, workspace):
-    (workspace / "b.csv").write_text("frame,emotion,strength,gesture\n1,pride,2,Arms Crossed")
+    (workspace / "b.csv").write_text("format,frame,emotion,strength,gesture\n2,1,pride,2,Arms Crossed")
     status, _, messages = delsart("perform character.blend -o a.blend --beats b.csv --life 0 --eyes --frames 1 60")
     assert status == 0 and "no eye bones" in messages
     assert delsart("pose character.blend -o b.blend --emotion pride --strength 2 --gesture arms-crossed")[0] == 0

@@ -1,6 +1,7 @@
 """Lists of beats as CSV or JSON files."""
 
 import csv
+import difflib
 import io
 import json
 import re
@@ -15,9 +16,12 @@ from ...common import (
     check_format,
     check_unambiguous,
     checked_number,
+    names_format,
     parse_number,
     read_table,
     read_text,
+    warn,
+    warn_of_notes,
     write_text,
 )
 from ...skeleton import PARTS
@@ -34,11 +38,14 @@ _FORMULA_MARKS = ("=", "+", "-", "@", "\t", "\r", "'")
 def read_beats(path: FilePath) -> list[Beat]:
     """From CSV or JSON. Targets come as names or positions, and are looked up when the beats are performed."""
     name = Path(path).name
-    entries, plain = (_json_entries(path), True) if Path(path).suffix.lower() == ".json" else _csv_entries(path)
+    entries, mark = (_json_entries(path), ".") if Path(path).suffix.lower() == ".json" else _csv_entries(path)
+    for own in dict.fromkeys(key for _, entry in entries if isinstance(entry, Mapping) for key in entry):
+        if _key(own) not in _KEYS and (near := difflib.get_close_matches(_key(own), _KEYS, 1, cutoff=0.8)):
+            warn(f"{name}: ignored `{own}` as your own notes. If you meant `{near[0]}`, rename it.")
     beats = []
     for place, entry in entries:
         try:
-            beats.append(_beat(entry, plain))
+            beats.append(_beat(entry, mark))
         except DelsartError as error:
             raise DelsartError(f"{name}, {place}: {error}") from error
     try:
@@ -66,12 +73,13 @@ def write_beats(path: FilePath, beats: Iterable[Beat]) -> None:
         raise DelsartError(f"Cannot write beats to {Path(path).name}. End its name with .csv or .json.")
 
 
-def _csv_entries(path: FilePath) -> tuple[list[tuple[str, Any]], bool]:
+def _csv_entries(path: FilePath) -> tuple[list[tuple[str, Any]], str]:
     table = read_table(path, lambda names: set(_REQUIRED) <= set(names), "the columns frame, emotion and strength")
-    return [
-        (f"line {line}", {key: _unguarded(cell) for key, cell in row.items() if _key(key) in _KEYS})
-        for line, row in table.records()
-    ], table.plain
+    entries = [(f"line {line}", {key: _unguarded(cell) for key, cell in row.items()}) for line, row in table.records()]
+    as_written = set(_KEYS) <= set(map(_key, table.header))
+    if not as_written and not names_format(table, FORMAT):
+        entries = _undirected(table.name, entries, f"add a column named format, with {FORMAT} in its first row")
+    return entries, table.sure_mark
 
 
 def _json_entries(path: FilePath) -> list[tuple[str, Any]]:
@@ -80,16 +88,31 @@ def _json_entries(path: FilePath) -> list[tuple[str, Any]]:
         stored = json.loads(read_text(path))
     except (ValueError, RecursionError) as error:
         raise DelsartError(f"{name} is not valid JSON: {error}.") from error
+    format = 1
     if isinstance(stored, dict):
         stored = {key.lower(): value for key, value in stored.items()}
-        check_format(stored.get("format", FORMAT), FORMAT, name)
+        check_format(format := stored.get("format", format), FORMAT, name)
         stored = stored.get("beats")
     if not isinstance(stored, list):
         raise DelsartError(f'{name} holds no beats. It needs a list named "beats".')
-    return [(f"beat {number}", entry) for number, entry in enumerate(stored, 1)]
+    entries = [(f"beat {number}", entry) for number, entry in enumerate(stored, 1)]
+    remedy = f'write the file as {{"format": {FORMAT}, "beats": [...]}}'
+    return entries if int(format) > 1 else _undirected(name, entries, remedy)
 
 
-def _beat(entry: object, plain: bool) -> Beat:
+def _undirected(name: str, entries: list[tuple[str, Any]], remedy: str) -> list[tuple[str, Any]]:
+    """As format 1 reads them. A note such as "nod" cannot be told from direction, so the content is never asked."""
+    notes, kept = [], []
+    for place, entry in entries:
+        if isinstance(entry, Mapping):
+            notes += [(place, key, value) for key, value in entry.items() if _key(key) in _DIRECTION]
+            entry = {key: value for key, value in entry.items() if _key(key) not in _DIRECTION}
+        kept.append((place, entry))
+    warn_of_notes(name, notes, remedy)
+    return kept
+
+
+def _beat(entry: object, mark: str) -> Beat:
     if not isinstance(entry, Mapping):
         raise DelsartError(f"A beat needs a frame, an emotion and a strength, not {entry!r}.")
     keys = [_key(key) for key in entry]
@@ -102,7 +125,7 @@ def _beat(entry: object, plain: bool) -> Beat:
     padded = re.fullmatch(r"\d([.,])\d{3}", given["strength"]) if isinstance(given["strength"], str) else None
     for key in ("frame", "transition"):
         if isinstance(given.get(key), str):
-            check_unambiguous(f"The {key}", given[key], padded[1] if padded else "." if plain else "")
+            check_unambiguous(f"The {key}", given[key], padded[1] if padded else mark)
     for key in ("frame", "strength", "transition"):
         if isinstance(given.get(key), str) and (number := parse_number(given[key])) is not None:
             given[key] = number

@@ -89,7 +89,7 @@ class Guard:
 def _names_in(row: Row) -> Iterator[str]:
     """With whatever looks like a file under a misspelt heading, or has slipped into the wrong column."""
     patterns = (row.cells.get("output", "") + row.cells.get("clip", "")).lower()
-    for column, cell in row.cells.items():
+    for column, cell in (row.cells | row.notes).items():
         names_the_output = column == "output" or f"{{{column}}}" in patterns
         if column in FILE_COLUMNS or (not names_the_output and cell.lower().endswith(_WRITTEN)):
             yield cell

@@ -20,11 +20,14 @@ from ...common import (
     parse_number,
 )
 
+FORMAT_1_COLUMNS = (
+    *("input", "output", "emotion", "strength", "target", "action", "beats", "motion", "takes", "side"),
+    *("style", "seed", "idle", "clip", "armature", "rig"),
+)
 COLUMNS = (
-    *("input", "output", "emotion", "strength", "target", "action", "beats", "motion", "takes", "zero_hand", "side"),
-    *("style", "seed", "idle", "clip", "armature", "rig", "reference", "scale", "pace", "stride", "contacts"),
-    *("repeat", "layer", "keys", "gesture", "mirror", "blend", "parts", "hand_motion", "look", "look_bone"),
-    *("life", "eyes"),
+    *FORMAT_1_COLUMNS,
+    *("zero_hand", "reference", "scale", "pace", "stride", "contacts", "repeat", "layer", "keys", "life", "eyes"),
+    *("gesture", "mirror", "blend", "parts", "hand_motion", "look", "look_bone"),
 )
 SWITCHES = ("repeat", "layer", "mirror", "eyes")
 SIGHTS = ("target", "look")
@@ -116,8 +119,8 @@ class Job:
         return {column: path for column, path in paths.items() if path.is_absolute()}
 
 
-def make_job(line: int, cells: dict[str, str], folder: Path, output_folder: Path) -> Job:
-    """`cells` holds no empty ones. Files are found from `folder`."""
+def make_job(line: int, cells: dict[str, str], notes: dict[str, str], folder: Path, output_folder: Path) -> Job:
+    """`cells` holds no empty ones. Names may also use the user's own `notes`. Files are found from `folder`."""
     needed = ["input", "output"] + ([] if "beats" in cells and "motion" not in cells else ["emotion", "strength"])
     if missing := [column for column in needed if column not in cells]:
         raise DelsartError(f"The job has no {' and no '.join(missing)}. Fill that in.")
@@ -142,8 +145,8 @@ def make_job(line: int, cells: dict[str, str], folder: Path, output_folder: Path
             words[column] = path.stem
             if column != "style" or path.suffix:  # A style without a suffix is a bundled one.
                 values[column] = os.path.abspath(folder / path)
-    values["clip"] = words["clip"] = _clip_name(words, bool(values.get("mirror")))
-    values["output"] = _output(cells["output"], words, output_folder)
+    values["clip"] = words["clip"] = _clip_name(words, notes, bool(values.get("mirror")))
+    values["output"] = _output(cells["output"], notes | words, output_folder)
     values |= {column: _target(cells.get(column, "")) for column in SIGHTS}
     return Job(line, **values)
 
@@ -208,7 +211,7 @@ def _filled(pattern: str, words: dict[str, str]) -> str:
     return re.sub(r"\{(\w+)\}", word, pattern)
 
 
-def _clip_name(words: dict[str, str], mirrored: bool) -> str:
+def _clip_name(words: dict[str, str], notes: dict[str, str], mirrored: bool) -> str:
     parts = [words.get("action"), "idle" if "idle" in words else None]
     if "beats" in words:
         parts += [words["beats"]]
@@ -217,7 +220,7 @@ def _clip_name(words: dict[str, str], mirrored: bool) -> str:
         parts += [words["emotion"], words["strength"], blend, words.get("gesture"), words.get("hand_motion")]
         parts += ["mirrored"] * mirrored
     parts += [words.get("motion"), f"seed{words['seed']}" if "seed" in words else None]
-    name = _filled(words.get("clip", ""), words) or "_".join(filter(None, parts))
+    name = _filled(words.get("clip", ""), notes | words) or "_".join(filter(None, parts))
     if len(name.encode()) > _LONGEST_CLIP_NAME:
         raise DelsartError(
             f"The clip's name {name!r} is over {_LONGEST_CLIP_NAME} bytes. Give a shorter one in `clip`."

@@ -5,12 +5,23 @@ import math
 import re
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ...common import MAX_JOBS, DelsartError, check_format, check_unambiguous, read_table, read_text, warn
-from ._job import COLUMNS, SIGHTS, SWITCHES
+from ...common import (
+    FORMAT_COLUMN,
+    MAX_JOBS,
+    DelsartError,
+    check_format,
+    check_unambiguous,
+    names_format,
+    read_table,
+    read_text,
+    warn,
+    warn_of_notes,
+)
+from ._job import COLUMNS, FORMAT_1_COLUMNS, SIGHTS, SWITCHES
 
 FORMAT = 2
 _SPARE_COLUMNS = ("",) * 32
@@ -24,6 +35,8 @@ class Row:
     fault: str = ""
     loose: tuple[str, ...] = ()
     """Values whose column is in doubt."""
+    notes: dict[str, str] = field(default_factory=dict)
+    """The cells of the user's own columns."""
 
 
 def read_rows(path: Path) -> list[Row]:
@@ -42,30 +55,37 @@ def _check_count(path: Path, count: int) -> None:
 def _csv_rows(path: Path) -> Iterator[Row]:
     table = read_table(path, lambda names: {"input", "output"} <= set(names), "columns named input and output")
     header = [own if (own := re.sub(r"[\s-]+", "_", name)) in COLUMNS else name for name in table.header]
-    if twice := next((name for name in COLUMNS if header.count(name) > 1), None):
-        raise DelsartError(f"{path.name} has two columns named {twice!r}. Remove one.")
-    unused, width = [name for name in header if name and name not in COLUMNS], len(header)
     # With columns to spare, a row that is too long is refused here, alone, and not with the whole file.
-    for line, values in replace(table, header=table.header + _SPARE_COLUMNS).rows():
-        cells = {name: value for name, value in zip(header, values, strict=False) if name and value}
+    table, width = replace(table, header=table.header + _SPARE_COLUMNS), len(header)
+    known = (*COLUMNS, FORMAT_COLUMN) if names_format(table, FORMAT) else FORMAT_1_COLUMNS
+    if twice := next((name for name in COLUMNS if name in known and header.count(name) > 1), None):
+        raise DelsartError(f"{path.name} has two columns named {twice!r}. Remove one.")
+    unused = [name for name in header if name and name not in known and name not in COLUMNS]
+    newer: list[tuple[str, str, str]] = []
+    for line, values in table.rows():
+        filled = {name: value for name, value in zip(header, values, strict=False) if name and value}
+        cells = {name: value for name, value in filled.items() if name in known}
+        notes = {name: value for name, value in filled.items() if name not in known}
         patterns = (cells.get("output", "") + cells.get("clip", "")).lower()
         unused = [name for name in unused if f"{{{name}}}" not in patterns]
+        newer += [(f"line {line}", name, value) for name, value in notes.items() if name in COLUMNS]
         if any(values[width:]):
             fault = "The row has more values than there are columns. Put quotes round a value that holds a comma."
-            yield Row(line, cells, fault, tuple(filter(None, values)))
+            yield Row(line, cells, fault, tuple(filter(None, values)), notes)
         else:
             unnamed = tuple(value for name, value in zip(header, values, strict=False) if value and not name)
-            yield Row(line, cells, _thousands_in(cells, table.plain), unnamed)
+            yield Row(line, cells, _thousands_in(cells, table.sure_mark), unnamed, notes)
+    warn_of_notes(path.name, newer, f"add a column named format, with {FORMAT} in its first row")
     if unused:
         warn(f"{path.name}: ignored the columns {', '.join(map(repr, unused))}. Jobs use: {', '.join(COLUMNS)}.")
 
 
-def _thousands_in(cells: dict[str, str], plain: bool) -> str:
+def _thousands_in(cells: dict[str, str], mark: str) -> str:
     """A strength cannot run to thousands, so one such as 3,000 shows the decimal mark."""
     padded = re.fullmatch(r"\d([.,])\d{3}", cells.get("strength", ""))
     try:
         for column in ("seed", "idle", "scale"):
-            check_unambiguous(f"The {column}", cells.get(column, ""), padded[1] if padded else "." if plain else "")
+            check_unambiguous(f"The {column}", cells.get(column, ""), padded[1] if padded else mark)
     except DelsartError as error:
         return str(error)
     return ""

@@ -46,7 +46,7 @@ def make_schedule(job_file: Path, output_folder: Path) -> Schedule:
         try:
             if row.fault:
                 raise DelsartError(row.fault)
-            job = make_job(row.line, row.cells, job_file.parent, output_folder)
+            job = make_job(row.line, row.cells, row.notes, job_file.parent, output_folder)
             guard.check(Path(job.output))
             _add(job, outputs)
             places[job] = _place(row, Path(job.output).relative_to(output_folder))

@@ -1,9 +1,10 @@
+import json
 from pathlib import Path
 
 import pytest
 
 from delsart_addon.body.beats import Beat, read_beats, write_beats
-from delsart_addon.common import DelsartError
+from delsart_addon.common import DelsartError, collect_warnings
 
 RELEASED = Path(__file__).parents[2] / "fixtures/format-1"
 HEADER = "frame,emotion,strength\n"
@@ -47,8 +48,42 @@ def test_json_has_the_oldest_format_that_holds_it(tmp_path):
         assert f'"format": {format}' in (tmp_path / "b.json").read_text()
 
 
+@pytest.mark.parametrize("column", ["gesture", "mirror", "blend", "parts", "Hand Motion", "look", "look_bone"])
+@pytest.mark.parametrize("note", ["waves at Anna", "nod", "yes", "head", "fear:0.3"])
+def test_a_released_files_notes_stay_notes_and_are_pointed_out(tmp_path, column, note):
+    entries = [{"frame": 1, "emotion": "fear", "strength": 2, column: note}]
+    for name, text in (
+        ("b.csv", f"frame,emotion,strength,{column},format\n1,fear,2,{note},16:9"),
+        ("b.json", json.dumps({"format": 1, "beats": entries})),
+        ("b.json", json.dumps({"beats": entries})),
+        ("b.json", json.dumps(entries)),
+    ):
+        (tmp_path / name).write_text(text)
+        with collect_warnings() as warnings:
+            assert read_beats(tmp_path / name) == [Beat(1, "fear", 2)]
+        (warning,) = warnings
+        assert column.lower() in warning.lower() and repr(note) in warning and "format" in warning
+
+
+def test_a_misspelt_column_is_pointed_out(tmp_path):
+    (tmp_path / "b.csv").write_text("format,frame,emotion,strength,gestrue,notes\n2,1,fear,2,nod,slowly")
+    with collect_warnings() as warnings:
+        assert read_beats(tmp_path / "b.csv") == [Beat(1, "fear", 2)]
+    assert len(warnings) == 1 and "If you meant `gesture`" in warnings[0]
+
+
+def test_empty_columns_get_no_warning(tmp_path):
+    (tmp_path / "b.csv").write_text("frame,emotion,strength,gesture\n1,fear,2,")
+    with collect_warnings() as warnings:
+        assert read_beats(tmp_path / "b.csv") == [Beat(1, "fear", 2)]
+    assert not warnings
+
+
 def test_direction_is_read_as_people_type_it(tmp_path):
-    rows = ["Frame;Emotion;Strength;Mirror;Blend;Parts;Hand Motion", "1;sad;2;WAHR;Fear 0,3;Head, Left Arm;wave"]
+    rows = [
+        "Frame;Emotion;Strength;Mirror;Blend;Parts;Hand Motion;Format",
+        "1;sad;2;WAHR;Fear 0,3;Head, Left Arm;wave;2",
+    ]
     (tmp_path / "b.csv").write_text("\n".join([*rows, "9;sad;2;no;angry: 25 %;arms+head"]))
     assert read_beats(tmp_path / "b.csv") == [
         Beat(1, "sadness", 2, mirror=True, blend=("fear", 0.3), parts={"head", "left_arm"}, hand_motion="wave"),
@@ -71,13 +106,29 @@ def test_a_spreadsheets_csv_reads_as_a_clean_one(tmp_path):
         ("b.csv", HEADER + "1,pride,3\n1,fear,3", "Two beats are on frame 1"),
         ("b.csv", HEADER, "one or more beats"),
         ("b.json", '{"format": 3, "beats": []}', "has format 3"),
-        ("b.csv", "frame,emotion,strength,mirror\n1,pride,3,left", "line 2: Mirror must be yes or no, not 'left'"),
-        ("b.csv", "frame,emotion,strength,blend\n1,pride,3,fear", "line 2: A blend is an emotion and its share"),
-        ("b.csv", "frame,emotion,strength,blend\n1,pride,3,fear:30", "line 2: A blend's share must be"),
-        ("b.csv", "frame,emotion,strength,parts\n1,pride,3,tail", "line 2: Unknown body part 'tail'"),
-        ("b.csv", "frame,emotion,strength,look bone,look_bone\n1,pride,3,a,b", "its look_bone twice"),
-        ("b.json", '[{"frame": 1, "emotion": "fear", "strength": 1, "parts": 3}]', "beat 1: A beat's parts are"),
-        ("b.json", '[{"frame": 1, "emotion": "fear", "strength": 1, "look": true}]', "beat 1: A look is"),
+        (
+            "b.csv",
+            "format,frame,emotion,strength,mirror\n2,1,pride,3,left",
+            "line 2: Mirror must be yes or no, not 'left'",
+        ),
+        (
+            "b.csv",
+            "format,frame,emotion,strength,blend\n2,1,pride,3,fear",
+            "line 2: A blend is an emotion and its share",
+        ),
+        ("b.csv", "format,frame,emotion,strength,blend\n2,1,pride,3,fear:30", "line 2: A blend's share must be"),
+        ("b.csv", "format,frame,emotion,strength,parts\n2,1,pride,3,tail", "line 2: Unknown body part 'tail'"),
+        ("b.csv", "format,frame,emotion,strength,look bone,look_bone\n2,1,pride,3,a,b", "its look_bone twice"),
+        (
+            "b.json",
+            '{"format": 2, "beats": [{"frame": 1, "emotion": "fear", "strength": 1, "parts": 3}]}',
+            "beat 1: A beat's parts are",
+        ),
+        (
+            "b.json",
+            '{"format": 2, "beats": [{"frame": 1, "emotion": "fear", "strength": 1, "look": true}]}',
+            "beat 1: A look is",
+        ),
         ("b.json", '[{"frame": 1, "emotion": "fear", "strength": 1, "target": 3}]', "beat 1: A target is"),
         ("b.json", "[3]", "beat 1: A beat needs"),
         ("b.json", "{", "not valid JSON"),
@@ -109,7 +160,13 @@ def test_a_frame_that_may_hold_thousands_is_never_guessed(tmp_path, name, text):
 
 @pytest.mark.parametrize(
     ("row", "frame"),
-    [("1.125,anger,3", 1.125), ("24,000;anger;3,000", 24), ("1 200;anger;3", 1200), ('"1,200.0",anger,3', 1200)],
+    [
+        ("1.125,anger,3", 1.125),
+        ("24,000;anger;3,000", 24),
+        ("12,125;anger;3,0", 12.125),
+        ("1 200;anger;3", 1200),
+        ('"1,200.0",anger,3', 1200),
+    ],
 )
 def test_a_frame_whose_marks_are_clear_is_read(tmp_path, row, frame):
     (tmp_path / "b.csv").write_text((HEADER.replace(",", ";") if ";" in row else HEADER) + row)

@@ -101,6 +101,23 @@ def test_names_made_from_data_stay_in_their_folder(schedule, tmp_path, name):
     assert Path(job.output).parent.parent == tmp_path / "out"
 
 
+def test_a_released_files_own_columns_stay_its_own(schedule):
+    start = "input,output,emotion,strength"
+    text = f"{start},look,scale,Mirror,blend,format\na.glb,{{look}}.{{format}},fear,1,winter,2,yes,see a.blend,glb\n"
+    with collect_warnings() as warnings:
+        assert _jobs(schedule(text)) == _jobs(schedule(f"{start}\na.glb,winter.glb,fear,1\n"))
+    (warning,) = warnings
+    assert "`scale` ('2', line 2)" in warning and "column named format" in warning
+
+
+def test_format_2_in_any_row_puts_the_newer_columns_to_use(schedule):
+    with collect_warnings() as warnings:
+        jobs = _jobs(
+            schedule("input,output,emotion,strength,scale,format\na.glb,a1.glb,fear,1,3\na.glb,a2.glb,fear,1,4,2")
+        )
+    assert [job.scale for job in jobs] == [3, 4] and not warnings
+
+
 def test_an_unknown_column_is_pointed_out_unless_a_name_uses_it(schedule):
     with collect_warnings() as warnings:
         (job,) = _jobs(schedule("input,output,emotion,strength,sead,who\na.glb,{who}.glb,fear,1,4,guard\n"))
