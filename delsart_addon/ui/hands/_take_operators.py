@@ -1,15 +1,14 @@
 """Adding, removing and exporting takes."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper
 
 from ... import api
 from ...files import TAKE_FORMATS
-from ..shared import ReportingOperator, active_armature, required_armature
+from ..shared import ReportingOperator, TakePicker, active_armature, required_armature, suffix_filter
 from . import _preview
 from ._settings import settings_of
 
@@ -24,7 +23,7 @@ def _add(context: bpy.types.Context, takes: list[api.Take]) -> str:
     return f"Takes loaded: {len(takes)}. {todo}"
 
 
-class DELSART_OT_load_takes(ReportingOperator):
+class DELSART_OT_load_takes(TakePicker, ReportingOperator):
     """Load hand captures: select files, or select none to load the whole folder"""
 
     bl_idname = "delsart.load_takes"
@@ -32,16 +31,10 @@ class DELSART_OT_load_takes(ReportingOperator):
     bl_options = {"UNDO"}  # noqa: RUF012
 
     if TYPE_CHECKING:
-        directory: str
-        filename: str
-        files: Any
         fps: float
         zero_hand: str
     else:
-        directory: StringProperty(subtype="DIR_PATH", options={"HIDDEN"})
-        filename: StringProperty(options={"HIDDEN", "SKIP_SAVE"})
-        files: CollectionProperty(type=bpy.types.OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
-        filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in TAKE_FORMATS), options={"HIDDEN"})
+        filter_glob: suffix_filter(TAKE_FORMATS)
         fps: FloatProperty(
             name="Frame Rate", description="0 uses each file's own, or 30 if it has none", min=0, options={"SKIP_SAVE"}
         )
@@ -56,16 +49,8 @@ class DELSART_OT_load_takes(ReportingOperator):
             options={"SKIP_SAVE"},
         )
 
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
-        self.filename = ""  # Blender would offer the .blend's name, and then a folder could not be chosen.
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
-
     def run(self, context: bpy.types.Context) -> str:
-        if not self.directory:
-            raise api.DelsartError("No files were chosen. Choose some captures, or a folder of them.")
-        folder = Path(bpy.path.abspath(self.directory))
-        paths = [folder / each.name for each in self.files if each.name] or [folder]
+        paths = self.chosen_paths()
         zero_hand = None if self.zero_hand == "AUTO" else self.zero_hand
         return _add(context, api.load_takes(paths, fps=self.fps or None, unlabelled=True, zero_hand=zero_hand))
 

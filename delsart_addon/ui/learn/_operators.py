@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import bpy
-from bpy.props import CollectionProperty, StringProperty
+from bpy.props import StringProperty
 from bpy_extras.io_utils import ExportHelper
 
 from ... import api
@@ -13,7 +13,7 @@ from ...files import MOTION_FORMATS
 from ...scene.actions import source_of
 from ...scene.curves import active_action
 from ...scene.playback import clips_of
-from ..shared import ReportingOperator, active_armature, required_armature, set_style
+from ..shared import ReportingOperator, TakePicker, active_armature, required_armature, set_style, suffix_filter
 from ._settings import settings_of
 
 
@@ -29,33 +29,18 @@ def _add(context: bpy.types.Context, takes: list[api.StyleTake]) -> str:
     return f"Takes added: {len(new)}." + ("" if all(take.emotion for take in new) else " Label those in red.")
 
 
-class DELSART_OT_add_style_takes(ReportingOperator):
+class DELSART_OT_add_style_takes(TakePicker, ReportingOperator):
     """Add an actor's takes: select files, or select none to add the whole folder"""
 
     bl_idname = "delsart.add_style_takes"
     bl_label = "Add Takes"
     bl_options = {"UNDO"}  # noqa: RUF012
 
-    if TYPE_CHECKING:
-        directory: str
-        filename: str
-        files: Any
-    else:
-        directory: StringProperty(subtype="DIR_PATH", options={"HIDDEN"})
-        filename: StringProperty(options={"HIDDEN", "SKIP_SAVE"})
-        files: CollectionProperty(type=bpy.types.OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
-        filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in MOTION_FORMATS), options={"HIDDEN"})
-
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
-        self.filename = ""  # Blender would offer the .blend's name, and then a folder could not be chosen.
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+    if not TYPE_CHECKING:
+        filter_glob: suffix_filter(MOTION_FORMATS)
 
     def run(self, context: bpy.types.Context) -> str:
-        if not self.directory:
-            raise api.DelsartError("No files were chosen. Choose some takes, or a folder of them.")
-        folder = Path(bpy.path.abspath(self.directory))
-        return _add(context, labelled_takes([folder / each.name for each in self.files if each.name] or [folder]))
+        return _add(context, labelled_takes(self.chosen_paths()))
 
 
 class DELSART_OT_add_style_actions(ReportingOperator):

@@ -19,8 +19,11 @@ from ._preview import Preview, refresh_previews, stop_previews, watch_previews
 from ._properties import EMOTION_ITEMS, PartToggles, aim_at_character, chosen_bone
 from ._selection import active_armature, character_of, required_armature
 from ._style import MAY_BE_RELATIVE, STYLE_ITEMS, OwnStyle, loaded_style, set_style, style_of, style_stamp
+from ._take_picker import TakePicker, suffix_filter
 
 __all__ = [
+    "TakePicker",
+    "suffix_filter",
     "MAY_BE_RELATIVE",
     "STYLE_ITEMS",
     "OwnStyle",
