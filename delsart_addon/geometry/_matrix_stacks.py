@@ -22,7 +22,14 @@ def empty_planes(shape: tuple[int, ...], kind: DTypeLike = float) -> Array:
 
 def single_planes(stacks: Sequence[Array]) -> Array:
     """`np.array` of stacks `[T, n, n]`, in single precision, which is all that Blender keeps."""
+    if len(stacks[0]) == 1:  # A still has no time to lay out.
+        return np.array(stacks, np.float32)
     return _matrix_axes_last(np.array([each.transpose(1, 2, 0) for each in stacks], np.float32).transpose(1, 2, 0, 3))
+
+
+def some_planes(matrices: Array, rows: Array) -> Array:
+    """`matrices[rows]` of `[N, T, n, n]`, still in planes."""
+    return matrices.transpose(2, 3, 0, 1).take(rows, 2).transpose(2, 3, 0, 1)
 
 
 def compose(a: Array, b: Array) -> Array:

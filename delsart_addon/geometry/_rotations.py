@@ -3,6 +3,8 @@
 Matrices rather than quaternions, because composing them is one numpy call.
 """
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -10,12 +12,13 @@ from ._matrix_stacks import Array, empty_planes
 
 X, Y, Z = IDENTITY = np.eye(3)
 _TINY, _SMALL, _ONES = 1e-12, 500, np.ones(3)
+_SUM_TO_ALL = np.ones((3, 3))  # On one frame, broadcasting a sum back costs more than the arithmetic.
 _NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 # `v @ _SKEW` is the flattened matrix of the cross product with v.
 _SKEW = np.array([np.cross(IDENTITY, axis).ravel() for axis in IDENTITY])
 # The constant, sine and cosine terms of a turn about X, Y or Z, which are most of a pose's turns.
 _ABOUT_AXES = {
-    id(axis): (np.diag(axis), skew.reshape(3, 3), np.diag(1 - axis))
+    id(axis): np.array([np.diag(axis).ravel(), skew, np.diag(1 - axis).ravel()])
     for axis, skew in zip((X, Y, Z), _SKEW, strict=True)
 }
 
@@ -29,7 +32,7 @@ def dot(a: Array, b: Array) -> Array:
 
 def cross(a: Array, b: Array) -> Array:
     """As `np.cross`, which is several times slower on small arrays."""
-    return a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1)
+    return (a * b.take(_NEXT, -1) - a.take(_NEXT, -1) * b).take(_NEXT, -1)
 
 
 def length(v: Array) -> Array:
@@ -38,11 +41,15 @@ def length(v: Array) -> Array:
 
 def unit(v: Array) -> Array:
     """Vectors of length 1; a zero vector stays zero."""
+    if v.size < _SMALL and v.shape[-1] == 3:
+        return v / np.maximum(np.sqrt((v * v).dot(_SUM_TO_ALL)), _TINY)
     return v / np.maximum(length(v), _TINY)[..., None]
 
 
 def across(v: Array, axis: Array) -> Array:
     """The part of `v` at right angles to a unit `axis`."""
+    if v.size < _SMALL > axis.size and v.shape[-1] == 3:
+        return v - axis * (v * axis).dot(_SUM_TO_ALL)
     return v - axis * dot(v, axis)[..., None]
 
 
@@ -56,6 +63,8 @@ def rotate(rotation: Array, v: Array) -> Array:
 
 
 def unrotate(rotation: Array, v: Array) -> Array:
+    if rotation.size < _SMALL:
+        return (v[..., None, :] @ rotation)[..., 0, :]
     return np.einsum("...ji,...j->...i", rotation, v)
 
 
@@ -65,12 +74,13 @@ def inverse(rotation: Array) -> Array:
 
 def about(axis: Array, angle: ArrayLike) -> Array:
     """The rotation by `angle` `[...]` about a unit `axis` `[..., 3]`."""
-    angle = np.asarray(angle)[..., None, None]
+    angle, terms = np.asarray(angle), _ABOUT_AXES.get(id(axis))
+    if terms is not None and angle.size <= 2 and math.isfinite(sum(few := angle.ravel().tolist())):
+        weights = np.array([(1, math.sin(each), math.cos(each)) for each in few]).reshape(-1, 3)
+        return weights.dot(terms).reshape(*angle.shape, 3, 3)
     if angle.size > _SMALL // 4:
-        return _about_many(axis, angle[..., 0, 0])
-    if terms := _ABOUT_AXES.get(id(axis)):
-        return terms[0] + np.sin(angle) * terms[1] + np.cos(angle) * terms[2]
-    skew = (axis @ _SKEW).reshape(*axis.shape[:-1], 3, 3)
+        return _about_many(axis, angle)
+    angle, skew = angle[..., None, None], (axis @ _SKEW).reshape(*axis.shape[:-1], 3, 3)
     return IDENTITY + np.sin(angle) * skew + (1 - np.cos(angle)) * (skew @ skew)
 
 
@@ -161,7 +171,7 @@ def to_quaternion(rotation: Array) -> Array:
     """To `[..., 4]` as w, x, y, z, with w ≥ 0."""
     m = rotation.reshape(-1, 9).T
     rows = np.array([1 + m[0] + m[4] + m[8], m[7] - m[5], m[2] - m[6], m[3] - m[1]])
-    if (near_half := rows[0] < 0.2).any():
+    if np.count_nonzero(near_half := rows[0] < 0.2):
         rows[:, near_half] = _near_half_turn(m.T[near_half]).T
     return (rows / np.sqrt((rows * rows).sum(0))).T.reshape(*rotation.shape[:-2], 4)
 

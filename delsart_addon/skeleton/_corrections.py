@@ -8,6 +8,8 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from typing import Any
 
+import numpy as np
+
 from ..common import DelsartError, check_format
 from ..geometry import Array, X, Y, Z
 from ._reference import Reference, checked_reference
@@ -15,6 +17,7 @@ from ._roles import ROLES
 
 FORMAT = 2
 AXES = {"+X": X, "-X": -X, "+Y": Y, "-Y": -Y, "+Z": Z, "-Z": -Z}
+_AXES = np.array(list(AXES.values()))
 _KEYS = ("format", "facing", "bones", "controls", "reference")
 
 
@@ -98,7 +101,7 @@ def _known(value: object, known: tuple[str, ...], what: str) -> str:
 
 
 def nearest_axis(direction: Array) -> str:
-    return max(AXES, key=lambda axis: AXES[axis] @ direction)
+    return list(AXES)[(_AXES @ direction).argmax()]
 
 
 def other_side(role: str) -> str:

@@ -21,12 +21,15 @@ class Limb:
         return np.sqrt(self._fixed + self._varying * np.cos(bend))
 
     def bend_for(self, span: Array) -> Array:
-        return np.arccos(np.clip((span**2 - self._fixed) / self._varying, -1, 1))
+        return np.arccos(((span**2 - self._fixed) / self._varying).clip(-1, 1))
 
     def aim(self, goal: Array, hinge: Array, bend: Array) -> tuple[Array, Array]:
         """Rotations of both segments that flex to `bend`, point at `goal` and lay the hinge toward `hinge`."""
         flex = about(self.hinge, bend - self.bend)
-        whole = frame(goal, hinge) @ inverse(frame(self.upper + rotate(flex, self.lower), self.hinge))
+        lines, hinges = np.empty((2, 2, *goal.shape))
+        lines[0], lines[1], hinges[0], hinges[1] = goal, self.upper + rotate(flex, self.lower), hinge, self.hinge
+        wanted, flexed = frame(lines, hinges)
+        whole = wanted @ inverse(flexed)
         return whole, whole @ flex
 
 

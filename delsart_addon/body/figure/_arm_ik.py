@@ -35,6 +35,7 @@ CUSHION = 0.012  # Pushing starts this far from the skin, so that contact never 
 _DEEP = 0.015  # In a still, a third round is worth its time only past this.
 COLLISION_REACH = 5 * SOFTENING_REACH  # Frames either side that bear on a frame, over all the passes' rounds.
 _ALONG_FOREARM = np.array([0, 0.35, 0.7, 1])[:, None]
+_ON_HAND = np.array([[1, 0, -0.3], [0.9, 0, 0.3], [1, 0, 0], [0.95, -0.45, -0.5]])  # The third is at the fingertips.
 _LEVER = np.array([0, 1.5, 1.2, 1, 1, 1, 1, 1])  # How far the wrist must go to move each probe by 1.
 HAND_PROBES = np.arange(len(_LEVER)) >= 3
 
@@ -101,7 +102,8 @@ class Probes:
         self.radii = np.array(
             [0.8 * girth.forearm, girth.forearm, middle, girth.wrist, girth.palm, girth.palm, finger, finger]
         )
-        self._on_hand = np.tile([[1, 0, -0.3], [0.9, 0, 0.3], [1, 0, 0], [0.95, -0.45, -0.5]], (*curl.shape, 1, 1))
+        self._on_hand = np.empty((*curl.shape, *_ON_HAND.shape))
+        self._on_hand[:] = _ON_HAND
         reach = figure.finger_length * np.cos(np.clip(curl, 0, 2.2) / 3)
         self._on_hand[..., 2, 0] += reach * np.cos(curl)
         self._on_hand[..., 2, 1] -= reach * np.sin(curl)

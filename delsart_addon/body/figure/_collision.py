@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...geometry import Array, dot, inverse, length, rotate, unit
+from ...geometry import Array, dot, inverse, length, unit, unrotate
 from ...skeleton import Pose
 from ._figure import MIRROR, Figure, both
 
@@ -17,14 +17,12 @@ class Obstacles:
         # The trunk bends, so a point is taken back to rest through both of its ends and the two are blended.
         ends = ("hips", figure.chest, "head")
         self._turns = np.array([pose.rotations[joint] for joint in ends])
-        origins = [rest["hips"], rest[figure.chest], self._girth.head_centre]
-        offsets = [
-            rest[joint] - origin * (joint == "head") - rotate(inverse(pose.rotations[joint]), pose.positions[joint])
-            for joint, origin in zip(ends, origins, strict=True)
+        origins = np.array([[rest["hips"]], [rest[figure.chest]], [rest["head"] - self._girth.head_centre]])
+        self._offsets = (origins - unrotate(self._turns, np.array([pose.positions[joint] for joint in ends])))[
+            :, :, None
         ]
-        self._offsets = np.array(offsets)[:, :, None]
         self._waist = float(figure.pelvis[2]) + 0.05
-        self._back = max(float(figure.shoulder[:, 2].mean() - self._waist) * 0.65, 0.05)
+        self._back = max((float(figure.shoulder[0, 2] + figure.shoulder[1, 2]) / 2 - self._waist) * 0.65, 0.05)
         self._hips = both(pose.positions, "UpperLeg").swapaxes(0, 1)[:, :, None]
         self._thighs = both(pose.positions, "LowerLeg").swapaxes(0, 1)[:, :, None] - self._hips
 

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...geometry import DEGREE, Array, X, Y, Z, from_vector, inverse, length, rotate, to_vector
+from ...geometry import Array, X, Y, Z, from_vector, inverse, length, rotate, to_vector
 from ...skeleton import SIDES, Pose
 from ..figure import MIRROR_TURN, Figure
 from ..plan import Plan
@@ -12,8 +12,8 @@ from ._blending import carry
 
 # Of the head against the chest, as a rotation vector: nod, tilt, turn.
 _NECK_LOW, _NECK_HIGH = np.radians([-55, -45, -70]), np.radians([55, 45, 70])
-_CLAVICLE_LIFT = (-12 * DEGREE, 45 * DEGREE)
-_CLAVICLE_FORWARD = 22 * DEGREE
+# Lift, and forward.
+_CLAVICLE_LOW, _CLAVICLE_HIGH, _CLAVICLE_AXES = np.radians([-12, -22]), np.radians([45, 22]), np.array([-Y, Z])
 
 
 def _chain(pose: Pose, base: Pose, parent: str, joints: tuple[str, ...], turns: Array) -> None:
@@ -69,8 +69,8 @@ def place_shoulders(figure: Figure, plan: Plan, pose: Pose) -> Pose:
 def turn_head(figure: Figure, pose: Pose, base: Pose, wanted: Array, thrust: Array) -> None:
     """Add the neck and a head turned as `wanted`, as far as the neck allows or as `base` already goes."""
     chest, was = pose.rotations[figure.chest], inverse(base.rotations[figure.chest])
-    before = to_vector(was @ base.rotations["head"])
-    after = np.clip(to_vector(inverse(chest) @ wanted), np.minimum(_NECK_LOW, before), np.maximum(_NECK_HIGH, before))
+    before, after = to_vector(np.array([was @ base.rotations["head"], inverse(chest) @ wanted]))
+    after = after.clip(np.minimum(_NECK_LOW, before), np.maximum(_NECK_HIGH, before))
     necks = len(figure.neck) - 1
     share = (np.arange(1, necks + 1) / (necks + 1.2))[:, None, None]
     bends = from_vector(np.concatenate([share * (after - before) - thrust[:, None] * X, after[None]]))
@@ -84,11 +84,7 @@ def shrug(figure: Figure, pose: Pose, base: Pose, angles: Array) -> None:
     """Add the clavicles, lifted and brought forward by angles `[T, 2, 2]`, and the places of the upper arms."""
     chest = pose.rotations[figure.chest]
     change = chest @ inverse(base.rotations[figure.chest])
-    lift, forward = (
-        np.clip(angles[..., 0], *_CLAVICLE_LIFT),
-        np.clip(angles[..., 1], -_CLAVICLE_FORWARD, _CLAVICLE_FORWARD),
-    )
-    shrugs = from_vector(forward[..., None] * Z - lift[..., None] * Y) * MIRROR_TURN
+    shrugs = from_vector(angles.clip(_CLAVICLE_LOW, _CLAVICLE_HIGH) @ _CLAVICLE_AXES) * MIRROR_TURN
     for i, side in enumerate(SIDES):
         clavicle, arm = side + "Shoulder", side + "UpperArm"
         first = clavicle if clavicle in base.positions else arm

@@ -13,6 +13,7 @@ from ...geometry import (
     inverse,
     length,
     single_planes,
+    some_planes,
     transform,
 )
 from ...skeleton import BoneTree, Pose
@@ -20,7 +21,7 @@ from ..controls import ControlMap, Rehearsal, map_controls, measure_controls, re
 from ..correcting import Assignment, Check, Task, correct
 from ..curves import Channels
 from ..playback import Progress
-from ..rig import COLUMNS, SCALE, Rig, read_rigging
+from ..rig import SCALE, Rig, read_rigging
 from ..sampling import Sample, blocks
 from ._drive_plan import DrivePlan, plan_for
 from ._placement import Placement
@@ -155,12 +156,11 @@ def _out_of_reach(plan: DrivePlan, task: Task) -> list[str]:
 def _bends(plan: DrivePlan, pose: Pose, span: slice, under: Pose, beneath: slice | Array) -> dict[int, Array]:
     if not plan.direct:
         return {}
-    joints = [control.joints[0] for control in plan.direct]
-    parents = [plan.control_map.rigging.skeleton.parents[joint] or joint for joint in joints]
-    own, axes = single_planes([pose.rotations[joint][span] for joint in joints]), plan.direct_axes.astype(np.float32)
-    above = [pose.rotations[j][span] if j in pose.rotations else under.rotations[j][beneath] for j in parents]
-    turns = compose(inverse(compose(single_planes(above), axes)), compose(own, axes))
-    bones = [control.bone for control in plan.direct]
+    (joints, parents), axes, bones = plan.direct_joints, plan.direct_axes, [control.bone for control in plan.direct]
+    stack = single_planes(
+        [pose.rotations[j][span] if j in pose.rotations else under.rotations[j][beneath] for j in joints]
+    )
+    turns = compose(inverse(compose(some_planes(stack, parents), axes)), compose(stack[: len(bones)], axes))
     return dict(zip(bones, from_reference(plan.control_map.rigging.tree, bones, turns), strict=True))
 
 
@@ -182,19 +182,11 @@ def drivable(control_map: ControlMap, joints: frozenset[str]) -> frozenset[str]:
 
 
 def _channels(plan: DrivePlan, values: Array, changes: Array) -> Channels:
-    rigging, found, unchanged = plan.control_map.rigging, {}, set()
+    rigging = plan.control_map.rigging
     size = float(length(rigging.to_character[0, :3]))
     changes[:, 0] *= size * ~rigging.tree.connected[plan.keyable]
-    changed = changes > _SAME
-    for row, kind in np.argwhere(changed | plan.always).tolist():
-        bone = plan.keyable[row]
-        channel = rigging.layout.channels[bone][kind]
-        if channel[1] not in rigging.setups[bone].drivers:
-            found[channel] = values[row, :, COLUMNS[channel[1]]]
-            if not changed[row, kind]:
-                unchanged.add(channel)
-    return Channels(found, frozenset(unchanged), (_PHALANX if _moves_fingers(plan) else _ARM) / size)
-
-
-def _moves_fingers(plan: DrivePlan) -> bool:
-    return any(control.moves and control.joints[0].endswith(("Proximal", "Distal")) for control in plan.controls)
+    changed, slots = (changes > _SAME) & plan.undriven, plan.slots
+    keyed = (slots[place] for place in np.flatnonzero(changed | plan.always).tolist())
+    found = {channel: values[index] for channel, index in keyed}
+    unchanged = frozenset(slots[place][0] for place in np.flatnonzero(plan.always & ~changed).tolist())
+    return Channels(found, unchanged, (_PHALANX if plan.moves_fingers else _ARM) / size)

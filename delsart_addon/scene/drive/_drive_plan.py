@@ -7,7 +7,8 @@ import numpy as np
 
 from ...geometry import Array, rotation_of
 from ..controls import Control, ControlMap, Twist
-from ..rig import CARRIES
+from ..curves import Channel
+from ..rig import CARRIES, COLUMNS
 from ._control_motion import LimbPlane, control_motion
 
 
@@ -37,9 +38,16 @@ class DrivePlan:
     def direct_axes(self) -> Array:
         """Their axes at rest, in the character's frame."""
         rigging = self.control_map.rigging
-        return (
-            rotation_of(rigging.to_character[:3, :3]) @ rigging.tree.rest[[c.bone for c in self.direct], None, :3, :3]
-        )
+        rests = rigging.tree.rest[[control.bone for control in self.direct], None, :3, :3]
+        return (rotation_of(rigging.to_character[:3, :3]) @ rests).astype(np.float32)
+
+    @cached_property
+    def direct_joints(self) -> tuple[list[str], Array]:
+        """Their joints, followed by the other parents of those; and each one's parent's place in that list."""
+        own = [control.joints[0] for control in self.direct]
+        parents = [str(self.control_map.rigging.skeleton.parents[joint]) for joint in own]
+        joints = own + sorted(set(parents).difference(own))
+        return joints, np.array([joints.index(parent) for parent in parents])
 
     @cached_property
     def placed(self) -> list[Control]:
@@ -138,7 +146,23 @@ class DrivePlan:
     @cached_property
     def always(self) -> Array:
         """Whether the location, rotation and scale of each of `keyable` is keyed even if it does not change."""
-        return np.array([(bone in self.moved, bone in self.turned, False) for bone in self.keyable], bool)
+        return np.array([(bone in self.moved, bone in self.turned, False) for bone in self.keyable]) & self.undriven
+
+    @cached_property
+    def undriven(self) -> Array:
+        """Whether each of those channels is free of drivers."""
+        setups, channels = self.control_map.rigging.setups, self.control_map.rigging.layout.channels
+        return np.array([[prop not in setups[bone].drivers for _, prop in channels[bone]] for bone in self.keyable])
+
+    @cached_property
+    def slots(self) -> list[tuple[Channel, tuple[int, slice, slice]]]:
+        """Each of those channels in turn, and where it is in the values `[keyable, T, 10]`."""
+        channels = enumerate(self.control_map.rigging.layout.channels[bone] for bone in self.keyable)
+        return [(channel, (row, slice(None), COLUMNS[channel[1]])) for row, own in channels for channel in own]
+
+    @cached_property
+    def moves_fingers(self) -> bool:
+        return any(control.moves and control.joints[0].endswith(("Proximal", "Distal")) for control in self.controls)
 
     @cached_property
     def rests(self) -> Array:

@@ -37,13 +37,14 @@ def _parse(text: str) -> tuple[_Covered, ...]:
 
 
 def _noted(armature: bpy.types.Object) -> dict[str, tuple[_Covered, ...]]:
-    noted = {bone.name: _parse(text) for bone in armature.pose.bones if (text := bone.get(_NOTE))}
+    noted = {name: _parse(text) for name, bone in armature.pose.bones.items() if (text := bone.get(_NOTE))}
     return noted | {OBJECT + goal.name: _parse(text) for goal in _goals(armature) if (text := goal.get(_NOTE))}
 
 
 def _goals(armature: bpy.types.Object) -> list[bpy.types.Object]:
     """The objects that its previews move. The first bone has the list."""
-    return [goal for bone in armature.pose.bones[:1] for goal in bone.get(_GOALS, {}).values() if goal]
+    bones = armature.pose.bones
+    return [goal for goal in bones[0].get(_GOALS, {}).values() if goal] if bones else []
 
 
 def _list_goals(armature: bpy.types.Object, names: Iterable[str]) -> None:
@@ -75,12 +76,14 @@ def show_preview(armature: bpy.types.Object, channels: Channels, owner: str) -> 
     noted = _noted(armature)
     shown = {(name, note.prop) for name, notes in noted.items() for note in notes if note.owner == owner}
     _uncover(armature, owner, shown.difference(channels.values))
-    for (name, prop), values in channels.values.items():
-        bone = _holder(armature, name)
-        if (name, prop) not in shown:
+    if fresh := [channel for channel in channels.values if channel not in shown]:
+        for name, prop in fresh:
+            bone = _holder(armature, name)
             _note(bone, [*_parse(bone.get(_NOTE, "[]")), _Covered(owner, prop, list(getattr(bone, prop)), _now())])
-        setattr(bone, prop, values[0].tolist())
-    _list_goals(armature, (name for name, _ in channels.values))
+        _list_goals(armature, (name for name, _ in fresh))
+    bones = dict(armature.pose.bones.items())
+    for (name, prop), values in channels.values.items():
+        setattr(bones.get(name) or _holder(armature, name), prop, values[0].tolist())
 
 
 def end_preview_of(armature: bpy.types.Object, owner: str) -> None:
@@ -118,8 +121,8 @@ def _catch_up(armature: bpy.types.Object) -> None:
 
 def covered(armature: bpy.types.Object) -> dict[Channel, list[float]]:
     """The user's own value of every channel that a preview hides."""
-    noted, now = _noted(armature), _now()
-    if any(note.frame != now for notes in noted.values() for note in notes):
+    noted = _noted(armature)
+    if {note.frame for notes in noted.values() for note in notes} - {_now()}:
         _catch_up(armature)
         noted = _noted(armature)
     return {(name, note.prop): note.value for name, notes in noted.items() for note in reversed(notes)}

@@ -112,6 +112,8 @@ class ChannelLayout:
 
     def faded(self, values: Array, amounts: Array) -> Array:
         """Values `[N, T, 10]`, each bone taken its share `[N]` of the way to rest."""
+        if "AXIS_ANGLE" not in self.by_mode and not np.count_nonzero(amounts % 1):
+            return np.where(amounts[:, None, None], self.at_rest, values)
         goal = np.empty_like(values)
         goal[:] = self.at_rest
         if (rows := self.by_mode.get("QUATERNION")) is not None:

@@ -15,6 +15,7 @@ from ...geometry import (
     is_rotation,
     rotation_of,
     sizes,
+    some_planes,
     transform,
     volume,
 )
@@ -117,7 +118,7 @@ class Hierarchy:
         posed[-1], posed[..., 3, :] = np.eye(4), (0, 0, 0, 1)
         hung = _affine_product(self.offsets[:, None].astype(local.dtype), local)
         for bones, parents, unusual in self._generations:
-            posed[bones, :, :3] = _affine_product(_some(posed[..., :3, :], parents), _some(hung, bones))
+            posed[bones, :, :3] = _affine_product(some_planes(posed[..., :3, :], parents), some_planes(hung, bones))
             for bone in unusual:
                 posed[bone] = self.place(bone, posed[self.parents[bone]], local[bone])
         return posed
@@ -137,8 +138,3 @@ def _affine_product(a: Array, b: Array) -> Array:
     rows = compose(a[..., :3, :3], b[..., :3, :])
     rows[..., 3] += a[..., :3, 3]
     return rows
-
-
-def _some(matrices: Array, bones: Array) -> Array:
-    """`matrices[bones]`, still in planes."""
-    return matrices.transpose(2, 3, 0, 1)[:, :, bones].transpose(2, 3, 0, 1)

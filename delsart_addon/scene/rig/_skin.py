@@ -1,7 +1,5 @@
 """Points on a character's meshes at rest, each with the joint that moves it most."""
 
-import zlib
-
 import bpy
 import numpy as np
 
@@ -29,8 +27,11 @@ def skin_signature(armature: bpy.types.Object) -> tuple[object, ...]:
     signature = []
     for each in _body_meshes(armature):
         positions = each.data.attributes.get("position")
-        shape = 0 if positions is None else zlib.crc32(column(positions.data, "vector", 3).data)
-        place = np.array(each.matrix_parent_inverse @ each.matrix_basis).tobytes()
+        # The sum of their bits: a real checksum would cost a heavy character's preview a millisecond.
+        shape = (
+            0 if positions is None else int(column(positions.data, "vector", 3).view(np.uint32).sum(dtype=np.uint64))
+        )
+        place = (each.matrix_parent_inverse @ each.matrix_basis).freeze()
         signature.append((each.name, shape, place, each.parent_bone, *each.vertex_groups.keys()))
     return tuple(signature)
 
