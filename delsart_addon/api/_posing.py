@@ -145,7 +145,7 @@ def _channels(
     point = None
     if target is not None:
         point = transform(np.linalg.inv(under.to_world @ under.root_path), target_points(target, frames, armature))
-    figure, underlay = figure_of(rig), Underlay(under.pose.moved(np.linalg.inv(under.root_path)), influence)
+    figure, underlay = figure_of(rig), Underlay(under.in_place, influence)
     posture = still_attitude(figure, loaded, feeling, target is not None, cells, seed)
     pose = solve(figure, plan_still(figure, posture, loaded.acting, underlay, point, chosen))
     return drive(rig, pose.moved(under.root_path), under, rig.skeleton.joints_of(chosen), reset=influence, quick=quick)

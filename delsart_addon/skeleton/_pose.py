@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..geometry import IDENTITY, Array, compose, inverse, transform
+from ..geometry import IDENTITY, Array, compose, inverse, rotate, transform
 from ._skeleton import Skeleton
 
 _UNMOVED = np.eye(4)
@@ -28,10 +28,13 @@ class Pose:
 
     def hang(self, skeleton: Skeleton, bends: Mapping[str, Array]) -> None:
         """Add joints below those already here, at their rest offsets. Parents come first in `bends`."""
+        at, turns, offsets = self.positions, self.rotations, skeleton.offsets
         for joint, bend in bends.items():
-            parent, offset = skeleton.offsets[joint]
-            above = self.rotations[parent]
-            self.positions[joint], self.rotations[joint] = self.positions[parent] + above @ offset, compose(above, bend)
+            parent, offset = offsets[joint]
+            if len(above := turns[parent]) == 1:
+                at[joint], turns[joint] = at[parent] + above.dot(offset), above @ bend
+            else:
+                at[joint], turns[joint] = at[parent] + rotate(above, offset), compose(above, bend)
 
     def add_stand_ins(self, skeleton: Skeleton, carried: Mapping[str, Array]) -> None:
         """Complete a partial body. `carried` is the rotation `[T, 3, 3]` of whatever each of its tops hangs from."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -84,12 +85,18 @@ def wrist_angles(turn: Array) -> Array:
 def reach(limb: Limb, shoulder: Array, goal: Array, hinge: Array) -> tuple[Array, Array, Array, Array]:
     """Elbow, wrist and the rotations of both segments. Out of reach, the arm eases toward straight and never locks."""
     offset = goal - shoulder
-    span, most = length(offset), limb.span(9 * DEGREE)
-    ease = 0.03 * limb.length
-    span = np.minimum(span, most - ease) + ease * np.tanh(np.maximum(span - most + ease, 0) / ease)
+    span, (easy, ease) = length(offset), _easing(limb)
+    span = np.minimum(span, easy) + ease * np.tanh(np.maximum(span - easy, 0) / ease)
     upper, lower = limb.aim(offset, hinge, np.minimum(limb.bend_for(span), MOST_ELBOW))
     elbow = shoulder + rotate(upper, limb.upper)
     return elbow, elbow + rotate(lower, limb.lower), upper, lower
+
+
+@lru_cache(maxsize=8)
+def _easing(limb: Limb) -> tuple[Array, Array]:
+    """The span at which an arm starts to ease, and how much further it can go."""
+    ease = 0.03 * limb.length
+    return limb.span(9 * DEGREE) - ease, ease
 
 
 class Probes:
@@ -104,7 +111,7 @@ class Probes:
         )
         self._on_hand = np.empty((*curl.shape, *_ON_HAND.shape))
         self._on_hand[:] = _ON_HAND
-        reach = figure.finger_length * np.cos(np.clip(curl, 0, 2.2) / 3)
+        reach = figure.finger_length * np.cos(curl.clip(0, 2.2) / 3)
         self._on_hand[..., 2, 0] += reach * np.cos(curl)
         self._on_hand[..., 2, 1] -= reach * np.sin(curl)
         self._on_hand *= figure.hand_length
@@ -139,7 +146,8 @@ def keep_clear(
         settled = overlap.max() <= (_DEEP if done > 1 else 0)
         if settled and (done == 0 or len(goal) == 1):
             break
-        need = overlap - np.minimum(overlap, CUSHION) * (1 - np.minimum(overlap, CUSHION) / (2 * CUSHION))
+        cushioned = np.minimum(overlap, CUSHION)
+        need = overlap - cushioned * (1 - cushioned / (2 * CUSHION))
         way_out, line = ways_out(), unit(arms.wrist - arms.shoulder)
         crook = across(arms.elbow - arms.shoulder, line)
         swing = cross(crook, line)  # How the elbow moves as it swivels.

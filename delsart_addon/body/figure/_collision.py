@@ -25,6 +25,7 @@ class Obstacles:
         self._back = max((float(figure.shoulder[0, 2] + figure.shoulder[1, 2]) / 2 - self._waist) * 0.65, 0.05)
         self._hips = both(pose.positions, "UpperLeg").swapaxes(0, 1)[:, :, None]
         self._thighs = both(pose.positions, "LowerLeg").swapaxes(0, 1)[:, :, None] - self._hips
+        self._per_thigh = self._thighs / dot(self._thighs, self._thighs)[..., None]
 
     def depth(self, points: Array) -> tuple[Array, Callable[[], Array]]:
         """How deep own-side points `[T, 2, P, 3]` lie in the trunk, thighs or head, and on demand the way out.
@@ -34,7 +35,7 @@ class Obstacles:
         girth = self._girth
         flat = (points * MIRROR[:, None]).reshape(len(points), -1, 3)
         low, high, in_head = flat @ self._turns + self._offsets
-        rise = np.clip((low[..., 2:] - self._waist) / self._back, 0, 1)
+        rise = ((low[..., 2:] - self._waist) / self._back).clip(0, 1)
         at_rest = low + (high - low) * rise
         side, ahead, height = at_rest[..., 0], at_rest[..., 1] - girth.axis, at_rest[..., 2]
         depths = np.empty((4, *flat.shape[:2]))
@@ -42,7 +43,7 @@ class Obstacles:
         depths[0] -= np.maximum(height - girth.heights[-1], 0)
 
         offset = flat - self._hips
-        along = np.clip(dot(offset, self._thighs) / dot(self._thighs, self._thighs), 0.2, 1)
+        along = dot(offset, self._per_thigh).clip(0.2, 1)
         off_thighs = offset - self._thighs * along[..., None]
         depths[1:3] = girth.thigh + (girth.knee - girth.thigh) * np.maximum(along - 0.35, 0) / 0.55 - length(off_thighs)
         depths[3] = length(in_head) * (1 / np.maximum(length(in_head / girth.head_radii), 1e-6) - 1)

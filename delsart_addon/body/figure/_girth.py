@@ -1,6 +1,7 @@
 """How thick a body is: measured from its skin, or estimated from its skeleton. Lengths are in leg lengths."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -39,13 +40,18 @@ class Girth:
     head_radii: Array
 
     def radius(self, height: Array, bearing: Array) -> Array:
-        row = np.clip((height - self.heights[0]) / (self.heights[1] - self.heights[0]), 0, _ROWS - 1.001)
+        row = ((height - self.heights[0]) / (self.heights[1] - self.heights[0])).clip(0, _ROWS - 1.001)
         column = np.minimum(abs(bearing) / _BEARINGS[1], len(_BEARINGS) - 1.001)
         i, j = row.astype(int), column.astype(int)
-        corner, flat, up, onward = i * len(_BEARINGS) + j, self.radii.ravel(), row - i, column - j
-        low = flat[corner] * (1 - onward) + flat[corner + 1] * onward
-        corner = corner + len(_BEARINGS)
-        return low + (flat[corner] * (1 - onward) + flat[corner + 1] * onward - low) * up
+        corner, by_bearing, by_height, by_both = self._patches.take(i * (len(_BEARINGS) - 1) + j, 1)
+        onward = column - j
+        return corner + by_bearing * onward + (by_height + by_both * onward) * (row - i)
+
+    @cached_property
+    def _patches(self) -> Array:
+        """`[4, cells]`: the bilinear terms of each cell of `radii`."""
+        by_bearing, by_height = np.diff(self.radii), np.diff(self.radii, axis=0)
+        return np.reshape([self.radii[:-1, :-1], by_bearing[:-1], by_height[:, :-1], np.diff(by_height)], (4, -1))
 
     def surface(self, height: float, bearing: float) -> tuple[Array, Array]:
         """A point on the trunk's right half, and the way that a palm laid there faces outward."""

@@ -179,5 +179,7 @@ def find_touch(figure: Figure, name: str) -> SelfContact:
 
 def touches_in(figure: Figure, weights: Array) -> list[tuple[str, SelfContact, Array]]:
     """The name, place and weight `[T, 2]` of each touch that `weights` uses at all."""
+    if not np.count_nonzero(weights):
+        return []
     used = [(TOUCHES[i], weights[..., i]) for i in np.flatnonzero(weights.max((0, 1)) > 0)]
     return [(name, find_touch(figure, name), weight) for name, weight in used if name != NEAREST]

@@ -82,9 +82,11 @@ def _outside_hips(figure: Figure, pose: Pose, upright: Upright, place: Array) ->
     """The radius of a low wrist, eased out past the hips beforehand: a late push would jolt it."""
     girth, pelvis = figure.girth, midway(both(pose.positions, "UpperLeg"))[:, None] * MIRROR
     centre, bearing = unrotate(upright.axes, pelvis - upright.origin), place[..., 0]
+    low = smoothstep(place[..., 2] - centre[..., 2], 0.35, 0.05)
+    if not np.count_nonzero(low):
+        return place[..., 1]
     widest = girth.radius(figure.hip[:, 2] - 0.1, bearing) + girth.wrist + _BESIDE_HIP
     least = widest + centre[..., 0] * np.sin(bearing) + centre[..., 1] * np.cos(bearing)
-    low = smoothstep(1 - (place[..., 2] - centre[..., 2] - 0.05) / 0.3)
     return place[..., 1] - low * soft_minimum(place[..., 1] - least, np.zeros(()), 0.06)
 
 

@@ -108,7 +108,8 @@ def _placed(plan: DrivePlan, task: Task, reset: float, span: slice) -> tuple[Arr
     block, resets, rows = task.beneath(span), plan.resets * reset, task.rows(span)
     solved = plan.control_map.rigging.layout.faded(block.values, resets) if reset else block.values.copy("K")
     new, old = task.motions(span, plan.involved)
-    rotations = Placement(plan, block, solved, resets, new, old).solve(task.under.to_character[rows])
+    placement = Placement(plan, block, solved, resets, new, old)
+    rotations = placement.solve(task.under.to_character[rows], task.under.to_armature[rows])
     return solved, rotations | _bends(plan, task.pose, span, task.under.pose, rows)
 
 

@@ -45,13 +45,13 @@ class Placement:
         self.plan, self.under, self.values, self.resets, self.new, self.old = plan, under, values, resets, new, old
         self.rigging, self.bones = plan.control_map.rigging, [control.bone for control in plan.carried]
 
-    def solve(self, to_character: Array) -> dict[int, Array]:
+    def solve(self, to_character: Array, to_armature: Array) -> dict[int, Array]:
         """Write the locations into `values`, and return the rotations `[T, 3, 3]` by bone."""
         plan, hierarchy = self.plan, self.rigging.hierarchy
         rotations = {twist.bone: self._twisted(twist) for twist in plan.twists}
         if not plan.placed:
             return rotations
-        wanted = self._wanted(to_character)
+        wanted = self._wanted(to_character, to_armature)
         model = ConstraintModel(plan.control_map, self.under, wanted, self.values, self.resets, rotations)
         for control in plan.placed:
             if (motion := model.carried(control.bone)) is not None:
@@ -69,7 +69,7 @@ class Placement:
                     self._keep_size(control.bone, axes)
         return rotations
 
-    def _wanted(self, to_character: Array) -> dict[int, Array]:
+    def _wanted(self, to_character: Array, to_armature: Array) -> dict[int, Array]:
         """Each control's matrix: it keeps the place beside its joint that it had, or that it has at rest."""
         plan, posed = self.plan, self.under.posed
         offsets, resets = plan.rests, self.resets[self.bones, None, None, None]
@@ -78,7 +78,7 @@ class Placement:
             self.control_motions_before = plan.control_motions(self.old)
             offsets = invert_rigid(self.control_motions_before) @ (to_character @ posed[self.bones])
             offsets += (plan.rests - offsets) * resets
-        wanted = dict(zip(self.bones, invert(to_character) @ (self.control_motions @ offsets), strict=True))
+        wanted = dict(zip(self.bones, to_armature @ (self.control_motions @ offsets), strict=True))
         if plan.lift is not None:
             wanted[plan.lift] = posed[plan.lift].astype(float)
             wanted[plan.lift][:, :3, 3] += (wanted[plan.control_map.hips] - posed[plan.control_map.hips])[:, :3, 3]

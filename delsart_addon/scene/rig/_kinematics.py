@@ -69,7 +69,7 @@ class Hierarchy:
 
     def seats(self, bones: list[int], parents: Array) -> Array:
         axes = parents[..., :3, :3] @ self.offsets[bones, None, :3, :3]
-        unscaled = is_rotation(axes)
+        unscaled = not self.unusual.keys().isdisjoint(bones) and is_rotation(axes)
         for row, bone in enumerate(bones):
             if bone in self.unusual and not (unscaled and self.unusual[bone].rotation):
                 axes[row] = self.seat(bone, parents[row])

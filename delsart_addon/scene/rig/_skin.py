@@ -27,13 +27,15 @@ def skin_signature(armature: bpy.types.Object) -> tuple[object, ...]:
     signature = []
     for each in _body_meshes(armature):
         positions = each.data.attributes.get("position")
-        # The sum of their bits: a real checksum would cost a heavy character's preview a millisecond.
-        shape = (
-            0 if positions is None else int(column(positions.data, "vector", 3).view(np.uint32).sum(dtype=np.uint64))
-        )
+        shape = 0 if positions is None else _checksum(column(positions.data, "vector", 3))
         place = (each.matrix_parent_inverse @ each.matrix_basis).freeze()
         signature.append((each.name, shape, place, each.parent_bone, *each.vertex_groups.keys()))
     return tuple(signature)
+
+
+def _checksum(points: Array) -> int:
+    """The sum of their bits. A CRC would cost a heavy character's preview a millisecond."""
+    return int(points.view(np.uint32).sum(dtype=np.uint64))
 
 
 def read_skin(rig: Rig) -> Skin | None:

@@ -1,6 +1,7 @@
 """Reading what a character does into arrays."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import bpy
@@ -17,6 +18,7 @@ from ...geometry import (
     empty_planes,
     inverse,
     invert,
+    invert_rigid,
     length,
     rotate,
     rotation_of,
@@ -49,6 +51,15 @@ class Sample:
 
     control_map: ControlMap
     evaluation: Evaluation
+
+    @cached_property
+    def to_armature(self) -> Array:
+        return invert(self.to_character)
+
+    @cached_property
+    def in_place(self) -> Pose:
+        """The pose without the root's path."""
+        return self.pose.moved(invert_rigid(self.root_path))
 
     def during(self, frames: slice) -> "Sample":
         cut: dict[str, Any] = {n: getattr(self, n)[frames] for n in ("pose", "to_world", "root_path", "to_character")}
