@@ -27,7 +27,7 @@ from ..geometry import transform
 from ..scene.actions import write_keys
 from ..scene.curves import Channels
 from ..scene.drive import drive
-from ..scene.playback import check_editable, check_pose_position, end_preview_of, posable, show_preview
+from ..scene.playback import check_editable, check_pose_position, end_preview_of, one_update, posable, show_preview
 from ..scene.rig import figure_of, parts_there, read_rig
 from ..scene.sampling import Target, sample, sample_now, target_points
 from ..skeleton import checked_parts
@@ -82,7 +82,8 @@ def key_pose(
 def preview_pose(armature: bpy.types.Object, emotion: str, strength: float, **options: Any) -> None:
     """Show a pose and write no keys. The options are those of `key_pose`, less `frame`."""
     check_editable(armature)
-    show_preview(armature, _channels_now(armature, emotion, strength, True, options), _OWNER)
+    with one_update():
+        show_preview(armature, _channels_now(armature, emotion, strength, True, options), _OWNER)
 
 
 def end_preview(armature: bpy.types.Object) -> None:

@@ -3,13 +3,15 @@
 import numpy as np
 
 from ._matrix_stacks import Array
-from ._rotations import across, cross, dot, inverse, rotate, unit
+from ._rotations import IDENTITY, across, cross, dot, inverse, rotate, unit
 
 _NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
+_FEW, _ROUNDING = 500, 1e-5 * (1 + IDENTITY)
 
 
 def affine(axes: Array, origin: Array) -> Array:
-    matrix = np.zeros((*np.broadcast(axes[..., 0, 0], origin[..., 0]).shape, 4, 4))
+    shape = origin.shape[:-1]
+    matrix = np.zeros((*(shape if shape == axes.shape[:-2] else np.broadcast_shapes(shape, axes.shape[:-2])), 4, 4))
     matrix[..., :3, :3], matrix[..., :3, 3], matrix[..., 3, 3] = axes, origin, 1
     return matrix
 
@@ -20,6 +22,8 @@ def sizes(axes: Array) -> Array:
 
 
 def is_rotation(axes: Array) -> bool:
+    if axes.size < _FEW:
+        return not np.count_nonzero(~(abs(inverse(axes) @ axes - IDENTITY) < _ROUNDING))
     skews = np.einsum("...ij,...ij->...j", axes, axes[..., _NEXT])
     return bool(abs(skews).max(initial=0) < 1e-5 and abs(sizes(axes) - 1).max(initial=0) < 1e-5)
 
@@ -40,7 +44,7 @@ def invert_axes(axes: Array) -> Array:
     columns = inverse(axes)
     rows = cross(columns.take(_NEXT, -2), columns.take(_LAST, -2))
     determinant = dot(rows[..., 0, :], columns[..., 0, :])
-    return rows / np.where(determinant == 0, 1, determinant)[..., None, None]
+    return rows / (determinant + (determinant == 0))[..., None, None]
 
 
 def invert(matrix: Array) -> Array:

@@ -73,10 +73,13 @@ class ConstraintModel:
         return motion
 
     def _local(self, bone: int, values: Array, rotation: Array | None = None) -> Array:
-        if rotation is None and self.rigging.tree.bind is None and (values == self.rigging.layout.at_rest[bone]).all():
+        if rotation is None and self.rigging.tree.bind is None and self._rests(bone, values):
             return self.under.posed[-1]
         rotation = self.rigging.layout.rotation(bone, values) if rotation is None else rotation
         return affine(rotation * values[:, None, SCALE], values[:, LOCATION] * (not self.rigging.tree.connected[bone]))
+
+    def _rests(self, bone: int, values: Array) -> bool:
+        return not np.count_nonzero(values != self.rigging.layout.at_rest[bone])
 
     def _weights(self, bone: int, constraint: Constraint) -> Array:
         return np.array([constraint.weights]) if constraint.weights else self.under.weights[bone, constraint.name]

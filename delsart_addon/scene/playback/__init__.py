@@ -40,6 +40,7 @@ from ._preview import (
     is_rendering,
     keys_changed,
     lifted,
+    one_update,
     posed_armatures,
     register_previews,
     set_aside,
@@ -49,6 +50,7 @@ from ._preview import (
 from ._values import read_values, write_values
 
 __all__ = [
+    "one_update",
     "Stage",
     "preview_range",
     "OBJECT",

@@ -31,14 +31,38 @@ class _Covered(NamedTuple):
     frame: float | None  # When it was noted; None once new keys have made it stale.
 
 
+_found: list[dict[int, dict[str, tuple[_Covered, ...]]]] = []
+"""For each open `one_update`: the notes that have been found, by armature."""
+
+
 @lru_cache(maxsize=1024)
 def _parse(text: str) -> tuple[_Covered, ...]:
     return tuple(_Covered(*entry) for entry in json.loads(text))
 
 
 def _noted(armature: bpy.types.Object) -> dict[str, tuple[_Covered, ...]]:
-    noted = {name: _parse(text) for name, bone in armature.pose.bones.items() if (text := bone.get(_NOTE))}
-    return noted | {OBJECT + goal.name: _parse(text) for goal in _goals(armature) if (text := goal.get(_NOTE))}
+    if _found and (known := _found[-1].get(armature.session_uid)) is not None:
+        return known
+    noted = {bone.name: _parse(text) for bone in armature.pose.bones if (text := bone.get(_NOTE))}
+    noted |= {OBJECT + goal.name: _parse(text) for goal in _goals(armature) if (text := goal.get(_NOTE))}
+    if _found:
+        _found[-1][armature.session_uid] = noted
+    return noted
+
+
+@contextmanager
+def one_update() -> Iterator[None]:
+    """A block in which the user can change nothing, so that hundreds of bones are searched for notes only once."""
+    _found.append({})
+    try:
+        yield
+    finally:
+        _found.pop()
+
+
+def _forget_found() -> None:
+    for known in _found:
+        known.clear()
 
 
 def _goals(armature: bpy.types.Object) -> list[bpy.types.Object]:
@@ -48,6 +72,7 @@ def _goals(armature: bpy.types.Object) -> list[bpy.types.Object]:
 
 
 def _list_goals(armature: bpy.types.Object, names: Iterable[str]) -> None:
+    _forget_found()
     goals = [_holder(armature, name) for name in names if name.startswith(OBJECT)]
     if goals := [goal for goal in dict.fromkeys([*_goals(armature), *goals]) if goal.get(_NOTE)]:
         armature.pose.bones[0][_GOALS] = {str(place): goal for place, goal in enumerate(goals)}
@@ -60,6 +85,7 @@ def _holder(armature: bpy.types.Object, name: str) -> Any:
 
 
 def _note(bone: Any, notes: Iterable[_Covered]) -> None:
+    _forget_found()
     if notes := list(notes):
         bone[_NOTE] = json.dumps(notes)
     else:
@@ -81,7 +107,7 @@ def show_preview(armature: bpy.types.Object, channels: Channels, owner: str) -> 
             bone = _holder(armature, name)
             _note(bone, [*_parse(bone.get(_NOTE, "[]")), _Covered(owner, prop, list(getattr(bone, prop)), _now())])
         _list_goals(armature, (name for name, _ in fresh))
-    bones = dict(armature.pose.bones.items())
+    bones = armature.pose.bones
     for (name, prop), values in channels.values.items():
         setattr(bones.get(name) or _holder(armature, name), prop, values[0].tolist())
 
@@ -151,7 +177,7 @@ def lifted(armature: bpy.types.Object) -> Iterator[None]:
     noted = _noted(armature)
     shown = set_aside(armature)
     for name in noted:
-        del _holder(armature, name)[_NOTE]
+        _note(_holder(armature, name), ())
     goals = _goals(armature)
     _list_goals(armature, ())
     if any(note.frame != _now() for notes in noted.values() for note in notes):

@@ -117,8 +117,8 @@ def _sample_as_it_stands(rig: Rig) -> Sample:
 
 def _state(armature: bpy.types.Object, known: Sample, hidden: dict[tuple[str, str], list[float]]) -> object:
     """Whatever a user can change from one update of a preview to the next."""
-    rigging, bones = known.control_map.rigging, dict(armature.pose.bones.items())
-    items = [bones.get(name) for name in rigging.tree.names]
+    rigging, bones = known.control_map.rigging, armature.pose.bones
+    items = list(map(bones.get, rigging.tree.names))
     for row, name in rigging.layout.objects.items():
         items[row] = bpy.data.objects.get(name)
     if [item.rotation_mode for item in items if item] != rigging.layout.modes:
