@@ -1,8 +1,7 @@
 """Live's update after one beat is edited, beside a full bake of the same shot. Times are the processor's."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
 
 import bpy
@@ -27,21 +26,6 @@ def cost(work: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
-@contextmanager
-def refreshes() -> Iterator[list[float]]:
-    """Blender's time on the scene: it copies the whole of an action that has changed. A bake's time has none of it."""
-    spent, handlers = list[float](), bpy.app.handlers
-
-    def clock(sign: int) -> Callable[..., None]:
-        return lambda scene, *_: spent.append(sign * time.process_time() * (scene == bpy.context.scene))
-
-    handlers.depsgraph_update_pre.append(start := clock(-1))
-    handlers.depsgraph_update_post.insert(0, end := clock(1))
-    yield spent
-    handlers.depsgraph_update_pre.remove(start)
-    handlers.depsgraph_update_post.remove(end)
-
-
 def mannequin() -> bpy.types.Object:
     bpy.ops.wm.read_homefile(use_empty=True)
     armature = api.add_mannequin()
@@ -57,20 +41,22 @@ def keyed(armature: bpy.types.Object, count: int) -> bpy.types.Action:
     return source
 
 
-def measure(armature: bpy.types.Object, count: int, options: PerformOptions, every: int) -> tuple[float, float, float]:
-    """The median costs of an update, of Blender's refresh after it, and of a full bake."""
+def measure(armature: bpy.types.Object, count: int, options: PerformOptions, every: int) -> tuple[float, float]:
+    """The median costs of an update and of a full bake. Only the update's includes Blender's refresh of the scene."""
     beats = [api.Beat(frame, api.EMOTIONS[1 + n % 8], 4) for n, frame in enumerate(range(1, count, every))]
-    live, costs = LivePerformance(), []
-    live.update(armature, Recipe(armature, beats, options))
+    live, updates = LivePerformance(), []
+
+    def update() -> None:
+        live.update(armature, Recipe(armature, beats, options))
+        bpy.context.view_layer.update()
+
+    update()
     for number in np.linspace(1, len(beats) - 2, EDITS).astype(int).tolist():
         beats[number] = replace(beats[number], strength=beats[number].strength - 1)
-        with refreshes() as spent:
-            both = cost(lambda: live.update(armature, Recipe(armature, beats, options)))
-        costs.append((both - sum(spent), sum(spent)))
+        updates.append(cost(update))
     arguments = {"source": options.source, "frames": options.frames}
     bakes = [cost(lambda: api.perform(armature, beats, **arguments)) for _ in range(3 if count < 10_000 else 0)]  # type: ignore[arg-type]
-    update, refresh = np.median(costs, 0)
-    return update, refresh, float(np.median(bakes or [0]))
+    return float(np.median(updates)), float(np.median(bakes or [0]))
 
 
 def compare(name: str, make: Callable[[], bpy.types.Object], spacings: tuple[int, ...] = (48, 200)) -> None:
@@ -81,13 +67,12 @@ def compare(name: str, make: Callable[[], bpy.types.Object], spacings: tuple[int
         for shot, options in (shots | {"on the spot": PerformOptions(frames=(1, count))}).items():
             for every in spacings:
                 costs[shot, every, count] = measure(armature, count, options, every)
-    for (shot, every, count), (update, refresh, bake) in costs.items():
+    for (shot, every, count), (update, bake) in costs.items():
         if count == 2_000:
-            long_update, long_refresh, _ = costs[shot, every, 20_000]
+            long_update, _ = costs[shot, every, 20_000]
             print(f"  {name}, {shot}, a beat every {every} frames")
             print(f"    2,000 frames: {update * 1000:.0f} ms, {update / bake:.3f} of a full bake ({bake:.2f} s)")
-            print(f"    20,000 frames: {long_update * 1000:.0f} ms, {long_update / update:.2f} times that")
-            print(f"    Blender's refresh after it: {refresh * 1000:.0f} and {long_refresh * 1000:.0f} ms", flush=True)
+            print(f"    20,000 frames: {long_update * 1000:.0f} ms, {long_update / update:.2f} times that", flush=True)
 
 
 def run() -> None:

@@ -15,7 +15,7 @@ from ...body.solve import solve
 from ...body.style import load_style
 from ...geometry import Array, continued
 from ...scene.actions import Rewriter, record_of
-from ...scene.curves import Channel, Channels
+from ...scene.curves import Channel, Channels, ChannelTable
 from ...scene.drive import drive
 from ...scene.playback import check_pose_position, posable
 from ...scene.rig import COLUMNS, Rig, parts_there, read_rig, read_rigging
@@ -42,12 +42,17 @@ class KeptBake:
         self._beneath_eyes = working.eyes.beneath if working.eyes else {}
         gait = working.steps.gait if working.steps else None
         self._replanner = Replanner(working.figure, working.motion, working.plan, gait, working.contacts)
-        self._values = {channel: each.astype(np.float32) for channel, each in working.channels.values.items()}
-        self._channels = replace(working.channels, values=self._values)
+        self._channels = working.channels
+        self._tabulate(working.channels.values)
         self._adopt(armature, result)
 
+    def _tabulate(self, values: dict[Channel, Array]) -> None:
+        self._table = ChannelTable(values)
+        self._values = self._table.channels()
+        self._channels = replace(self._channels, values=self._values)
+
     def _adopt(self, armature: bpy.types.Object, result: bpy.types.Action) -> None:
-        self._rewriter = Rewriter(armature, result, self._frames)
+        self._rewriter = Rewriter(armature, result, self._frames, self._values)
         self._written: tuple[int, object] = _version(result)
 
     def serves(self, armature: bpy.types.Object, result: bpy.types.Action, recipe: Recipe) -> bool:
@@ -125,26 +130,26 @@ class KeptBake:
 
     def _keep(self, armature: bpy.types.Object, span: slice, new: dict[Channel, Array]) -> list[Channel]:
         """Lay a span's values into those of all frames, and return the channels that it changes."""
-        changed = []
-        for channel, own in new.items():
-            if channel not in self._values:
-                self._values[channel] = self._beneath(channel).astype(np.float32)
-            kept, turns = self._values[channel], channel[1].startswith("rotation")
-            mode = armature.pose.bones[channel[0]].rotation_mode
-            values = continued(own, mode, kept[span.start]) if turns else own
-            if abs(values - kept[span]).max() > _SAME:
-                kept[span] = values
-                changed.append(channel)
-                if turns and len(later := kept[span.stop :]) and abs(later[0] - values[-1]).max() > 1:
-                    later[:] = continued(later, mode, values[-1])
+        if missing := new.keys() - self._values.keys():
+            self._tabulate(self._values | {channel: self._beneath(channel) for channel in sorted(missing)})
+        if not new:
+            return []
+        table = self._table
+        rows, values = table.beside(armature, new, span)
+        differing = rows[~(abs(values - table.values[rows, span]).max(1) <= _SAME)]
+        changed = list(dict.fromkeys(table.owners[row] for row in differing.tolist()))
+        table.values[rows, span] = values
+        for channel in table.jumps(rows, values[:, -1], span.stop) if span.stop < len(self._frames) else ():
+            kept, mode = table[channel], armature.pose.bones[channel[0]].rotation_mode
+            kept[span.stop :] = continued(kept[span.stop :], mode, kept[span.stop - 1])
         self._channels = replace(self._channels, unchanged=self._channels.unchanged.difference(changed))
         return changed
 
     def _rewrite(
         self, armature: bpy.types.Object, result: bpy.types.Action, changed: Iterable[Channel], span: slice
     ) -> bool:
-        values = {channel: self._values[channel][span].astype(float) for channel in changed}
-        beneath = {channel: self._beneath(channel)[span] for channel in values}
+        values = {channel: self._values[channel][span] for channel in changed}
+        beneath = {channel: self._beneath(channel)[span] for channel in values if self._recipe.options.as_layer}
         return self._rewriter.rewrite(armature, result, Channels(values), span, beneath)
 
 

@@ -1,23 +1,24 @@
 """Changing some frames of a result or a layer where it stands, at the cost of those frames."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
 
 import bpy
 import numpy as np
 
 from ...common import DelsartError
-from ...geometry import Array, continued
+from ...geometry import AT_REST, Array
 from ..curves import (
     APART,
-    KEY,
     Channel,
     Channels,
+    ChannelTable,
+    Curves,
+    KeyRuns,
     curves_of,
     data_path,
     evaluate,
+    evaluated_curves,
     key_memory,
-    key_records,
     read_points,
     with_handles,
 )
@@ -27,7 +28,7 @@ from ._digest import MODULUS, sum_of_keys, weight_of
 from ._keying import check_numbers
 from ._results import amend_record, record_of
 
-_SAME = 2e-5
+_SAME, _ROUNDING = 2e-5, 1e-6
 _JOINS = 0.02  # A wider gap where new keys meet old ones is another way of writing the rotation.
 
 
@@ -38,33 +39,21 @@ class EditedError(DelsartError):
         super().__init__(f"You have edited '{result.name}', so Live leaves it. Perform keeps it and starts anew.")
 
 
-class _Dense(NamedTuple):
-    """A curve with a key on every frame."""
-
-    first: int
-    length: int
-    weight: int
-    values: Array
-    """As they were last written."""
-
-
 class Rewriter:
-    """For a result that has just been made over these frames. It keeps no reference to Blender's data."""
+    """For some channels of a result just made over these frames. It keeps no reference to Blender's data."""
 
-    def __init__(self, armature: bpy.types.Object, result: bpy.types.Action, frames: Array) -> None:
-        self._frames, self._layered, self._dense = frames, "layer" in record_of(result), dict[tuple[str, int], _Dense]()
-        for key, curve in curves_of(armature, result).items():
-            times, values = read_points(curve).T
-            first = int(np.searchsorted(times, frames[0] - APART))
-            own = slice(first, first + len(frames))
-            plain = all(each.mute or each.type == "CYCLES" for each in curve.modifiers)
-            if (
-                plain
-                and key_memory(curve) is not None
-                and len(times[own]) == len(frames) > 2
-                and abs(times[own] - frames).max() < APART
-            ):
-                self._dense[key] = _Dense(first, len(times), weight_of(curve), values[own].copy())
+    def __init__(
+        self, armature: bpy.types.Object, result: bpy.types.Action, frames: Array, channels: Iterable[Channel]
+    ) -> None:
+        self._frames, self._layered, curves = frames, "layer" in record_of(result), curves_of(armature, result)
+        keys = {each: [(data_path(each), index) for index in range(len(AT_REST[each[1]]))] for each in channels}
+        keys = {channel: own for channel, own in keys.items() if all(key in curves for key in own)}
+        self._keys = [key for own in keys.values() for key in own]
+        self._firsts = np.array([_first_of_run(curves[key], frames) for key in self._keys])
+        self._lengths = np.array([len(curves[key].keyframe_points) for key in self._keys])
+        self._weights = np.array([weight_of(curves[key]) for key in self._keys], np.uint64)
+        rows = (_played(curves[key], frames, first) for key, first in zip(self._keys, self._firsts, strict=True))
+        self._written = ChannelTable({each: np.array([next(rows) for _ in own]).T for each, own in keys.items()})
 
     def rewrite(
         self,
@@ -78,48 +67,69 @@ class Rewriter:
 
         The span's first and last frames, unless they are the result's, are only there to join the new keys to the old.
         """
-        check_numbers(channels)
+        if not channels or not channels.values.keys() <= self._written.rows.keys():
+            return not channels
         channels = differences(armature, channels, beneath) if self._layered else channels
-        curves, frames = curves_of(armature, result), self._frames[span]
-        inner = slice(int(span.start > 0), len(frames) - (span.stop < len(self._frames)))
-        keys, rows = [], []
-        for channel, values in channels.values.items():
-            own = [(data_path(channel), index) for index in range(values.shape[1])]
-            if not all(key in curves for key in own):
-                return False
-            if channel[1].startswith("rotation"):
-                near = [
-                    self._dense[k].values[span.start] if k in self._dense else curves[k].evaluate(frames[0])
-                    for k in own
-                ]
-                values = continued(values, armature.pose.bones[channel[0]].rotation_mode, np.array(near))
-            for key, row in zip(own, values.T, strict=True):
-                if key in self._dense:
-                    keys.append(key)
-                    rows.append(row)
-                elif abs(evaluate(curves[key], frames) - row).max() > _SAME:
-                    return False
-        if not keys:
-            return True
-        dense, values = [self._dense[key] for key in keys], np.array(rows)
-        known = np.array([each.values[span] for each in dense])
-        if abs(np.delete(values - known, inner, 1)).max(initial=0) > _JOINS:
+        rows, values = self._written.beside(armature, channels.values, span)
+        if not np.isfinite(values).all():
+            check_numbers(channels)
+        gaps, dense = abs(values - self._written.values[rows, span]), self._firsts[rows] >= 0
+        worst, inner = gaps.max(0), slice(int(span.start > 0), values.shape[1] - (span.stop < len(self._frames)))
+        if gaps[~dense].max(initial=0) > _SAME or np.delete(worst, inner).max(initial=0) > _JOINS:
             return False
-        if any(len(curves[key].keyframe_points) != each.length for key, each in zip(keys, dense, strict=True)):
+        if dense.any() and (moved := np.flatnonzero(worst > _ROUNDING).tolist()):
+            # The keys next to those that move need new handles, and those need their own neighbours.
+            first, last = max(moved[0] - 1, inner.start), min(moved[-1] + 2, inner.stop)
+            around = slice(max(first - 1, 0), last + 1)
+            new = with_handles(self._frames[span][around], values[dense, around])[:, first - around.start :]
+            self._move(armature, result, rows[dense], span.start + first, new[:, : last - first])
+        return True
+
+    def _move(self, armature: bpy.types.Object, result: bpy.types.Action, rows: Array, first: int, new: Array) -> None:
+        span = slice(first, first + new.shape[1])
+        if (runs := self._runs(curves_of(armature, result), rows, span)) is None:
             raise EditedError(result)
-        places = [key_records(curves[key])[each.first :][span][inner] for key, each in zip(keys, dense, strict=True)]
-        words = np.array([place.view(np.uint64) for place in places])
-        records, before, new = words.view(KEY), sum_of_keys(words), with_handles(frames, values)[:, inner]
-        if (records["co"][..., 1] != known[:, inner]).any() or abs(records["co"][..., 0] - frames[inner]).max() > APART:
+        keys = runs.read()
+        times, values, before = keys["co"][..., 0], keys["co"][..., 1], sum_of_keys(keys.view(np.uint64))
+        if (values != self._written.values[rows, span]).any() or abs(times - self._frames[span]).max() > APART:
             raise EditedError(result)
-        records["handle_left"], records["handle_right"] = new[:, :, 0], new[:, :, 2]
-        records["co"][..., 1] = written = new[:, :, 1, 1]
-        for place, each, own, row in zip(places, dense, words, written, strict=True):
-            place.view(np.uint64)[:], each.values[span][inner] = own, row
-        change = sum_of_keys(words) - before
-        added = sum(each.weight * more for each, more in zip(dense, change.tolist(), strict=True))
+        for point, name in ((0, "handle_left"), (2, "handle_right")):
+            keys[name][..., 0], keys[name][..., 1] = new[:, :, point, 0], new[:, :, point, 1]
+        values[:] = self._written.values[rows, span] = new[:, :, 1, 1]
+        runs.write(keys)
+        added = int((sum_of_keys(keys.view(np.uint64)) - before) @ self._weights[rows])
         amend_record(result, digest=(record_of(result)["digest"] + added) % MODULUS)  # Any other edit still shows.
-        result.update_tag()
+        self._show(armature, result, rows, span, keys)
+
+    def _show(
+        self, armature: bpy.types.Object, result: bpy.types.Action, rows: Array, span: slice, keys: Array
+    ) -> None:
+        """A tag would cost all the action's keys, so the copies that play are given the same new ones instead."""
+        copies = evaluated_curves(armature, result)
+        twins = [self._runs(curves, rows, span) for curves in copies or ()]
+        if copies is None or not all(twins):
+            result.update_tag()
+        for runs in filter(None, twins):
+            runs.write(keys)
         armature.update_tag(refresh={"TIME"})
         keys_changed(armature)
-        return True
+
+    def _runs(self, curves: Curves, rows: Array, span: slice) -> KeyRuns | None:
+        """None unless each curve has as many keys as it was made with."""
+        found = [curves[key] for row in rows.tolist() if (key := self._keys[row]) in curves]
+        if [len(each.keyframe_points) for each in found] != self._lengths[rows].tolist():
+            return None
+        return KeyRuns(found, (self._firsts[rows] + span.start).tolist(), span.stop - span.start)
+
+
+def _first_of_run(curve: bpy.types.FCurve, frames: Array) -> int:
+    """The number of its key on the first frame, or -1 unless it has one on each, and they can be moved in place."""
+    times = read_points(curve)[:, 0]
+    first = int(np.searchsorted(times, frames[0] - APART))
+    run, plain = times[first : first + len(frames)], all(each.mute or each.type == "CYCLES" for each in curve.modifiers)
+    is_dense = len(run) == len(frames) > 2 and abs(run - frames).max() < APART
+    return first if plain and is_dense and key_memory(curve) is not None else -1
+
+
+def _played(curve: bpy.types.FCurve, frames: Array, first: int) -> Array:
+    return evaluate(curve, frames) if first < 0 else read_points(curve)[first : first + len(frames), 1]

@@ -1,6 +1,8 @@
 """F-curves and their keys: finding, reading, reducing and writing them in bulk."""
 
+from ._channel_table import ChannelTable
 from ._channels import Channel, Channels, Poses
+from ._evaluated_copies import evaluated_curves
 from ._fcurves import (
     BEZIER,
     PARTIAL,
@@ -30,7 +32,7 @@ from ._fcurves import (
     slot_with,
     strip_curves,
 )
-from ._key_memory import KEY, key_memory, key_records, with_handles
+from ._key_memory import KEY, KeyRuns, key_memory, key_records, with_handles
 from ._keyframes import (
     CurveKeys,
     curve_keys_of,
@@ -51,6 +53,9 @@ from ._repeating import repeat_curve
 from ._segments import APART, whole_frames_between
 
 __all__ = [
+    "KeyRuns",
+    "evaluated_curves",
+    "ChannelTable",
     "KEY",
     "key_records",
     "key_memory",

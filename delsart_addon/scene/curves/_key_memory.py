@@ -1,6 +1,7 @@
 """A curve's keys as a numpy view of Blender's memory. `foreach_get` is slow for enums, and only takes whole curves."""
 
 import ctypes
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import bpy
@@ -43,6 +44,33 @@ def key_memory(curve: bpy.types.FCurve) -> Array | None:
 def key_records(curve: bpy.types.FCurve) -> Array:
     """`key_memory`, or else a copy, to read."""
     return _copied(curve) if (keys := key_memory(curve)) is None else keys
+
+
+class KeyRuns:
+    """A run of `count` keys in each of some curves that have a `key_memory`. Drop it as soon as that."""
+
+    def __init__(self, curves: Sequence[bpy.types.FCurve], firsts: Sequence[int], count: int) -> None:
+        assert count > 0 and min(firsts) >= 0
+        self._shape, self._size = (len(curves), count), int(count) * KEY.itemsize
+        # By its last key, so that Blender checks that the run is there.
+        lasts = [curve.keyframe_points[first + count - 1] for curve, first in zip(curves, firsts, strict=True)]
+        self._starts = [last.as_pointer() + KEY.itemsize - self._size for last in lasts]
+
+    def read(self) -> Array:
+        """A copy `[C, count]` of `KEY`."""
+        keys = np.empty(self._shape, KEY)
+        for own, blenders in self._addresses(keys):
+            ctypes.memmove(own, blenders, self._size)
+        return keys
+
+    def write(self, keys: Array) -> None:
+        """Blender is not told."""
+        for own, blenders in self._addresses(keys):
+            ctypes.memmove(blenders, own, self._size)
+
+    def _addresses(self, keys: Array) -> Iterator[tuple[int, int]]:
+        assert (keys.dtype, keys.shape) == (KEY, self._shape) and keys.flags.c_contiguous
+        return zip(range(keys.ctypes.data, keys.ctypes.data + keys.nbytes, self._size), self._starts, strict=True)
 
 
 def _copied(curve: bpy.types.FCurve) -> Array:

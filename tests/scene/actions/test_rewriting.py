@@ -22,7 +22,7 @@ def test_only_the_frames_that_are_rewritten_change(blender, mannequin, output):
     beneath = {each: under.evaluation.values[rows[each], :, COLUMNS[each[1]]] for each in channels.values}
     result = api.perform(mannequin, [api.Beat(1, "sadness", 4)], source="NLA", output=output, parts={"head", "torso"})
     before = seen(mannequin, [*others, 15])
-    rewriter = Rewriter(mannequin, result, frames)
+    rewriter = Rewriter(mannequin, result, frames, channels.values)
     assert not rewriter.rewrite(mannequin, result, channels, slice(0, 10), beneath)  # It has no keys for the legs.
     assert turned(seen(mannequin, [*others, 15]), before) < 0.01
     keyed = {each: values for each, values in channels.values.items() if each == ("head", "rotation_quaternion")}
