@@ -1,5 +1,6 @@
 """A beat as the solver takes it: the pose that it asks for, where it looks, and how it gives way to the next."""
 
+from ._arm_paths import unhurried
 from ._attitude import (
     attitude,
     attitude_of,
@@ -8,17 +9,30 @@ from ._attitude import (
     chosen_gesture,
     held_and_stroke,
     in_order_of_habit,
+    misfit,
     still_attitude,
 )
 from ._cue import Cue, Feeling, HandMotion
 from ._gaze import gaze, pointed_at
-from ._line_of_sight import bearing_of, facing_of, look, rise_of, trunk_share, within_reach, wrapped
+from ._line_of_sight import (
+    bearing_of,
+    carry_the_head,
+    facing_of,
+    look,
+    rise_of,
+    trunk_share,
+    within_reach,
+    wrapped,
+)
 from ._parts import cues_of, in_their_parts
 from ._strokes import hand_motions_of, strokes_of, with_gestures_kept
 from ._target_path import TargetPath, watched_frames
 from ._transitions import emotion_weights, follow, follow_number, follow_postures, hump
 
 __all__ = [
+    "misfit",
+    "carry_the_head",
+    "unhurried",
     "with_gestures_kept",
     "Cue",
     "Feeling",

@@ -23,8 +23,20 @@ def chosen_gesture(figure: Figure, style: Style, feeling: Feeling, seed: int | N
     below = style.emotions[feeling.strongest].gestures_below
     if not below or (feeling.strength >= below and not seed):
         return None
-    names = in_order_of_habit(style, feeling, style.suiting(feeling.leading, feeling.strength), seed)
-    return next((name for name in names if can_make(figure, style.gestures[name])), "hanging" if names else None)
+    if not (names := in_order_of_habit(style, feeling, style.suiting(feeling.leading, feeling.strength), seed)):
+        return None
+    for name in names:
+        if can_make(figure, style.gestures[name]):
+            return name
+    # Arms that are too short for all of those take another of the emotion's, the nearest in strength.
+    others = sorted(style.emotions[feeling.leading].gestures, key=lambda name: misfit(style, feeling, name))
+    return next((name for name in others if can_make(figure, style.gestures[name])), "hanging")
+
+
+def misfit(style: Style, feeling: Feeling, name: str) -> float:
+    """How far a strength lies outside those that one of its emotion's gestures suits."""
+    low, high = style.emotions[feeling.leading].gestures[name]
+    return max(low - feeling.strength, feeling.strength - high, 0)
 
 
 def in_order_of_habit(style: Style, feeling: Feeling, names: list[str], seed: int | None) -> list[str]:

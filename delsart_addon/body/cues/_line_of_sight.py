@@ -2,12 +2,18 @@
 
 import numpy as np
 
-from ...geometry import DEGREE, Array, length
-from ..style import Acting, Posture
+from ...geometry import DEGREE, Array, length, smoothstep, soft_minimum
+from ..style import TOUCHES, Acting, Posture
 
 MOST_RISE = 45 * DEGREE
+_MOST_BOW, _BOW_EASE = np.array(70 * DEGREE), 20 * DEGREE  # A lowered head that also looks down.
 _MOST_TWIST = 35 * DEGREE
 MOST_TURN = 110 * DEGREE  # Of neck and trunk together.
+_ON_THE_HEAD = np.isin(TOUCHES, ("face", "brow", "mouth", "chin", "nape")).astype(float)
+_UNDER_THE_HEAD = np.isin(TOUCHES, ("mouth", "chin")).astype(float)
+# Of a head against the chest, with a hand on it. A hand under it leaves less room to nod.
+_EASY_TURN, _EASY_NOD, _LOST_NOD, _EASY_LIFT = np.radians([25, 20, 10, 12])
+_MOST_HELP = 35 * DEGREE
 
 
 def bearing_of(way: Array) -> Array:
@@ -41,5 +47,24 @@ def look(posture: Posture, bearing: Array, rise: Array, acting: Acting) -> None:
     """Judge the head against a line of sight that is `bearing` from the stance."""
     posture["turn"] -= bearing
     posture["twist"] -= trunk_share(bearing, acting)
-    posture["pitch"] += rise
+    posture["pitch"] = -soft_minimum(-posture["pitch"] - rise, _MOST_BOW, _BOW_EASE)
     posture["swell"] += 0.2 * rise
+
+
+def carry_the_head(posture: Posture, touches: Array, turn: Array | float = 0.0, rise: Array | float = 0.0) -> None:
+    """An arm cannot follow a head far round or down, so while a hand rests there the trunk goes with the head.
+
+    `touches` `[T, 2, K]` are the hands'. `turn`, to the left, and `rise` are the head's besides the posture's own.
+    """
+    if not (hands := touches @ _ON_THE_HEAD).any():
+        return
+
+    def beyond(angle: Array, easy: Array | float) -> Array:
+        excess = np.maximum(angle - easy, 0)
+        return _MOST_HELP * np.tanh(excess**2 / (excess + 0.1) / _MOST_HELP) * smoothstep(2 * hands.max(1))
+
+    across = posture["turn"] - turn - posture["twist"]
+    up = posture["pitch"] + rise + posture["bend"] - posture["swell"] + posture["lean"]
+    posture["twist"] += np.sign(across) * beyond(abs(across), _EASY_TURN)
+    posture["bend"] += beyond(-up, _EASY_NOD - _LOST_NOD * (touches @ _UNDER_THE_HEAD).max(1))
+    posture["swell"] += 0.6 * beyond(up, _EASY_LIFT)

@@ -8,12 +8,19 @@ import numpy as np
 from ...geometry import Array, smoothstep
 from ...motion import at_phase
 from ...skeleton import ANGLES, SIDES
-from ..style import Gesture, Style
+from ..style import FIELDS, Gesture, Style, per_column
 from ._cue import Cue
 from ._parts import columns_of_parts
 
 _HAND_EASE = 0.3
 _LOOP_EASE = 0.5  # A stroke that would run past the end of a loop is let go over so long.
+# In a stroke of the arms, a hand follows its arm, and the second arm follows the first. These are shares of the stroke.
+_TRAILING = per_column([each.region == "hands" or name in ("roll", "wrist_bend") for name, each in FIELDS.items()])
+_DELAYS = [
+    np.unique(0.035 * _TRAILING + 0.06 * columns_of_parts({f"{other}_arm", f"{other}_hand"}), return_inverse=True)
+    for other in SIDES[::-1]
+]
+_AT_ONCE = np.zeros(1), np.zeros(len(_TRAILING), int)
 
 
 def with_gestures_kept(cues: Sequence[Cue]) -> list[Cue]:
@@ -31,8 +38,10 @@ def strokes_of(cues: Sequence[Cue], style: Style, times: Array, loops: bool) -> 
         if cue.stroke:
             stroke = style.gestures[cue.stroke].mirrored if cue.mirror else style.gestures[cue.stroke]
             during = slice(*np.searchsorted(times, [cue.start, cue.start + stroke.seconds]))
-            amount = stroke.amount(times[during] - cue.start) * _within_loop(times, during, loops)
-            yield stroke, during, amount[:, None] * columns_of_parts(cue.parts)
+            delays, columns = _DELAYS[int(not cue.mirror)] if stroke.sides.any() else _AT_ONCE
+            since = ((times[during, None] - cue.start) / stroke.seconds - delays) / (1 - delays) * stroke.seconds
+            amount = (stroke.amount(since).T * _within_loop(times, during, loops)).T
+            yield stroke, during, amount[:, columns] * columns_of_parts(cue.parts)
 
 
 def hand_motions_of(cues: Sequence[Cue], times: Array, loops: bool) -> tuple[Array, Array] | None:

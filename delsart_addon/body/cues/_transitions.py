@@ -8,7 +8,8 @@ import numpy as np
 
 from ...common import EMOTIONS, FULL_STRENGTH
 from ...geometry import Array, smoothstep
-from ..style import FIELDS, TOUCHES, Acting, Posture, per_column
+from ..style import ARM_FIELDS, FIELDS, Acting, Posture, columns_of, per_column
+from ._arm_paths import leading_arm, passing_arms
 from ._cue import Cue
 
 # Succession: the share of a transition at which each field sets off. Each then takes `_SPAN` of it.
@@ -16,10 +17,12 @@ _SETS_OFF = {"torso": 0.0, "legs": 0.0, "head": 0.05, "carriage": 0.1, "arms": 0
 _OWN_START = {"shoulder_lift": 0.05, "shoulder_forward": 0.05, "roll": 0.15, "wrist_bend": 0.15, "wrist_side": 0.15}
 _SPAN = 0.8
 _STARTS = per_column([_OWN_START.get(name, _SETS_OFF[field.region]) for name, field in FIELDS.items()])
-# Retroaction: trunk and head first give a little the other way.
+# Two arms never move as twins: the second sets off later. `[2, W]`, by the arm that leads.
+_ARMS = np.array([columns_of((name, side) for name in ARM_FIELDS) for side in (0, 1)])
+_STARTS_BY_LEAD = np.minimum(_STARTS + 0.1 * _ARMS[::-1], 1 - _SPAN)
+# Retroaction: trunk and head first give a little the other way. Coming back from that is part of the move itself.
 _RECOIL = per_column([name in ("pitch", "neck", "bend", "swell", "lean") for name in FIELDS])
-_RECOIL_SPAN = 0.36
-_AT_THE_BACK = np.array([name.startswith("back-") for name in TOUCHES], float)
+_RECOIL_SHARES = (0, 0.16, 0.48)
 
 
 def hump(share: Array) -> Array:
@@ -31,13 +34,14 @@ def follow(
     times: Array,
     cues: Sequence[Cue],
     values: Sequence[Array | Callable[[slice], Array]],
-    starts: Array | float = 0.1,
-    recoil: Array | float = 0.0,
+    starts: Sequence[Array] | float = 0.1,
+    recoil: Array | None = None,
 ) -> Array:
     """`[T, W]`: each cue's value, `[1, W]` or `[T, W]`, taking over in turn. The first holds from the start.
 
     A cue that interrupts another sets off from wherever that one has got to. A value may be a function, which is
-    asked only for the frames in which it counts.
+    asked only for the frames in which it counts. `starts` is the share of a change at which it sets off, or
+    that of each column `[W]` for each cue.
     """
 
     def during(value: Array | Callable[[slice], Array], first: int, last: int) -> Array:
@@ -46,12 +50,14 @@ def follow(
 
     result = np.empty((len(times), during(values[0], 0, 1).shape[-1]))
     held, settled = values[0], 0
-    for cue, value in zip(cues[1:], values[1:], strict=True):
+    for number, (cue, value) in enumerate(zip(cues[1:], values[1:], strict=True), 1):
         first, last = np.searchsorted(times, [cue.start, cue.start + cue.duration])
         result[settled:last] = during(held, settled, last)
         held, settled = value, last
         share = (times[first:last, None] - cue.start) / max(cue.duration, 1e-9)
-        taken = smoothstep((share - starts) / _SPAN) - recoil * hump(share / _RECOIL_SPAN)
+        taken = smoothstep((share - (starts[number] if isinstance(starts, Sequence) else starts)) / _SPAN)
+        if recoil is not None:
+            taken -= recoil * hump(np.interp(share, _RECOIL_SHARES, (0, 0.5, 1)))
         result[first:last] += (during(held, first, last) - result[first:last]) * taken
     result[settled:] = during(held, settled, len(times))
     return result
@@ -63,26 +69,21 @@ def follow_number(times: Array, cues: Sequence[Cue], number_of: Callable[[Cue], 
 
 
 def follow_postures(times: Array, cues: Sequence[Cue], postures: Sequence[Posture], acting: Acting) -> Posture:
-    legs = [(cues[0], postures[0])]
-    ends = [*(cue.start for cue in cues[2:]), np.inf]
-    for cue, end, (before, after) in zip(cues[1:], ends, pairwise(postures), strict=False):
-        if (passing := _passing(before, after)) is not None and cue.start + 0.62 * cue.duration < end:
-            legs.append((replace(cue, duration=0.62 * cue.duration), passing))
-            cue = replace(cue, start=cue.start + 0.3 * cue.duration, duration=0.7 * cue.duration)
-        legs.append((cue, after))
-    cues, values = [cue for cue, _ in legs], [posture.values for _, posture in legs]
-    return Posture(follow(times, cues, values, _STARTS, acting.recoil * _RECOIL))
-
-
-def _passing(one: Posture, other: Posture) -> Posture | None:
-    """Between the small of the back and anywhere high, a hand passes low by the side."""
-    behind = [each["touch"][0] @ _AT_THE_BACK > 0.5 for each in (one, other)]
-    sides = (behind[0] != behind[1]) & (np.maximum(one["wrist"], other["wrist"])[0, :, 2] > -0.45)
-    if not sides.any():
-        return None
-    passing = Posture((one.values + other.values) / 2)
-    passing["touch"][0, sides], passing["wrist"][0, sides], passing["elbow"][0, sides] = 0, (1.15, 0.56, -0.72), 0.4
-    return passing
+    changes = list(zip(cues[1:], pairwise(postures), strict=True))
+    starts = [_STARTS, *(_STARTS_BY_LEAD[leading_arm(*pair, cue.mirror)] for cue, pair in changes)]
+    values = follow(times, cues, [each.values for each in postures], starts, acting.recoil * _RECOIL)
+    passings = [passing_arms(*pair) for _, pair in changes]
+    for side in {side for each in passings for side in each}:
+        legs, own = [(cues[0], postures[0], _STARTS)], _ARMS[side]
+        ends = [*(cue.start for cue in cues[2:]), np.inf]
+        for cue, end, posture, start, passing in zip(cues[1:], ends, postures[1:], starts[1:], passings, strict=True):
+            if side in passing and cue.start + 0.66 * cue.duration < end:
+                legs.append((replace(cue, duration=0.66 * cue.duration), passing[side], start))
+                cue = replace(cue, start=cue.start + 0.24 * cue.duration, duration=0.76 * cue.duration)
+            legs.append((cue, posture, start))
+        timed, goals, firsts = zip(*legs, strict=True)
+        values[:, own] = follow(times, timed, [each.values[:, own] for each in goals], [each[own] for each in firsts])
+    return Posture(values)
 
 
 def emotion_weights(times: Array, cues: Sequence[Cue]) -> Array:

@@ -53,7 +53,8 @@ def _hip(figure: Figure) -> SelfContact:
         touch = _laid_on(figure, "hips", point, unit(normal + 0.2 * Z), Y - 0.4 * X - 0.8 * Z, np.array([26, 28, 14]))
         if length(touch.wrist - figure.shoulder[1]) < 0.8 * figure.arm.length[1]:
             break
-    return touch
+    # A very short trunk would leave the elbow above the shoulder.
+    return replace(touch, fits=bool(high - touch.wrist[2] > 0.25 * figure.arm.length[1]))
 
 
 def _chest(figure: Figure) -> SelfContact:
@@ -174,7 +175,9 @@ def find_touch(figure: Figure, name: str) -> SelfContact:
     arms = fit.arms(np.tile([*touch.wrist, _OPEN_ELBOW if touch.swivel is None else touch.swivel, 0, 0, 0], (1, 2, 1)))
     arms = replace(arms, hand=np.broadcast_to(touch.hand, arms.hand.shape))
     missed = float(length(arms.wrist[0, 1] - touch.wrist))
-    return replace(touch, fits=missed < 2 * _IN_TOUCH and fit.overlap(arms) < 0.45 * figure.hand_length)
+    # Behind the neck a hand has no room to slide to, so it must be clear as it is.
+    give = _IN_TOUCH if name == "nape" else min(0.45 * figure.hand_length, 0.055)
+    return replace(touch, fits=touch.fits and missed < 2 * _IN_TOUCH and fit.overlap(arms) < give)
 
 
 def touches_in(figure: Figure, weights: Array) -> list[tuple[str, SelfContact, Array]]:

@@ -39,6 +39,8 @@ class Span:
     start: float
     end: float
     release: float
+    entry: float
+    """Seconds that it takes over in, which is the last one's release. The first has 0."""
 
 
 def spans_of(cues: Sequence[Cue], busy: Callable[[Cue], float]) -> list[Span]:
@@ -47,7 +49,8 @@ def spans_of(cues: Sequence[Cue], busy: Callable[[Cue], float]) -> list[Span]:
     if not cues[0].stroke:
         starts[0] = -np.inf
     ends = [(cue.start, max(cue.duration, 0.5)) for cue in cues[1:]] + [(np.inf, 1.0)]
-    return [Span(cue, start, *end) for cue, start, end in zip(cues, starts, ends, strict=True)]
+    entries = [0.0, *(release for _, release in ends)]
+    return [Span(cue, start, *end, entry) for cue, start, end, entry in zip(cues, starts, ends, entries, strict=False)]
 
 
 def events(seed: int, kind: str, every: float, start: float, end: float) -> Iterator[Event]:
@@ -73,22 +76,28 @@ class Timeline:
     def __init__(self, times: Array, rate: float, loops: bool) -> None:
         self.times, self._rate, self._period = times, rate, (len(times) - 1) * loops
 
-    def events(self, seed: int, kind: str, every: float, span: Span) -> Iterator[Event]:
+    def events(self, seed: int, kind: str, every: float, span: Span, unbroken: bool = False) -> Iterator[Event]:
+        """`unbroken` ones do not wait for a beat to be seen: a cue takes over those that are under way."""
+        start, end = span.start, span.end - _LANDING
+        if unbroken:
+            start, end = span.cue.start - 2.5 * every if span.entry else -np.inf, span.end + span.release
         earliest = self.times[0] - (0 if self._period else max(3 * every, _LONGEST))
-        return events(seed, kind, every, max(span.start, earliest), min(span.end - _LANDING, self.times[-1]))
+        return events(seed, kind, every, max(start, earliest), min(end, self.times[-1]))
 
     def add(self, curves: Array, span: Span, start: float, seconds: float, shape: Callable[[Array], Array]) -> None:
         """`shape` gives what to add to `curves` `[T, ...]`, from the seconds `[N, 1]` since the start."""
-        end = min(start + seconds, span.end + span.release)
+        seen = max(start, span.cue.start) if span.entry else start, min(start + seconds, span.end + span.release)
         if self._period:
-            places = np.arange(*np.ceil((np.array([start, end]) - self.times[0]) * self._rate).astype(int))
+            places = np.arange(*np.ceil((np.array(seen) - self.times[0]) * self._rate).astype(int))
             times = self.times[0] + places / self._rate
         else:
-            places = np.arange(*np.searchsorted(self.times, [start, end]))
+            places = np.arange(*np.searchsorted(self.times, seen))
             times = self.times[places]
         if not len(places):
             return
         values = shape(times[:, None] - start) * (1 - smoothstep((times[:, None] - span.end) / span.release))
+        if span.entry and start < span.cue.start + span.entry:
+            values = values * smoothstep((times[:, None] - span.cue.start) / span.entry)
         if self._period:
             np.add.at(curves, places % self._period, values)
             curves[self._period] = curves[0]

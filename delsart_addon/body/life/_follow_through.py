@@ -4,12 +4,13 @@ from functools import partial
 
 import numpy as np
 
-from ...geometry import Array, Z, about, unrotate
-from ...motion import Motion
-from ..style import Acting, Posture, from_round, to_round
+from ...geometry import DEGREE, Array, Z, about, unrotate
+from ...motion import Motion, at_phase
+from ..style import Acting, Posture, free_reach, from_round, to_round
 
 SETTLES_IN = 1.4  # Seconds.
 _MOST_LAG = 0.12
+_BRISK_SWEEP = 0.14  # Radians round the body, or arm lengths up it, in the time that a hand trails its arm.
 
 
 def _lag(path: Array, motion: Motion, swings: float, damping: float) -> Array:
@@ -49,3 +50,22 @@ def add_follow_through(
     carried[..., 1] += 0.4 * turning[:, None] * (-1, 1) - 0.5 * arm_lag(lean)[:, None]
     own = posture["wrist"] + 0.3 * loose[..., None] * trunk_lag(posture["wrist"])
     posture["wrist"] = to_round(from_round(own) + 0.9 * loose[..., None] * carried)
+
+
+def add_arcs(posture: Posture, rate: float, period: int, acting: Acting) -> None:
+    """Each hand trails its arm and swings wide of the body, and the head moves against a rising arm.
+
+    `period` is the frames of a loop, or 0.
+    """
+    if len(posture) < 2:
+        return
+    earlier, places = Posture(posture.values.copy()), np.arange(len(posture)) - acting.hand_trail * rate
+    places = places % period if period else np.maximum(places, 0)
+    earlier["wrist"] = at_phase(posture["wrist"].reshape(-1, 6), places / (len(posture) - 1)).reshape(-1, 2, 3)
+    out, _, up = np.moveaxis(np.tanh(3 * (free_reach(posture) - free_reach(earlier))), -1, 0)
+    posture["pitch"] -= acting.opposition * DEGREE * up.mean(1)
+    sweep = (posture["wrist"] - earlier["wrist"]) ** 2 @ (1, 0, 2)
+    posture["wrist"][..., 1] += acting.hand_arc * sweep / (sweep + _BRISK_SWEEP**2)
+    roll, drag = posture["roll"], acting.wrist_drag * DEGREE
+    posture["wrist_bend"] += drag * (out * np.cos(roll) - up * np.sin(roll))
+    posture["wrist_side"] -= 2 / 3 * drag * up * np.cos(roll)

@@ -83,17 +83,17 @@ class Hold:
         felt = span.cue.feeling.leading != "neutral"
         return self._life * float(np.interp(span.cue.strength, (0, 3.5, 5), (0.65, 1, 1.1)) if felt else 1)
 
-    def _events(self, span: Span, kind: str, every: float) -> Iterator[Event]:
-        return self._timeline.events(self._seed, f"{span.cue.feeling.leading} {kind}", every, span)
+    def _events(self, span: Span, kind: str, every: float, unbroken: bool = False) -> Iterator[Event]:
+        return self._timeline.events(self._seed, f"{span.cue.feeling.leading} {kind}", every, span, unbroken)
 
     def _away(self, span: Span, start: float, change: Array, going: float, stay: float, returning: float) -> None:
         shape = partial(_there_and_back, change * self._size(span), going, stay, returning)
         self._timeline.add(self.posture.values, span, start, max(stay + returning, going), shape)
 
     def _settles(self, span: Span) -> None:
-        """Small moves of the head, each held until the next."""
+        """Small moves of the head, each held until the next. They go on through beats, however close those come."""
         life = self._of(span)
-        for event in self._events(span, "settle", life.settle_every):
+        for event in self._events(span, "settle", life.settle_every, unbroken=True):
             turn, pitch, tilt, neck = (2 * event.dice[:4] - 1) * life.settle
             change = _degrees(turn=turn, pitch=0.8 * pitch, tilt=0.8 * tilt, neck=0.5 * neck, twist=0.2 * turn)
             self._away(span, event.start, change, 1.4 * life.head_time, event.room, 1.4 * life.head_time)
@@ -104,7 +104,7 @@ class Hold:
             side, size, down, stays, skips = event.dice[:5]
             if skips < (0.45 if attends else 0.22) and life.glance_stays < _AVOIDING:
                 continue
-            turn = np.sign(side - 0.5) * life.glance * (0.4 + 1.1 * size**1.5)
+            turn = np.sign(side - 0.5) * life.glance * (0.4 + (0.9 if attends else 1.5) * size**2.2)
             pitch = -life.glance_down + 0.3 * life.glance * (down - 0.5)
             going = life.head_time * (0.9 + 0.8 * size)
             stay = going + max(event.room - 2 * going, 0) * min(life.glance_stays * (0.6 + 0.8 * stays), 1)
@@ -147,8 +147,9 @@ class Hold:
         for event in self._events(span, "fidget", life.fidget_every):
             side, seconds = int(event.dice[0] < 0.5), 1.0 + event.dice[1] + life.head_time
             own, (roll, bend, lift) = np.eye(2)[side], 2 * event.dice[2:5] - 1
+            stir = life.fidget / Life.fidget
             change = _degrees(roll=16 * roll * own, wrist_bend=12 * bend * own, shoulder_lift=(1 + 2 * lift) * own)
-            Posture(change)["wrist"][0, side] = (-0.08 * event.dice[5], 0.01, 0.05 * event.dice[6])
+            Posture(change)["wrist"][0, side] = np.array([-0.08 * event.dice[5], 0.01, 0.05 * event.dice[6]]) * stir
             self._away(span, event.start, change, 0.6 * seconds, 0.5 * seconds, 0.9 * seconds)
             if self._synergies is None:
                 continue

@@ -8,12 +8,12 @@ import numpy as np
 
 from ...geometry import Array
 from ...motion import Motion
-from ..cues import Cue, Feeling, attitude, can_make, chosen_gesture, in_order_of_habit
+from ..cues import Cue, Feeling, attitude, can_make, chosen_gesture, in_order_of_habit, misfit, unhurried
 from ..figure import Figure
-from ..style import BEHIND, TOUCHES, Posture, Style, free_reach
+from ..style import Posture, Style, free_reach
 from ._events import events
 
-_ROUND_THE_BODY = 1.17  # Times as long as another change of gesture.
+_HOMEWARD = 1.17  # A loop's last change of gesture, against another: it may have to go round the body.
 _SHORTEST_HOLD = 2.5
 _RAISED = -0.66  # A wrist's height, in arm lengths from the shoulder.
 
@@ -29,14 +29,17 @@ def phrased(figure: Figure, style: Style, cues: Sequence[Cue], motion: Motion, s
         current = run[0]
         for start, cue, name in sorted([*((c.start, c, None) for c in run), *changes], key=lambda each: each[0]):
             held = name or held
-            current = cue or replace(current, start=start, duration=change, stroke=None, hand_motions=())
+            current = cue or _change(current, start, change)
             phrases.append(replace(current, gesture=held))
-            if len(phrases) > 1 and not (cue and cue.timed) and _goes_round(style, phrases[-2].gesture, held):
-                phrases[-1] = replace(phrases[-1], duration=max(current.duration, _ROUND_THE_BODY * change))
+    phrases = unhurried(phrases, style)
     if motion.loops and phrases[-1].gesture != phrases[0].gesture:
-        start = max(times[-1] - _ROUND_THE_BODY * change, phrases[-1].start)
-        phrases.append(replace(phrases[0], start=start, duration=times[-1] - start, stroke=None, hand_motions=()))
+        start = max(times[-1] - _HOMEWARD * change, phrases[-1].start)
+        phrases.append(_change(phrases[0], start, times[-1] - start))
     return phrases
+
+
+def _change(cue: Cue, start: float, duration: float) -> Cue:
+    return replace(cue, start=start, duration=duration, stroke=None, hand_motions=(), timed=False)
 
 
 def _changes(
@@ -53,7 +56,7 @@ def _changes(
         free += change
     if not own.gestures_below:
         return
-    if not (others := [name for name in restful if name != held and _misfit(style, feeling, name) <= 1]):
+    if not (others := [name for name in restful if name != held and misfit(style, feeling, name) <= 1]):
         return
     every, home = style.emotions[feeling.leading].life.change_every, held or restful[0]
     first = max(free + _SHORTEST_HOLD, seen[0] - 2 * every)
@@ -69,17 +72,7 @@ def _restful(figure: Figure, style: Style, feeling: Feeling, seed: int) -> list[
     """The emotion's gestures that can be held for long, those that suit its strength first."""
     names = in_order_of_habit(style, feeling, list(style.emotions[feeling.leading].gestures), seed)
     names = [name for name in names if not _is_big(attitude(style, feeling, name, False))]
-    return sorted((n for n in names if can_make(figure, style.gestures[n])), key=lambda n: _misfit(style, feeling, n))
-
-
-def _misfit(style: Style, feeling: Feeling, name: str) -> float:
-    low, high = style.emotions[feeling.leading].gestures[name]
-    return max(low - feeling.strength, feeling.strength - high, 0)
-
-
-def _goes_round(style: Style, one: str | None, other: str | None) -> bool:
-    behind = np.isin(TOUCHES, BEHIND)
-    return one != other and any(name and style.gestures[name].touches[..., behind].any() for name in (one, other))
+    return sorted((n for n in names if can_make(figure, style.gestures[n])), key=lambda n: misfit(style, feeling, n))
 
 
 def _is_big(posture: Posture) -> bool:

@@ -6,19 +6,29 @@ import numpy as np
 
 from ...common import DelsartError
 from ...geometry import DEGREE, Array, Z, about, rotate
-from ...motion import Motion, at_phase
+from ...motion import Motion
 from ...skeleton import PARTS, Pose
-from ..cues import Cue, cues_of, facing_of, follow_number, follow_postures, gaze, look, pointed_at, strokes_of
+from ..cues import (
+    Cue,
+    carry_the_head,
+    cues_of,
+    facing_of,
+    follow_number,
+    follow_postures,
+    gaze,
+    look,
+    pointed_at,
+    strokes_of,
+)
 from ..figure import OUTWARD, Figure, both
-from ..life import Hold, add_breath, add_drift, add_follow_through, phrased
-from ..style import Acting, Posture, free_reach
+from ..life import Hold, add_arcs, add_breath, add_drift, add_follow_through, phrased
+from ..style import Posture
 from ._direction import Direction
 from ._plan import Plan, Underlay
 from ._stance import Footing, on_its_feet, stance
 from ._standing import plan_standing
 from ._steps import Steps
 
-_BRISK_SWEEP = 0.14  # Radians round the body in the time that a hand trails its arm.
 _SETTLING = 0.3  # Seconds from the last footfall until the weight is at rest.
 _FAR_AHEAD = np.array([0.0, 20, 0])
 
@@ -45,6 +55,7 @@ def plan_on_the_spot(figure: Figure, direction: Direction, under: Motion, stood:
     eyes = figure.eyes if stands else under.in_place.positions["head"]
     bearing, rise, _ = gaze(under, cues, [1.0] * len(cues), eyes, footing.facing, acting)
     look(posture, bearing, rise, acting)
+    carry_the_head(posture, posture["touch"])
     underlay = Underlay(under.in_place, sway=sway) if len(direction.parts) < len(PARTS) else None
     aim = None
     if posture["aim"].any():
@@ -60,7 +71,7 @@ def _postures_over_time(figure: Figure, direction: Direction, under: Motion) -> 
     posture = follow_postures(times, phrases, direction.postures(phrases), style.acting)
     for stroke, during, amount in strokes_of(direction.cues, style, times, under.loops):
         posture.values[during] = stroke.applied(posture.values[during], amount)
-    _oppose(posture, under, style.acting)
+    add_arcs(posture, under.clock.rate, under.period, style.acting)
     return posture
 
 
@@ -127,19 +138,3 @@ def _closed(figure: Figure, direction: Direction, times: Array) -> Direction:
 
 def _returning(opening: Cue, start: float, duration: float) -> Cue:
     return replace(opening, start=start, duration=duration, stroke=None, hand_motions=(), timed=True)
-
-
-def _oppose(posture: Posture, motion: Motion, acting: Acting) -> None:
-    """The head moves against a rising arm, and each hand trails its arm and swings wide of the body."""
-    if len(posture) < 2:
-        return
-    earlier, places = Posture(posture.values.copy()), np.arange(len(posture)) - acting.hand_trail * motion.clock.rate
-    places = places % motion.period if motion.loops else np.maximum(places, 0)
-    earlier["wrist"] = at_phase(posture["wrist"].reshape(-1, 6), places / (len(posture) - 1)).reshape(-1, 2, 3)
-    out, _, up = np.moveaxis(np.tanh(3 * (free_reach(posture) - free_reach(earlier))), -1, 0)
-    posture["pitch"] -= acting.opposition * DEGREE * up.mean(1)
-    sweep = posture["wrist"][..., 0] - earlier["wrist"][..., 0]
-    posture["wrist"][..., 1] += acting.hand_arc * sweep**2 / (sweep**2 + _BRISK_SWEEP**2)
-    roll, drag = posture["roll"], acting.wrist_drag * DEGREE
-    posture["wrist_bend"] += drag * (out * np.cos(roll) - up * np.sin(roll))
-    posture["wrist_side"] -= 2 / 3 * drag * up * np.cos(roll)

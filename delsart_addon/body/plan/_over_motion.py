@@ -10,6 +10,7 @@ from ...skeleton import ANGLES, SIDES, finger_angles
 from ..contacts import HeldHands, find_kinds, hold_hands, unclenched
 from ..cues import (
     carriage_of,
+    carry_the_head,
     facing_of,
     follow_number,
     follow_postures,
@@ -62,15 +63,17 @@ def plan_over_motion(
         carriage["twist"] += twist
         carriage["tilt"] += _HEAD_SWAY * side * ("torso" in parts)
         walk = walking(figure, source, gait, movement, carriage["sink"], stride) if "legs" in parts else None
-    for name in () if "torso" in parts else _TRUNK:
-        carriage[name] = 0
-    head = about(Z, turn) @ source.pose.rotations["head"] @ about(X, rise) @ head_rotation(carriage)
     arms = np.array([f"{side}_arm" in parts for side in SIDES])
     swing, accents = _swing_of(figure, source, gait, movement)
     contacts = find_kinds(figure, source) if contacts is None else contacts
     travel = stride.travel if stride else None
     held = contacts if isinstance(contacts, HeldHands) else hold_hands(figure, source, contacts, arms, travel)
     posed, held = gesturing_arms(figure, direction, source, held)
+    if posed is not None and posed.share is not None:
+        carry_the_head(carriage, posed.posture["touch"] * (posed.share * arms)[..., None], turn, rise)
+    for name in () if "torso" in parts else _TRUNK:
+        carriage[name] = 0
+    head = about(Z, turn) @ source.pose.rotations["head"] @ about(X, rise) @ head_rotation(carriage)
     return Plan(
         source.pose,
         carriage,

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from ...geometry import Array
-from ..cues import bearing_of, facing_of, look, rise_of, within_reach, wrapped
+from ..cues import bearing_of, carry_the_head, facing_of, look, rise_of, within_reach, wrapped
 from ..figure import Figure
 from ..style import Acting, Posture
 from ._plan import Plan, Underlay
@@ -26,4 +26,5 @@ def plan_still(
         if stands:
             facing = bearing_of(target)
         look(posture, within_reach(wrapped(bearing_of(way) - facing)) * (not stands), rise_of(way), acting)
+        carry_the_head(posture, posture["touch"])
     return plan_standing(figure, posture, stance(figure, posture, facing), acting, parts, underlay, aim=target)

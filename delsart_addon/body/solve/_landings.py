@@ -20,6 +20,8 @@ _DETOURS = {
     "clasp-under": (0.2, 0.02, 0),
     "wring-over": (0.2, 0.06, 0.01),
     "wring-under": (0.2, 0.03, -0.01),
+    "clutch-over": (0.2, 0.07, 0),
+    "clutch-under": (0.2, 0.03, -0.01),
     "palms-over": (0.2, 0.04, 0),
     "palms-under": (0.2, 0.04, 0),
     "back-over": (-0.1, 0.04, 0.02),

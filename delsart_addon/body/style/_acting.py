@@ -20,6 +20,7 @@ class Acting:
     hip_drop: float = ranged(9, 0, 20)
     counter_tilt: float = ranged(1.7, 0, 3)
     counter_twist: float = ranged(0.6, 0, 1.5)
+    early: float = ranged(0, 0, 1)
     recoil: float = ranged(0.2, 0, 0.6)
     opposition: float = ranged(6, 0, 20)
     hand_trail: float = ranged(0.07, 0, 0.3)

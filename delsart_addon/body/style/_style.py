@@ -26,6 +26,7 @@ CARRIED = (*(name for name, each in FIELDS.items() if each.region in ("head", "t
 # A hand that hovers just off its place looks wrong, so it lands early in the scale of strength and lifts off late.
 _LANDED, _LIFTED = 0.62, 0.85
 _CARRIED = per_column([name in CARRIED or each.region == "carriage" for name, each in FIELDS.items()])
+_EARLY = per_column([name in CARRIED for name in FIELDS])
 UNFELT = 0.5  # A lower strength gestures as neutral does.
 
 
@@ -145,7 +146,8 @@ class Style:
         chosen = frozenset(checked_cells(cells).items())
         emotion, strength = checked_emotion(emotion), checked_strength(strength)
         start, end = _ends(self, emotion, has_target, chosen, seed)
-        posture = Posture(start + (end - start) * strength / FULL_STRENGTH)
+        amount = strength / FULL_STRENGTH
+        posture = Posture(start + (end - start) * (amount + self.acting.early * amount * (1 - amount) * _EARLY))
         arriving = Posture(end - start)["touch"] > 0
         posture["touch"] = smoothstep(posture["touch"] / np.where(arriving, _LANDED, _LIFTED))
         posture["touch"] /= np.maximum(posture["touch"].sum(-1, keepdims=True), 1)

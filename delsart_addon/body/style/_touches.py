@@ -22,6 +22,7 @@ HOLDS = {
     ("elbow-over", "elbow-under"): 14,
     ("clasp-over", "clasp-under"): 8,
     ("wring-over", "wring-under"): 10,
+    ("clutch-over", "clutch-under"): 12,
     ("palms-over", "palms-under"): 4,
     ("back-over", "back-under"): -10,
 }
