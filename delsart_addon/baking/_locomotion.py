@@ -26,6 +26,7 @@ from ._options import PerformOptions
 SECONDS, GROUND_SPEED = "delsart_seconds", "delsart_ground_speed"
 _ENDS = [0, 1, 2, -3, -2, -1]  # The frames that tell whether a clip loops.
 _A_JUMP = 0.05  # Leg lengths.
+_A_CLIMB = 0.5  # Seconds. Less is one uneven footfall.
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,6 +123,11 @@ def steps_of(
             warn(
                 f"The steps keep their length until frame {pacing.source_frames[until - 1]:.0f}, so that a hand "
                 "reaches what it rests on. Set that contact to free to change them too."
+            )
+        if len(climb := pacing.source_frames[stride.climbing]) > min(_A_CLIMB * frame_rate(), len(pacing.frames) / 2):
+            warn(
+                f"Between frames {climb[0]:.0f} and {climb[-1]:.0f} the character goes up or down, as on stairs or a "
+                "slope. Those steps keep their length, so that the feet still meet the ground."
             )
         travel = share_travel(armature, under, stride.factor, stride.travel)
         ends = playing_ends(armature)

@@ -247,3 +247,27 @@ def test_a_walk_up_to_a_thing_still_brings_the_hand_to_it(blender, mannequin, tr
     assert slip(blender, mannequin, result) < 0.004
     api.perform(mannequin, SAD, contacts="both free", **options)
     assert np.linalg.norm(track(blender, mannequin, hand, [90]) - before[-1]) > 0.5
+
+
+class Stairs(Walk):
+    def path(self, times):
+        places = super().path(times)
+        places[..., 2, 3] = 0.35 * np.clip(times - 2, 0, 3)
+        return places
+
+
+def test_stairs_keep_their_steps_with_a_warning(blender, mannequin):
+    stairs, toe = (
+        key_walk(mannequin, Stairs(5, stride=(0, 0.7)), travel="hips"),
+        api.detect_bones(mannequin)["leftToes"],
+    )
+    flight = [84, 110]
+    before = np.diff(track(blender, mannequin, toe, flight), axis=0)
+    with pytest.warns(api.DelsartWarning, match=r"Between frames [45]\d and 1[23]\d .* stairs"):
+        api.perform(mannequin, SAD, source=stairs, stride=1)
+    assert np.diff(track(blender, mannequin, toe, flight), axis=0) == pytest.approx(before, abs=0.01)
+    level = key_walk(mannequin, Walk(3), "Level", travel="hips")
+    with api.collect_warnings() as warnings:
+        api.perform(mannequin, SAD, source=stairs, pace=1)
+        api.perform(mannequin, SAD, source=level, stride=1)
+    assert warnings == []

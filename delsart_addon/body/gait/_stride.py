@@ -25,6 +25,8 @@ class Stride:
     """`[T]`: the factor of the feet's roll from heel to toe."""
     amount: float
     """How much of the emotion's stride was asked for."""
+    climbing: Array
+    """`[T]`: the frames whose steps keep most of their length, as they go up or down."""
 
 
 def warp_stride(gait: Gait, movement: MovementCurves, amount: float, kept_until: int = 0) -> Stride:
@@ -32,7 +34,8 @@ def warp_stride(gait: Gait, movement: MovementCurves, amount: float, kept_until:
     speed, way = length(gait.velocity), unit(gait.velocity)[:, None]
     climb = abs(gait.averaged(gait.speed_of(gait.averaged(_floors(gait).mean(1)))))
     # Stairs, slopes and ladders set the length of their own steps.
-    going = gait.going * smoothstep(climb / (speed + 0.1), 0.14, 0.07)
+    level = smoothstep(climb / (speed + 0.1), 0.14, 0.07)
+    going = gait.going * level
     longer, higher = (gait.widened(movement[name] ** amount - 1) * going for name in ("stride", "foot_lift"))
     if kept_until:
         times = gait.times[gait.own]
@@ -55,7 +58,8 @@ def warp_stride(gait: Gait, movement: MovementCurves, amount: float, kept_until:
     start, end = gait.own.start, gait.own.start + gait.period
     if gait.period and length(centre[end] - centre[start]) < _ON_THE_SPOT:  # Such a loop must not creep.
         travel -= np.outer((gait.times - gait.times[start]) / (gait.times[end] - gait.times[start]), travel[end])
-    return Stride(1 + gait.cut(longer), gait.in_pose(travel), gait.in_pose(feet), 1 + gait.cut(higher), amount)
+    factor, roll, climbing = (gait.cut(each) for each in (1 + longer, 1 + higher, gait.going * (1 - level) > 0.5))
+    return Stride(factor, gait.in_pose(travel), gait.in_pose(feet), roll, amount, climbing)
 
 
 def _between(values: Array, known: Array) -> Array:
