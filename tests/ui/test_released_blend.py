@@ -1,4 +1,4 @@
-"""A .blend that was saved with each format, by Blender 4.2, opens whole and can be worked on."""
+"""What was saved in each format, by Blender 4.2, opens whole and can be worked on."""
 
 from pathlib import Path
 
@@ -7,6 +7,9 @@ from figures import elevation
 from posing import seen
 
 from delsart_addon import api
+from delsart_addon.body.style import load_style
+from delsart_addon.scene.rig import examine
+from delsart_addon.ui.live import follow_edits
 
 SHOT = Path(__file__).parents[1] / "fixtures/format-1/shot.blend"
 
@@ -100,3 +103,38 @@ def test_the_settings_of_format_2(blender):
     assert (
         armature.animation_data.action.name == "Take" and hand[0, 2] > seen(armature, [1]).positions["leftHand"][0, 2]
     )
+
+
+def test_a_live_and_retimed_result_of_format_2_goes_on_following(blender):
+    blender.ops.wm.open_mainfile(filepath=str(SHOT.parents[1] / "format-2/live.blend"))
+    armature, lamp, actions = blender.data.objects["Mannequin"], blender.data.objects["Lamp"], blender.data.actions
+    settings, learn = armature.delsart_performance, blender.context.scene.delsart_learn
+    assert [(c.hand, c.kind, c.first, c.last) for c in settings.contacts if c.own] == [("right", "world", 2, 9)]
+    assert (learn.extends, learn.takes[0].take()) == (
+        "delsarte",
+        api.StyleTake(actions["Kick"], "anger", "kick", armature),
+    )
+    assert examine(armature).reference.source == "frame 7"
+    assert armature.animation_data.action.frame_range[1] == lamp.animation_data.action.frame_range[1] == 17
+    follow_edits()
+    settings.beats[0].emotion = "anger"
+    follow_edits()
+    assert armature.animation_data.action.frame_range[1] == lamp.animation_data.action.frame_range[1] < 13
+    blender.ops.delsart.remove_result()
+    assert actions.keys() == ["Kick", "Swing"] and lamp.animation_data.action.name == "Swing"
+
+
+def test_a_preset_of_format_2_brings_its_reference_pose(mannequin):
+    api.load_rig_preset(mannequin, SHOT.parents[1] / "format-2/reference.json")
+    reference = examine(mannequin).reference
+    assert reference.source == "frame 7" and reference.bones
+
+
+def test_a_style_of_format_2(blender, mannequin):
+    style = load_style(path := SHOT.parents[1] / "format-2/style.toml")
+    pride = style.emotions["pride"]
+    assert (style.acting.recoil, pride.movement.pace, pride.movement.stride) == (0.35, 0.5, 1.25)
+    assert dict(pride.life.listening) == {"dip": 3} and "dip" in api.strokes(style=path)
+    api.key_pose(mannequin, "pride", 3, frame=1, style=path)
+    saluting = seen(mannequin, [1]).positions
+    assert saluting["rightHand"][0, 2] > saluting["neck"][0, 2] > saluting["leftHand"][0, 2]
