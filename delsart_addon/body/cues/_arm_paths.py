@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from ...geometry import Array
 from ..style import BEHIND, IN_A_HOLD, TOUCHES, Posture, Style
 from ._cue import Cue
 
@@ -23,19 +24,19 @@ def leading_arm(before: Posture, after: Posture, mirror: bool) -> int:
     return int(not mirror if left == right else right > left)
 
 
-def passing_arms(one: Posture, other: Posture) -> dict[int, Posture]:
-    """By side, where an arm must pass, if the straight way will not do."""
+def way_round(one: Posture, other: Posture) -> Array | None:
+    """`[1, W]`: the handle of a curve from one to the other, for an arm that cannot go straight. The rest is NaN."""
     touches, wrists = (np.concatenate([one[name], other[name]]) for name in ("touch", "wrist"))
     bearings, heights = wrists[..., 0].T.tolist(), wrists[..., 2].T.tolist()
     (left_was, left), (right_was, right) = heights
     swaps = max(map(max, bearings)) < _ACROSS and (right_was - left_was) * (right - left) < -0.005
     backs, napes = ((each[0] > 0.5) != (each[1] > 0.5) for each in (touches @ _AT_THE_BACK, touches[..., _NAPE]))
-    passing = {}
+    way = Posture(np.full_like(one.values, np.nan))
     for side, (bearing, height) in enumerate(zip(bearings, heights, strict=True)):
         level = sum(height) / 2
         # Each is a wrist's bearing, radius and height, and then the elbow's swivel.
         if backs[side] and max(height) > -0.45:  # Low by the side, and not through the shoulder.
-            place = 1.15, 0.56, -0.72, 0.4
+            place = 0.9, 0.68, -0.82, 0.9
         elif napes[side] and min(bearing) < _ACROSS:  # By its own shoulder, and not across the face.
             place = 0.68, 0.64, -0.2, 0.2
         elif swaps:  # Arms unfold before they fold the other way.
@@ -44,9 +45,10 @@ def passing_arms(one: Posture, other: Posture) -> dict[int, Posture]:
             place = min(sum(bearing) / 2, 0.85), 0.84, min(level, -0.2), 0.2
         else:
             continue
-        own = passing[side] = Posture((one.values + other.values) / 2)
-        own["touch"], own["wrist"], own["elbow"] = 0, np.array(place[:3]), place[3]
-    return passing
+        way["touch"][0, side] = 0
+        for name, halfway in (("wrist", place[:3]), ("elbow", place[3])):
+            way[name][0, side] = 2 * np.array(halfway) - (one[name] + other[name])[0, side] / 2
+    return None if np.isnan(way.values).all() else way.values
 
 
 def unhurried(cues: Sequence[Cue], style: Style) -> list[Cue]:

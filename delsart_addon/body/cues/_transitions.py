@@ -1,7 +1,6 @@
 """Beats in time, and how one gives way to the next by Delsarte's laws of motion. Times are seconds."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from ...common import EMOTIONS, FULL_STRENGTH
 from ...geometry import Array, smoothstep
 from ..style import ARM_FIELDS, FIELDS, Acting, Posture, columns_of, per_column
-from ._arm_paths import leading_arm, passing_arms
+from ._arm_paths import leading_arm, way_round
 from ._cue import Cue
 
 # Succession: the share of a transition at which each field sets off. Each then takes `_SPAN` of it.
@@ -36,12 +35,13 @@ def follow(
     values: Sequence[Array | Callable[[slice], Array]],
     starts: Sequence[Array] | float = 0.1,
     recoil: Array | None = None,
+    ways: Sequence[Array | None] | None = None,
 ) -> Array:
     """`[T, W]`: each cue's value, `[1, W]` or `[T, W]`, taking over in turn. The first holds from the start.
 
     A cue that interrupts another sets off from wherever that one has got to. A value may be a function, which is
     asked only for the frames in which it counts. `starts` is the share of a change at which it sets off, or
-    that of each column `[W]` for each cue.
+    that of each column `[W]` for each cue. A cue's way `[1, W]` is the handle of a curve to it, or NaN.
     """
 
     def during(value: Array | Callable[[slice], Array], first: int, last: int) -> Array:
@@ -58,7 +58,11 @@ def follow(
         taken = smoothstep((share - (starts[number] if isinstance(starts, Sequence) else starts)) / _SPAN)
         if recoil is not None:
             taken -= recoil * hump(np.interp(share, _RECOIL_SHARES, (0, 0.5, 1)))
-        result[first:last] += (during(held, first, last) - result[first:last]) * taken
+        change = during(held, first, last) - result[first:last]
+        if ways and (way := ways[number]) is not None:
+            bow = (1 - taken) * (0.5 + 2 * taken * (1 - taken))  # Gentler at its ends than a Bézier curve.
+            change += bow * np.nan_to_num(2 * (way - result[first:last]) - change)
+        result[first:last] += change * taken
     result[settled:] = during(held, settled, len(times))
     return result
 
@@ -71,19 +75,8 @@ def follow_number(times: Array, cues: Sequence[Cue], number_of: Callable[[Cue], 
 def follow_postures(times: Array, cues: Sequence[Cue], postures: Sequence[Posture], acting: Acting) -> Posture:
     changes = list(zip(cues[1:], pairwise(postures), strict=True))
     starts = [_STARTS, *(_STARTS_BY_LEAD[leading_arm(*pair, cue.mirror)] for cue, pair in changes)]
-    values = follow(times, cues, [each.values for each in postures], starts, acting.recoil * _RECOIL)
-    passings = [passing_arms(*pair) for _, pair in changes]
-    for side in {side for each in passings for side in each}:
-        legs, own = [(cues[0], postures[0], _STARTS)], _ARMS[side]
-        ends = [*(cue.start for cue in cues[2:]), np.inf]
-        for cue, end, posture, start, passing in zip(cues[1:], ends, postures[1:], starts[1:], passings, strict=True):
-            if side in passing and cue.start + 0.66 * cue.duration < end:
-                legs.append((replace(cue, duration=0.66 * cue.duration), passing[side], start))
-                cue = replace(cue, start=cue.start + 0.24 * cue.duration, duration=0.76 * cue.duration)
-            legs.append((cue, posture, start))
-        timed, goals, firsts = zip(*legs, strict=True)
-        values[:, own] = follow(times, timed, [each.values[:, own] for each in goals], [each[own] for each in firsts])
-    return Posture(values)
+    ways = [None, *(way_round(*pair) for _, pair in changes)]
+    return Posture(follow(times, cues, [each.values for each in postures], starts, acting.recoil * _RECOIL, ways))
 
 
 def emotion_weights(times: Array, cues: Sequence[Cue]) -> Array:

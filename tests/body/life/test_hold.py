@@ -24,7 +24,9 @@ def wrist_heights(pose):
     return (both(pose.positions, "Hand") - both(pose.positions, "UpperArm"))[..., 2].max(1)
 
 
-@pytest.mark.parametrize(("emotion", "low", "high"), [("neutral", 5, 18), ("sadness", 4, 18), ("fear", 25, 56)])
+@pytest.mark.parametrize(
+    ("emotion", "low", "high"), [("neutral", 5, 18), ("sadness", 4, 18), ("fear", 25, 56), ("anger", 30, 56)]
+)
 def test_a_head_moves_as_much_as_a_real_one_and_in_bursts(emotion, low, high):
     pose = act([Cue(0, 1, emotion, 3.5)], 24, seed=3)
     speeds = head_speeds(pose)
@@ -119,3 +121,8 @@ def test_a_loop_closes_when_its_first_beat_has_a_target_and_leaves_the_legs():
     aside = np.tile([3, 0, BODY.eyes[2]], (24 * 6 + 1, 1))
     at = joints(act([Cue(0, 1, "pride", 3, aside, parts={"head"}), Cue(1, 1, "fear", 2)], 6, loop=True))
     assert abs(at[:, -1] - at[:, 0]).max() < 1e-6
+
+
+def test_the_head_keeps_moving_through_beats_that_come_close():
+    cues = [Cue(0.6 * n, 0.6, "pride", 3) for n in range(20)]
+    assert head_speeds(act(cues, 11)).mean() > 2.5

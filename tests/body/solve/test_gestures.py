@@ -36,3 +36,18 @@ def test_a_style_with_its_own_arms_keeps_them():
     style = parse_style('format = 1\nextends = "natural"\n[emotions.pride.arms]\nright.touch = "chest"', "mine")
     feelings = [Feeling(emotion=name, strength=2) for name in ("pride", "anger")]
     assert [chosen_gesture(BODIES["slim"], style, feeling, 3) is None for feeling in feelings] == [True, False]
+
+
+@pytest.mark.parametrize("emotion", EMOTIONS[1:])
+def test_stub_arms_take_a_gesture_of_the_emotion_that_they_can_make(emotion):
+    stubs = figure(arms=0.45, trunk=1.3, waist=0.35)
+    assert not can_make(stubs, STYLE.gestures["arms-crossed"])
+    for strength in (1, 2, 3):
+        name = chosen_gesture(stubs, STYLE, Feeling(emotion=emotion, strength=strength), None)
+        assert name in STYLE.emotions[emotion].gestures and can_make(stubs, STYLE.gestures[name])
+
+
+@pytest.mark.parametrize(("name", "low", "high"), [("natural", 0.55, 0.65), ("delsarte", 0.399, 0.401)])
+def test_natural_shows_a_mild_feeling_early_in_the_head(name, low, high):
+    none, mild, full = (load_style(name).posture("sadness", strength)["pitch"][0] for strength in (0, 2, 5))
+    assert low < (mild - none) / (full - none) < high
