@@ -12,7 +12,7 @@ from mathutils import Matrix
 
 from ..common import DelsartError, FilePath, collect_warnings, read_text, warn, write_text
 from ..scene.curves import active_action
-from ..scene.playback import whole_frames
+from ..scene.playback import in_a_window, whole_frames
 from ..scene.rig import read_rig
 from . import _gltf
 from ._bvh_repairs import repair_bvh
@@ -135,8 +135,9 @@ def _open_bvh(path: Path, start: bytes) -> None:
             start_empty()
             _load("import_anim.bvh", copy, update_scene_fps=True, axis_forward="Y", axis_up="Z")
             _show_playing_clip()
-    for armature in _armatures():
-        repair_bvh(armature)
+    with in_a_window():
+        for armature in _armatures():
+            repair_bvh(armature)
     _show_playing_clip()
 
 

@@ -5,7 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ import addon_utils
 import bpy
 
 from ..common import DelsartError
+from ..scene.playback import in_a_window
 
 _ADD_ONS = {"gltf": "io_scene_gltf2", "fbx": "io_scene_fbx", "bvh": "io_anim_bvh"}
 
@@ -21,7 +22,7 @@ def run_quietly(operator: str, failure: str, **settings: Any) -> None:
     """Call an operator such as "import_scene.fbx". If it fails, refuse with its reason put in `failure` for "{}"."""
     group, name = operator.split(".")
     try:
-        with _silence():
+        with _silence(), in_a_window() if name in _ADD_ONS else nullcontext():
             if name in _ADD_ONS and not addon_utils.check(_ADD_ONS[name])[1]:
                 addon_utils.enable(_ADD_ONS[name], default_set=True)
             result = getattr(getattr(bpy.ops, group), name)(**settings)

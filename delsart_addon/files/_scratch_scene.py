@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 import bpy
 
 from ..geometry import AT_REST
-from ..scene.playback import PoseSnapshot, posed_armatures
+from ..scene.playback import PoseSnapshot, in_a_window, posed_armatures
 
 _KINDS = (
     "objects", "meshes", "armatures", "actions", "materials", "images", "textures", "node_groups", "cameras",
@@ -17,9 +17,9 @@ _KINDS = (
 @contextmanager
 def scratch_scene() -> Iterator[bpy.types.Scene]:
     """It is the current scene for a while, and is then removed with everything that was put in the file."""
-    context, window = bpy.context, bpy.context.window
+    context = bpy.context
     before = {item for kind in _KINDS for item in getattr(bpy.data, kind)}
-    with ExitStack() as undo:
+    with in_a_window(), ExitStack() as undo:
         # Back in the user's scene, Blender plays the animation again, over any unkeyed edits.
         for armature in posed_armatures():
             undo.callback(PoseSnapshot(armature).restore)
@@ -32,7 +32,7 @@ def scratch_scene() -> Iterator[bpy.types.Scene]:
         undo.callback(lambda: bpy.data.batch_remove({i for kind in _KINDS for i in getattr(bpy.data, kind)} - before))
         scene = bpy.data.scenes.new("DelsArt scratch")
         undo.callback(bpy.data.scenes.remove, scene)  # On its own: Blender 4.2 crashes on a scene in a batch.
-        if window is None:
+        if (window := context.window) is None:
             undo.enter_context(context.temp_override(scene=scene, view_layer=scene.view_layers[0]))
         else:
             undo.callback(setattr, window, "view_layer", window.view_layer)

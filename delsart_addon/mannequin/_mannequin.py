@@ -7,17 +7,20 @@ import numpy as np
 from mathutils import Matrix
 
 from ..hands import checked_side
+from ..scene.playback import in_a_window
 from ._sculpt import Sculpture, Surface, sculpt_hand, sculpt_mannequin
 
 
 def add_mannequin() -> bpy.types.Object:
     """Add a skinned figure with fingers at the 3D cursor. Returns its armature, selected and active."""
-    return _add(sculpt_mannequin(), "Mannequin", "Mannequin Body")
+    with in_a_window():
+        return _add(sculpt_mannequin(), "Mannequin", "Mannequin Body")
 
 
 def add_hand(side: str = "right") -> bpy.types.Object:
     """Add a skinned hand on a short forearm above the 3D cursor. Returns its armature, selected and active."""
-    return _add(sculpt_hand(checked_side(side)), "Hand", "Hand Skin")
+    with in_a_window():
+        return _add(sculpt_hand(checked_side(side)), "Hand", "Hand Skin")
 
 
 def _add(sculpture: Sculpture, name: str, skin_name: str) -> bpy.types.Object:

@@ -28,7 +28,7 @@ from ._clock import (
     scene_rate,
 )
 from ._followers import animated_followers, follower_actions, note_follower, switch_followers
-from ._frame_stepper import Progress, Stage, played, stepping
+from ._frame_stepper import Progress, Stage, in_a_window, played, stepping
 from ._goals import OBJECT, check_goal, give_goals, goals_of, note_goal, play_goals, split_goals
 from ._guards import check_editable, check_exists, check_pose_position, checked_frames, posable
 from ._handlers import Handlers, add_handlers, remove_handlers
@@ -99,6 +99,7 @@ __all__ = [
     "scene_range",
     "scene_rate",
     "stepping",
+    "in_a_window",
     "is_rendering",
     "keep",
     "keys_changed",

@@ -2,7 +2,7 @@
 stands still."""
 
 from collections.abc import Callable, Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 
 import bpy
 import numpy as np
@@ -12,6 +12,14 @@ from ._clock import go_to
 
 Progress = Callable[[int, int], object]
 """Told the frames done and their total. It may raise to cancel."""
+
+
+def in_a_window() -> AbstractContextManager[object]:
+    """Opening a file leaves a script with no current window. Removing a scene would crash, and importing glTF fail."""
+    context = bpy.context
+    if bpy.app.background or context.window or not context.window_manager.windows:
+        return nullcontext()
+    return context.temp_override(window=context.window_manager.windows[0])
 
 
 class Stage:
@@ -46,7 +54,7 @@ def stepping(
 ) -> Iterator[Iterator[bpy.types.Depsgraph]]:
     """A graph that holds these objects, evaluated at each frame in turn. With None, the user's whole scene plays."""
     times = np.asarray(frames, float).tolist()
-    with ExitStack() as undo:
+    with in_a_window(), ExitStack() as undo:
         scene, stage = bpy.context.scene, None
         if items is None or any(map(_is_simulated, items)):  # A simulation belongs to the user's scene.
             undo.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
