@@ -58,7 +58,9 @@ class DELSART_OT_add_style_actions(ReportingOperator):
         armature = required_armature(context)
         own = [clip for clip in clips_of(armature) if source_of(clip) == clip or clip == active_action(armature)]
         takes = labelled_takes(api.StyleTake(clip, armature=armature) for clip in own)
-        return _add(context, [take for take in takes if take.emotion or take.source == active_action(armature)])
+        if not (takes := [take for take in takes if take.emotion or take.source == active_action(armature)]):
+            raise api.DelsartError(f"'{armature.name}' has no active action, and none that is named like walk_sad.")
+        return _add(context, takes)
 
 
 class _OnTakes(ReportingOperator):
