@@ -8,8 +8,9 @@ from ._matrix_stacks import Array
 
 def smoothstep(value: ArrayLike, start: float = 0.0, end: float = 1.0) -> Array:
     """0 at `start`, easing to 1 at `end`, which may be the lower of the two."""
-    share = ((np.asarray(value) - start) / (end - start)).clip(0, 1)
-    return share * share * (3 - 2 * share)
+    share = np.asarray(value)
+    share = (share if (start, end) == (0, 1) else (share - start) / (end - start)).clip(0.0, 1.0)
+    return share * share * (3.0 - 2.0 * share)
 
 
 def soft_minimum(a: Array, b: Array, blend: Array | float) -> Array:

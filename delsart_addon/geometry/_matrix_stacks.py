@@ -12,19 +12,20 @@ from numpy.typing import DTypeLike, NDArray
 
 Array = NDArray[Any]
 _MANY = 1000  # Numbers in a stack, below which `@` is the quicker.
+_IN_ONE_CALL = 10_000  # Numbers in a stack, below which the calls cost more than the arithmetic.
 _MOST_PRODUCTS = 250_000  # OpenBLAS keeps to one thread below 262,144.
 
 
 def empty_planes(shape: tuple[int, ...], kind: DTypeLike = float) -> Array:
     """`np.empty` for matrices `[..., n, n]`."""
-    return _matrix_axes_last(np.empty((*shape[-2:], *shape[:-2]), kind))
+    return matrix_axes_last(np.empty((*shape[-2:], *shape[:-2]), kind))
 
 
-def single_planes(stacks: Sequence[Array]) -> Array:
-    """`np.array` of stacks `[T, n, n]`, in single precision, which is all that Blender keeps."""
+def planes_of(stacks: Sequence[Array], kind: DTypeLike = float) -> Array:
+    """`np.array` of stacks `[T, n, n]`."""
     if len(stacks[0]) == 1:  # A still has no time to lay out.
-        return np.array(stacks, np.float32)
-    return _matrix_axes_last(np.array([each.transpose(1, 2, 0) for each in stacks], np.float32).transpose(1, 2, 0, 3))
+        return np.array(stacks, kind)
+    return matrix_axes_last(np.array([each.transpose(1, 2, 0) for each in stacks], kind).transpose(1, 2, 0, 3))
 
 
 def some_planes(matrices: Array, rows: Array) -> Array:
@@ -37,10 +38,12 @@ def compose(a: Array, b: Array) -> Array:
     if a.size < _MANY > b.size:
         return a @ b
     a, b = _planes(a, b.ndim), _planes(b, a.ndim)
+    if a.shape == b.shape and a.size < _IN_ONE_CALL:
+        return matrix_axes_last(np.einsum("ij...,jk...->ik...", a, b))
     total = np.multiply(a[:, 0, None], b[0], order="C")
     for inner in range(1, len(b)):
         total += np.multiply(a[:, inner, None], b[inner], order="C")
-    return _matrix_axes_last(total)
+    return matrix_axes_last(total)
 
 
 def product(rows: Array, matrix: Array) -> Array:
@@ -57,5 +60,5 @@ def _planes(matrices: Array, least_axes: int) -> Array:
     return planes if planes.strides[-1] <= planes.itemsize else np.ascontiguousarray(planes)
 
 
-def _matrix_axes_last(planes: Array) -> Array:
+def matrix_axes_last(planes: Array) -> Array:
     return planes.transpose(*range(2, planes.ndim), 0, 1)

@@ -8,10 +8,10 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._matrix_stacks import Array, empty_planes
+from ._matrix_stacks import Array, empty_planes, matrix_axes_last
 
 X, Y, Z = IDENTITY = np.eye(3)
-_TINY, _SMALL, _ONES = 1e-12, 500, np.ones(3)
+_TINY, _SMALL, _MIDDLING, _ONES = 1e-12, 500, 7000, np.ones(3)
 _SUM_TO_ALL = np.ones((3, 3))  # On one frame, broadcasting a sum back costs more than the arithmetic.
 _NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 # `v @ _SKEW` is the flattened matrix of the cross product with v.
@@ -27,6 +27,8 @@ def dot(a: Array, b: Array) -> Array:
     # Each form is the quicker at its own size: a preview has one frame, and a bake thousands.
     if a.size < _SMALL > b.size and a.shape[-1] == 3:
         return (a * b).dot(_ONES)
+    if a.shape == b.shape and a.shape[-1] == 3 and a.size < _MIDDLING and a.flags.c_contiguous:
+        return (a * b).reshape(-1, 3).dot(_ONES).reshape(a.shape[:-1])
     return np.einsum("...i,...i->...", a, b)
 
 
@@ -79,21 +81,29 @@ def about(axis: Array, angle: ArrayLike) -> Array:
         weights = np.array([(1, math.sin(each), math.cos(each)) for each in few]).reshape(-1, 3)
         return weights.dot(terms).reshape(*angle.shape, 3, 3)
     if angle.size > _SMALL // 4:
-        return _about_many(axis, angle)
+        return _about_many(axis, angle) if terms is None else _about_axis(int(axis.argmax()), angle)
     angle, skew = angle[..., None, None], (axis @ _SKEW).reshape(*axis.shape[:-1], 3, 3)
     return IDENTITY + np.sin(angle) * skew + (1 - np.cos(angle)) * (skew @ skew)
 
 
+def _about_axis(i: int, angle: Array) -> Array:
+    j, k, planes = _NEXT[i], _LAST[i], np.zeros((3, 3, *angle.shape))
+    planes[i, i], planes[j, j], planes[k, j] = 1, np.cos(angle), np.sin(angle)
+    planes[k, k], planes[j, k] = planes[j, j], -planes[k, j]
+    return matrix_axes_last(planes)
+
+
 def _about_many(axis: Array, angle: Array) -> Array:
     """Element by element: numpy is slow along axes of 3."""
-    sine, cosine, parts = np.sin(angle), np.cos(angle), np.moveaxis(axis, -1, 0)
-    rotation, folded = np.empty((*np.broadcast(angle, parts[0]).shape, 3, 3)), 1 - cosine
-    squares = [part * part for part in parts]
+    parts = np.empty((3, *np.broadcast(angle, axis[..., 0]).shape))
+    parts[0], parts[1], parts[2] = axis[..., 0], axis[..., 1], axis[..., 2]
+    turns, planes = np.sin(angle) * parts, ((1 - np.cos(angle)) * parts)[:, None] * parts
+    diagonal = 1 - planes[0, 0] - planes[1, 1] - planes[2, 2]
     for i, j, k in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
-        both, turn = folded * (parts[j] * parts[k]), sine * parts[i]
-        rotation[..., i, i] = 1 - folded * (squares[j] + squares[k])
-        rotation[..., k, j], rotation[..., j, k] = both + turn, both - turn
-    return rotation
+        planes[i, i] += diagonal
+        planes[k, j] += turns[i]
+        planes[j, k] -= turns[i]
+    return matrix_axes_last(planes)
 
 
 def from_vector(vector: Array) -> Array:
@@ -124,7 +134,7 @@ def frame(first: Array, second: Array) -> Array:
     """Axes as columns: along `first`, toward `second`, and their cross product."""
     first = unit(first)
     second = unit(across(second, first))
-    axes = np.empty((*second.shape, 3))
+    axes = (np.empty if second.size < _SMALL else empty_planes)((*second.shape, 3))
     axes[..., 0], axes[..., 1], axes[..., 2] = first, second, cross(first, second)
     return axes
 

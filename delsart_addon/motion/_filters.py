@@ -1,5 +1,7 @@
 """Smoothing curves along their first axis, in ways that keep a loop closed."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from ..geometry import Array
@@ -34,17 +36,22 @@ def box_blurred(values: Array, sigma: float, period: int = 0) -> Array:
     half = round(sigma)
     if half < 1 or len(values) < 3:
         return values
-    margins = [(3 * half, 3 * half)] + [(0, 0)] * (values.ndim - 1)
-    blurred = np.pad(values[:period], margins, "wrap") if period else np.pad(values, margins, "reflect")
+    blurred = values.take(_padded(len(values), 3 * half, period), 0)
     for _ in range(3):
         total = np.cumsum(blurred, 0)
         blurred = (total[2 * half :] - total[: -2 * half] + blurred[: -2 * half]) / (2 * half + 1)
-    return blurred[np.arange(len(values)) % len(blurred)]
+    return blurred[np.arange(len(values)) % len(blurred)] if period else blurred
+
+
+@lru_cache(maxsize=32)
+def _padded(count: int, margin: int, period: int) -> Array:
+    """The places of a curve with margins, which wrap round a loop and are else its reflections."""
+    return np.pad(np.arange(count)[:period], margin, "wrap") if period else np.pad(np.arange(count), margin, "reflect")
 
 
 def envelope(values: Array, sigma: float, period: int = 0) -> Array:
     """A curve that is never below `values` `[T]`, and as smooth as their `box_blurred`."""
     reach = 3 * round(sigma)
-    wide = np.pad(values[:period], reach, "wrap") if period else np.pad(values, reach, "reflect")
+    wide = values[_padded(len(values), reach, period)]
     peaks = np.lib.stride_tricks.sliding_window_view(wide, 2 * reach + 1).max(1)
     return np.maximum(box_blurred(peaks[np.arange(len(values)) % len(peaks)], sigma, period), values)

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
-from ..geometry import IDENTITY, Array, compose, inverse, rotate, transform
+from ..geometry import IDENTITY, Array, compose, inverse, planes_of, rotate, transform
 from ._skeleton import Skeleton
 
 _UNMOVED = np.eye(4)
@@ -36,6 +37,17 @@ class Pose:
             else:
                 at[joint], turns[joint] = at[parent] + rotate(above, offset), compose(above, bend)
 
+    def hang_chains(self, skeleton: Skeleton, bends: Mapping[str, Array], base: "Pose | None" = None) -> None:
+        """`hang` for fingers, a row of joints at a time. With a `base`, `bends` go in front of those that it has."""
+        at, turns = self.positions, self.rotations
+        for joints, parents, offsets in _rows_of_joints(skeleton, tuple(bends)):
+            above, own = planes_of([turns[each] for each in parents]), planes_of([bends[each] for each in joints])
+            if base is not None:
+                were, was = (planes_of([base.rotations[each] for each in row]) for row in (parents, joints))
+                own = compose(own, compose(inverse(were), was))
+            at.update(zip(joints, np.array([at[each] for each in parents]) + rotate(above, offsets), strict=True))
+            turns.update(zip(joints, compose(above, own), strict=True))
+
     def add_stand_ins(self, skeleton: Skeleton, carried: Mapping[str, Array]) -> None:
         """Complete a partial body. `carried` is the rotation `[T, 3, 3]` of whatever each of its tops hangs from."""
         for top, turn in carried.items():
@@ -62,6 +74,16 @@ class Pose:
         at = transform(matrix, np.array(list(self.positions.values())))
         turn = matrix[:, :3, :3] @ np.array([self.rotations[joint] for joint in self.positions])
         return Pose(dict(zip(self.positions, at, strict=True)), dict(zip(self.positions, turn, strict=True)))
+
+
+@lru_cache(maxsize=32)
+def _rows_of_joints(skeleton: Skeleton, joints: tuple[str, ...]) -> list[tuple[list[str], list[str], Array]]:
+    """Those at each depth, with their parents and their offsets `[N, 1, 3]`."""
+    depths, offsets = dict[str, int](), skeleton.offsets
+    for joint in joints:
+        depths[joint] = depths.get(offsets[joint][0], 0) + 1
+    rows = [[joint for joint in joints if depths[joint] == depth] for depth in sorted({*depths.values()})]
+    return [(row, [offsets[j][0] for j in row], np.array([offsets[j][1] for j in row])[:, None]) for row in rows]
 
 
 def joined(poses: Sequence[Pose]) -> Pose:

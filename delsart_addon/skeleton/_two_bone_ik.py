@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..geometry import Array, about, across, cross, dot, frame, inverse, length, rotate, signed_angle, unit
+from ..geometry import Array, about, across, compose, cross, dot, frame, inverse, length, rotate, signed_angle, unit
 
 
 class Limb:
@@ -21,7 +21,7 @@ class Limb:
         return np.sqrt(self._fixed + self._varying * np.cos(bend))
 
     def bend_for(self, span: Array) -> Array:
-        return np.arccos(((span**2 - self._fixed) / self._varying).clip(-1, 1))
+        return np.arccos(((span**2 - self._fixed) / self._varying).clip(-1.0, 1.0))
 
     def aim(self, goal: Array, hinge: Array, bend: Array) -> tuple[Array, Array]:
         """Rotations of both segments that flex to `bend`, point at `goal` and lay the hinge toward `hinge`."""
@@ -29,8 +29,8 @@ class Limb:
         lines, hinges = np.empty((2, 2, *goal.shape))
         lines[0], lines[1], hinges[0], hinges[1] = goal, self.upper + rotate(flex, self.lower), hinge, self.hinge
         wanted, flexed = frame(lines, hinges)
-        whole = wanted @ inverse(flexed)
-        return whole, whole @ flex
+        whole = compose(wanted, inverse(flexed))
+        return whole, compose(whole, flex)
 
 
 def limb_as_posed(upper: Array, lower: Array, usual_hinge: Array) -> Limb:

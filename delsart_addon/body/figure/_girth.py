@@ -40,7 +40,7 @@ class Girth:
     head_radii: Array
 
     def radius(self, height: Array, bearing: Array) -> Array:
-        row = ((height - self.heights[0]) / (self.heights[1] - self.heights[0])).clip(0, _ROWS - 1.001)
+        row = ((height - self.heights[0]) / (self.heights[1] - self.heights[0])).clip(0.0, _ROWS - 1.001)
         column = np.minimum(abs(bearing) / _BEARINGS[1], len(_BEARINGS) - 1.001)
         i, j = row.astype(int), column.astype(int)
         corner, by_bearing, by_height, by_both = self._patches.take(i * (len(_BEARINGS) - 1) + j, 1)

@@ -58,8 +58,8 @@ def curl_of(angles: Array) -> Array:
 
 
 def add_fingers(figure: Figure, pose: Pose, angles: Array) -> None:
-    for bends in bends_of_hands(figure.hands, angles):
-        pose.hang(figure.skeleton, bends)
+    left, right = bends_of_hands(figure.hands, angles)
+    pose.hang_chains(figure.skeleton, left | right)
 
 
 def play_hand_motions(figure: Figure, plan: Plan, pose: Pose) -> Pose:

@@ -66,10 +66,9 @@ def layer_arms(figure: Figure, plan: Plan, pose: Pose) -> Pose:
         for name, values in vars(arms).items():
             values[strays] = getattr(alone, name)
     parted_arms(figure, plan, pose, held_arms(figure, plan, pose, arms, curl), curl, moves).put(figure, pose)
-    for side, hand in enumerate(figure.hands):
-        # As a change, which keeps whatever the angles do not describe.
-        changes = finger_changes(hand, moving.fingers_before[:, side], moving.fingers[:, side])
-        pose.hang(figure.skeleton, {j: compose(changes[j], plan.base.bend(figure.skeleton, j)) for j in changes})
+    # As changes, which keep whatever the angles do not describe.
+    left, right = map(finger_changes, figure.hands, moving.fingers_before.swapaxes(0, 1), moving.fingers.swapaxes(0, 1))
+    pose.hang_chains(figure.skeleton, left | right, plan.base)
     return pose
 
 
@@ -105,7 +104,7 @@ def _carried_arms(
     # A run already swings as far as arms go, so what is added levels off.
     swung /= np.hypot(1, length(swung) * (gain > 0) / _MOST_ADDED_SWING)[..., None]
     change = swung + accents[..., :3] + forward[..., None] * X - out[..., None] * (0.7 * along + Y)
-    whole = from_vector(tipped) @ chest @ from_vector(change) @ inverse(chest_was)
+    whole = compose(compose(from_vector(tipped), chest), compose(from_vector(change), inverse(chest_was)))
     hinge, bend = rotate(whole, limb.hinge), limb.bend + flex
     offset = rotate(whole, limb.upper + rotate(about(limb.hinge, flex), limb.lower))
     unpushed = limb.bend_for(length(offset))
@@ -119,7 +118,8 @@ def _carried_arms(
         upper, lower = limb.aim(way, swivelled, bend + limb.bend_for(span) - unpushed)
         elbow = shoulder + rotate(upper, limb.upper)
         wrist = elbow + rotate(lower, limb.lower)
-        return Arms(shoulder, elbow, wrist, upper @ were.upper, lower @ were.lower, lower @ were.hand)
+        turns = compose(upper, were.upper), compose(lower, were.lower), compose(lower, were.hand)
+        return Arms(shoulder, elbow, wrist, *turns)
 
     # What the source already does, such as a hand laid on a knee, is not ours to correct.
     probes = Probes(figure, curl)

@@ -12,7 +12,7 @@ from ...geometry import (
     compose,
     inverse,
     length,
-    single_planes,
+    planes_of,
     some_planes,
     transform,
 )
@@ -158,9 +158,8 @@ def _bends(plan: DrivePlan, pose: Pose, span: slice, under: Pose, beneath: slice
     if not plan.direct:
         return {}
     (joints, parents), axes, bones = plan.direct_joints, plan.direct_axes, [control.bone for control in plan.direct]
-    stack = single_planes(
-        [pose.rotations[j][span] if j in pose.rotations else under.rotations[j][beneath] for j in joints]
-    )
+    rotations = [pose.rotations[j][span] if j in pose.rotations else under.rotations[j][beneath] for j in joints]
+    stack = planes_of(rotations, np.float32)  # Blender keeps no more.
     turns = compose(inverse(compose(some_planes(stack, parents), axes)), compose(stack[: len(bones)], axes))
     return dict(zip(bones, from_reference(plan.control_map.rigging.tree, bones, turns), strict=True))
 

@@ -16,7 +16,6 @@ from ...geometry import (
     signed_angle,
     sizes,
     slerp,
-    transform,
     twist_angle,
     unit,
 )
@@ -58,7 +57,7 @@ class Placement:
                 wanted[control.bone] = invert(motion) @ wanted[control.bone]
         for bone in plan.moved:
             space = hierarchy.location_space(bone, model.parent(bone))
-            self.values[bone, :, LOCATION] = transform(invert(space), wanted[bone][:, :3, 3])
+            self.values[bone, :, LOCATION] = rotate(invert_axes(space[..., :3, :3]), (wanted[bone] - space)[..., :3, 3])
         if controls := [control for control in plan.placed if control.turns]:
             bones = [control.bone for control in controls]
             seats = hierarchy.seats(bones, np.array([model.parent(bone) for bone in bones]))

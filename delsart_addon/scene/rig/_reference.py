@@ -18,7 +18,8 @@ _MOST_CLIPS, _MOST_FRAMES = 8, 120
 
 
 def world_up(armature: bpy.types.Object) -> Array:
-    return up_axis(np.array(armature.matrix_world if armature.parent else armature.matrix_basis))
+    matrix = armature.matrix_world if armature.parent else armature.matrix_basis
+    return up_axis(np.array([matrix[row][:] for row in range(3)]))  # numpy is slow to read a Matrix itself.
 
 
 def motion_signature(armature: bpy.types.Object) -> Hashable:

@@ -35,7 +35,7 @@ def skin_signature(armature: bpy.types.Object) -> tuple[object, ...]:
 
 def _checksum(points: Array) -> int:
     """The sum of their bits. A CRC would cost a heavy character's preview a millisecond."""
-    return int(points.view(np.uint32).sum(dtype=np.uint64))
+    return int(points.view(np.uint32).sum(dtype=np.uint32))
 
 
 def read_skin(rig: Rig) -> Skin | None:
