@@ -39,9 +39,11 @@ def direct(
     rate, style = frame_rate(), load_style(options.style)
     starts = [beat.frame / rate for beat in beats]
     durations = [style.arrival(beat.emotion) if beat.transition is None else beat.transition / rate for beat in beats]
-    watched = watched_frames(frames / rate, starts, durations, max(3 * style.acting.reaction, _LOOK_AHEAD))
     sights = [*((beat.target, beat.bone) for beat in beats), *((beat.look, beat.look_bone) for beat in beats)]
-    paths = _paths(armature, sights, watched * 2, frames if played_at is None else played_at, to_world)
+    paths: list[TargetPath | None] = [None] * len(sights)
+    if any(sight is not None for sight, _ in sights):
+        watched = watched_frames(frames / rate, starts, durations, max(3 * style.acting.reaction, _LOOK_AHEAD))
+        paths = _paths(armature, sights, watched * 2, frames if played_at is None else played_at, to_world)
     # The starter's emotions are made from the cells of a style, so for posed fingers those serve directly.
     hands = options.hands or stored_model(bpy.context.scene)
     cues = [

@@ -29,6 +29,7 @@ from ._rotations import (
     twist_angle,
     unit,
     unrotate,
+    vectors,
 )
 
 __all__ = [
@@ -78,5 +79,6 @@ __all__ = [
     "twist_angle",
     "unit",
     "unrotate",
+    "vectors",
     "volume",
 ]

@@ -23,6 +23,14 @@ _ABOUT_AXES = {
 }
 
 
+def vectors(*components: Array | float) -> Array:
+    """`np.stack(components, -1)`, at a third of its cost. The first has the whole shape."""
+    stacked = np.empty((*np.shape(components[0]), len(components)))
+    for place, component in enumerate(components):
+        stacked[..., place] = component
+    return stacked
+
+
 def dot(a: Array, b: Array) -> Array:
     # Each form is the quicker at its own size: a preview has one frame, and a bake thousands.
     if a.size < _SMALL > b.size and a.shape[-1] == 3:
@@ -109,7 +117,7 @@ def _about_many(axis: Array, angle: Array) -> Array:
 def from_vector(vector: Array) -> Array:
     """From axis times angle."""
     angle = length(vector)
-    return about(vector / np.maximum(angle, _TINY)[..., None], angle)
+    return about(vector / (angle + _TINY)[..., None], angle)
 
 
 def to_vector(rotation: Array) -> Array:

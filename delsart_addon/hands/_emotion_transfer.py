@@ -14,6 +14,9 @@ from ._take import HIGH, LOW, POSE, WRIST, Take
 _ACCENT_SECONDS = 0.1  # Detail briefer than about this is a movement's attack.
 _TREMOR_SECONDS, _TREMOR_HERTZ, _MOST_TREMOR = 0.04, (6.1, 8.3), np.radians(2)
 _QUIET = np.radians(4)  # A component that moves less than this says little about gain.
+# From the sines and cosines of a tremor's two waves to the angles. Each finger lags the one before.
+_TREMOR_WAVES, _LAGS = np.zeros((4, POSE.stop)), np.outer((0.9, 2.1), range(5))
+_TREMOR_WAVES[:, FLEX] = np.vstack([np.cos(_LAGS), np.sin(_LAGS)])[..., None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +40,20 @@ class Stirring:
         slow, own = smoothed(poses[start:end], sigma, closed=closed)[first - start : last - start], poses[during]
         return cls(own - poses.mean(0), own - slow, np.arange(first, last) / max(count - 1, 1), (count - 1) / fps)
 
+    def change(self, emotions: Sequence["EmotionTransfer"], weights: Array) -> Array:
+        """What some emotions add, at weights `[T, E]`."""
+        width = self.movement.shape[1]
+        change = product(weights, np.array([each.shift[:width] for each in emotions]))
+        change += weights.dot([each.sharpness for each in emotions])[:, None] * self.accents
+        for emotion, weight in zip(emotions, weights.T, strict=True):
+            felt = np.flatnonzero(weight)
+            change[felt] += weight[felt, None] * product(self.movement[felt], emotion.gain[:width, :width])
+        if self.seconds and len(felt := np.flatnonzero(tremor := weights.dot([each.tremor for each in emotions]))):
+            turns = 2 * np.pi * self.phase[felt, None] * np.round(np.multiply(_TREMOR_HERTZ, self.seconds))
+            waves = np.hstack([np.sin(turns), np.cos(turns)])
+            change[felt] += tremor[felt, None] * product(waves, _TREMOR_WAVES[:, :width])
+        return change
+
 
 @dataclass(frozen=True, eq=False)
 class EmotionTransfer:
@@ -54,18 +71,7 @@ class EmotionTransfer:
 
     def change(self, poses: Array, fps: float) -> Array:
         """What the emotion at full strength adds to poses `[T, 21]` or `[T, 23]`. A closed loop stays closed."""
-        return self.change_at(Stirring.of(poses, fps, slice(None)), slice(None))
-
-    def change_at(self, stirring: Stirring, rows: slice | Array) -> Array:
-        width = stirring.movement.shape[1]
-        change = self.shift[:width] + product(stirring.movement[rows], self.gain[:width, :width])
-        change += self.sharpness * stirring.accents[rows]
-        if self.tremor and stirring.seconds:
-            turns = (
-                2 * np.pi * stirring.phase[rows, None, None] * np.round(np.multiply(_TREMOR_HERTZ, stirring.seconds))
-            )
-            change[:, FLEX] += self.tremor * np.sin(turns + np.outer(range(5), (0.9, 2.1))).sum(-1)[..., None]
-        return change
+        return Stirring.of(poses, fps, slice(None)).change([self], np.ones((len(poses), 1)))
 
     def applied_to(self, take: Take) -> Take:
         seconds, values = take.seconds / self.tempo, take.values.copy()

@@ -73,9 +73,8 @@ class HandModel:
         """
         stirring, angles = Stirring.of(angles, fps, during), angles[during]
         carried, weights = angles.astype(float), np.broadcast_to(weights, (len(angles), weights.shape[1]))
-        for i in np.flatnonzero(weights[:, 1:].any(0)) + 1:
-            felt = np.flatnonzero(weights[:, i])
-            carried[felt] += weights[felt, i, None] * self.transfer(EMOTIONS[i]).change_at(stirring, felt)
+        if len(felt := np.flatnonzero(weights[:, 1:].any(0)) + 1):
+            carried += stirring.change([self.transfer(EMOTIONS[i]) for i in felt], weights[:, felt])
         return np.clip(carried, np.minimum(LOW[FINGERS], angles), np.maximum(HIGH[FINGERS], angles))
 
     def transfer(self, emotion: str) -> EmotionTransfer:

@@ -22,11 +22,27 @@ The thumb's metacarpal at zero lies 22° out from the fingers and 12° below the
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from ..geometry import IDENTITY, Array, X, Y, Z, across, between, compose, cross, dot, inverse, length, product, unit
+from ..geometry import (
+    IDENTITY,
+    Array,
+    X,
+    Y,
+    Z,
+    across,
+    between,
+    compose,
+    cross,
+    dot,
+    empty_planes,
+    inverse,
+    length,
+    product,
+    unit,
+)
 from ._roles import FINGERS, finger_roles
 from ._skeleton import Skeleton
 
@@ -72,6 +88,12 @@ class Hand:
     to_bend: Array
     """`[5, 3, 9, 9]`: from a joint's flattened rotation in palm axes to its flattened bend."""
 
+    @cached_property
+    def to_change(self) -> Array:
+        """`[5, 3, 9, 9]`: times a flattened change of rotation in palm axes, the change of the bend."""
+        unswung = (np.eye(3).ravel() @ self.to_bend).reshape(5, 3, 1, 3, 3)
+        return inverse((self.to_bend.reshape(5, 3, 9, 3, 3) @ inverse(unswung)).reshape(5, 3, 9, 9)).copy()
+
     @property
     def along(self) -> Array:
         return self.axes[:, 0]
@@ -87,8 +109,8 @@ class Hand:
 
 def swing(flex: Array, spread: Array, twist: Array) -> Array:
     """A joint's rotation in palm axes: it flexes, then spreads, then twists, which keeps spread defined in a fist."""
-    (cf, cs, ct), (sf, ss, st) = np.cos([flex, spread, twist]), np.sin([flex, spread, twist])
-    rotation = np.empty((*np.shape(flex), 3, 3))
+    angles = np.array([flex, spread, twist])
+    (cf, cs, ct), (sf, ss, st), rotation = np.cos(angles), np.sin(angles), empty_planes((*np.shape(flex), 3, 3))
     rotation[..., 0, 0], rotation[..., 1, 0], rotation[..., 2, 0] = cf * cs, ss, sf * cs
     side_x, side_z = -cf * ss, -sf * ss
     rotation[..., 0, 1], rotation[..., 1, 1], rotation[..., 2, 1] = (
@@ -131,17 +153,17 @@ def finger_bends(hand: Hand, angles: Array) -> dict[str, Array]:
 
 def finger_changes(hand: Hand, before: Array, after: Array) -> dict[str, Array]:
     """The rotations that, put in front of the `finger_bends` of angles `before`, give those of angles `after`."""
-    was, now = ((product(angles, hand.merge) + ZERO).T for angles in (before, after))
+    angles = np.array([(product(each, hand.merge) + ZERO).T for each in (before, after)])
+    twists = np.zeros((2, 5, len(before)))
+    twists[:, 0] = angles[:, TWIST]
+    was, now = swing(angles[:, FLEX[:, 0]], angles[:, SPREAD], twists)
     # Each element of a matrix is a run of memory, as `compose` wants it.
-    swings, hinged = np.zeros((5, 3, 3, 3, len(before))), (now - was)[FLEX[:, 1:]]
-    knuckles = [swing(each[FLEX[:, 0]], each[SPREAD], np.outer(np.eye(5)[0], each[TWIST])) for each in (now, was)]
-    swings[:, 0] = np.moveaxis(compose(knuckles[0], inverse(knuckles[1])), 1, -1)
+    swings, hinged = np.zeros((5, 3, 3, 3, len(before))), (angles[1] - angles[0])[FLEX[:, 1:]]
+    swings[:, 0] = compose(now, inverse(was)).transpose(0, 2, 3, 1)
     hinges, cosine, sine = swings[:, 1:], np.cos(hinged), np.sin(hinged)
     hinges[:, :, 0, 0], hinges[:, :, 1, 1], hinges[:, :, 2, 2] = cosine, 1, cosine
     hinges[:, :, 2, 0], hinges[:, :, 0, 2] = sine, -sine
-    unswung = (np.eye(3).ravel() @ hand.to_bend).reshape(5, 3, 1, 3, 3)
-    to_change = (hand.to_bend.reshape(5, 3, 9, 3, 3) @ inverse(unswung)).reshape(5, 3, 9, 9)
-    changes = np.moveaxis((inverse(to_change) @ swings.reshape(5, 3, 9, -1)).reshape(swings.shape), -1, 2)
+    changes = (hand.to_change @ swings.reshape(5, 3, 9, -1)).reshape(swings.shape).transpose(0, 1, 4, 2, 3)
     return {joint: changes[f, j] for f, chain in enumerate(hand.chains) for j, joint in enumerate(chain)}
 
 

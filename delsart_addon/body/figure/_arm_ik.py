@@ -20,6 +20,7 @@ from ...geometry import (
     rotate,
     twist_angle,
     unit,
+    vectors,
 )
 from ...motion import SOFTENING_REACH, softened
 from ...skeleton import Limb, Pose, limb_as_posed
@@ -38,6 +39,7 @@ COLLISION_REACH = 5 * SOFTENING_REACH  # Frames either side that bear on a frame
 _ALONG_FOREARM = np.array([0, 0.35, 0.7, 1])[:, None]
 _ON_HAND = np.array([[1, 0, -0.3], [0.9, 0, 0.3], [1, 0, 0], [0.95, -0.45, -0.5]])  # The third is at the fingertips.
 _LEVER = np.array([0, 1.5, 1.2, 1, 1, 1, 1, 1])  # How far the wrist must go to move each probe by 1.
+_AT_THE_ELBOW = (_LEVER == 0).astype(float)
 HAND_PROBES = np.arange(len(_LEVER)) >= 3
 
 
@@ -66,7 +68,7 @@ class Arms:
 
 def swivelled_hinge(direction: Array, swivel: Array) -> Array:
     """The elbow's axis for an arm along a unit `direction`, with the elbow swung outward by `swivel`."""
-    home = X - (direction + _HOME) * (direction[..., 0] / np.maximum(1 + dot(direction, _HOME), 0.05))[..., None]
+    home = X - (direction + _HOME) * (direction[..., 0] / np.maximum(1.0 + dot(direction, _HOME), 0.05))[..., None]
     return home * np.cos(swivel)[..., None] + cross(home, direction) * np.sin(swivel)[..., None]
 
 
@@ -78,15 +80,15 @@ def wrist_turn(angles: Array) -> Array:
 def wrist_angles(turn: Array) -> Array:
     roll = twist_angle(turn, X)
     along = rotate(about(X, -roll), turn[..., 0])
-    scale = -np.arccos(np.clip(along[..., 0], -1, 1)) / np.maximum(length(along[..., 1:]), 1e-9)
-    return np.stack([roll, along[..., 1] * scale, along[..., 2] * scale], -1)
+    scale = -np.arccos(along[..., 0].clip(-1.0, 1.0)) / np.maximum(length(along[..., 1:]), 1e-9)
+    return vectors(roll, along[..., 1] * scale, along[..., 2] * scale)
 
 
 def reach(limb: Limb, shoulder: Array, goal: Array, hinge: Array) -> tuple[Array, Array, Array, Array]:
     """Elbow, wrist and the rotations of both segments. Out of reach, the arm eases toward straight and never locks."""
     offset = goal - shoulder
     span, (easy, ease) = length(offset), _easing(limb)
-    span = np.minimum(span, easy) + ease * np.tanh(np.maximum(span - easy, 0) / ease)
+    span = np.minimum(span, easy) + ease * np.tanh(np.maximum(span - easy, 0.0) / ease)
     upper, lower = limb.aim(offset, hinge, np.minimum(limb.bend_for(span), MOST_ELBOW))
     elbow = shoulder + rotate(upper, limb.upper)
     return elbow, elbow + rotate(lower, limb.lower), upper, lower
@@ -111,7 +113,7 @@ class Probes:
         )
         self._on_hand = np.empty((*curl.shape, *_ON_HAND.shape))
         self._on_hand[:] = _ON_HAND
-        reach = figure.finger_length * np.cos(curl.clip(0, 2.2) / 3)
+        reach = figure.finger_length * np.cos(curl.clip(0.0, 2.2) / 3.0)
         self._on_hand[..., 2, 0] += reach * np.cos(curl)
         self._on_hand[..., 2, 1] -= reach * np.sin(curl)
         self._on_hand *= figure.hand_length
@@ -142,7 +144,7 @@ def keep_clear(
     arms = pose_arms(goal, swivel)
     for done in range(rounds):
         overlap, ways_out = probes.overlap(obstacles, arms)
-        overlap = np.maximum(overlap - allowed + CUSHION / 2, 0)
+        overlap = np.maximum(overlap - (allowed - CUSHION / 2), 0.0)
         settled = overlap.max() <= (_DEEP if done > 1 else 0)
         if settled and (done == 0 or len(goal) == 1):
             break
@@ -153,8 +155,8 @@ def keep_clear(
         swing = cross(crook, line)  # How the elbow moves as it swivels.
         straight = 0.004 / (0.004 + dot(crook, crook))
         elbow_push = _strongest(need[..., :2], way_out[..., :2, :])
-        swivel = swivel + np.clip(dot(elbow_push, swing) / (0.006 + dot(swing, swing)), -0.3, 0.3)
-        need = need * _LEVER + need * (_LEVER == 0) * (0.5 + 1.2 * straight[..., None])
+        swivel = swivel + (dot(elbow_push, swing) / (0.006 + dot(swing, swing))).clip(-0.3, 0.3)
+        need = need * (_LEVER + _AT_THE_ELBOW * (0.5 + 1.2 * straight[..., None]))
         push, swivel = softened(push + _strongest(need, way_out)), softened(swivel)
         arms = pose_arms(goal + push, swivel)
     return arms

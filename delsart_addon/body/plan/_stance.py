@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...geometry import Array, Z, about, rotate, smoothstep
+from ...geometry import Array, Z, about, rotate, smoothstep, vectors
 from ...skeleton import Pose
 from ..figure import OUTWARD, Figure, both
 from ..style import Posture
@@ -26,7 +26,7 @@ class Footing:
 
 def stance(figure: Figure, posture: Posture, facing: Array) -> Footing:
     foot = posture["foot"]
-    place = np.stack([(foot[..., 0] + figure.extra_stance) * OUTWARD, foot[..., 1], np.zeros(foot.shape[:2])], -1)
+    place = vectors((foot[..., 0] + figure.extra_stance) * OUTWARD, foot[..., 1], 0.0)
     heading = facing[:, None] - posture["toes_out"] * OUTWARD
     return Footing(rotate(about(Z, facing[:, None]), place), heading, facing, *np.zeros((2, len(facing))))
 

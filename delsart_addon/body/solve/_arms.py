@@ -6,6 +6,7 @@ from ...common import warn
 from ...geometry import (
     IDENTITY,
     Array,
+    compose,
     inverse,
     length,
     rotate,
@@ -13,6 +14,7 @@ from ...geometry import (
     soft_minimum,
     unit,
     unrotate,
+    vectors,
 )
 from ...skeleton import SIDES, Pose
 from ..figure import (
@@ -104,7 +106,7 @@ def _to_the_body(probes: Probes, obstacles: Obstacles, arms: Arms) -> Array:
     overlap = overlap[..., HAND_PROBES]
     nearness = np.exp((overlap - overlap.max((0, 3), keepdims=True)) / 0.01)
     way_out = unit(np.einsum("otsp,otspi->tsi", nearness, ways_out()[..., HAND_PROBES, :]))
-    return way_out * np.clip(overlap.max((0, 3)) - CUSHION, -_FURTHEST_SETTLE, 0)[..., None]
+    return way_out * (overlap.max((0, 3)) - CUSHION).clip(-_FURTHEST_SETTLE, 0.0)[..., None]
 
 
 def solve_arms(figure: Figure, pose: Pose, posture: Posture, curl: Array, target: Array | None = None) -> Arms:
@@ -126,7 +128,7 @@ def solve_arms(figure: Figure, pose: Pose, posture: Posture, curl: Array, target
         return reach(figure.arm, shoulder, goal, hinge)
 
     place, swivel = free, posture["elbow"]
-    angles = np.stack([posture["roll"], posture["wrist_bend"], posture["wrist_side"]], -1)
+    angles = vectors(posture["roll"], posture["wrist_bend"], posture["wrist_side"])
     if touches := touches_in(figure, weights):  # Arrays from here run over the touches first.
         weight = np.array([each for _, _, each in touches])[..., None]
         landings = [landing(figure, pose, upright, name, touch) for name, touch, _ in touches]
@@ -135,7 +137,7 @@ def solve_arms(figure: Figure, pose: Pose, posture: Posture, curl: Array, target
         detours = np.array([detour(name) for name, _, _ in touches])[:, None, None]
         # Judged from the forearm as it will lie, the wrist's angles stay steady while the hand is still far away.
         forearms = reach_for(spots, swivels)[3] @ figure.forearm_axes
-        landed = np.clip(wrist_angles(inverse(forearms) @ hands), WRIST_LOW, WRIST_HIGH)
+        landed = wrist_angles(inverse(forearms) @ hands).clip(WRIST_LOW, WRIST_HIGH)
         knuckles = spots + hands[..., 0] * figure.hand_length
         if (tips := np.array([touch.tip for _, touch, _ in touches]) * figure.hand_length).any():
             spots = spots + (hands - forearms @ wrist_turn(landed))[..., 0] * tips[:, None, None, None]
@@ -146,18 +148,19 @@ def solve_arms(figure: Figure, pose: Pose, posture: Posture, curl: Array, target
                 place[..., 2] += (rounds[i, ..., 2] - place[..., 2]) * smoothstep(1.3 * share)
         swivel = swivel + ((swivels - swivel) * weight[..., 0]).sum(0)
         angles = angles + ((landed - angles) * weight).sum(0)
-    on_forearm = figure.forearm_axes @ wrist_turn(np.clip(angles, WRIST_LOW, WRIST_HIGH))
-    on_forearm[:, ~figure.has_wrist] = figure.hand_axes[~figure.has_wrist]
+    on_forearm = figure.forearm_axes @ wrist_turn(angles.clip(WRIST_LOW, WRIST_HIGH))
+    if False in figure.has_wrist.tolist():
+        on_forearm[:, ~figure.has_wrist] = figure.hand_axes[~figure.has_wrist]
 
     def arms_for(goal: Array, extra_swivel: Array) -> Arms:
         elbow, wrist, upper, lower = reach_for(goal, swivel + extra_swivel)
-        return Arms(shoulder, elbow, wrist, upper, lower, lower @ on_forearm)
+        return Arms(shoulder, elbow, wrist, upper, lower, compose(lower, on_forearm))
 
     # A resting hand presses on the body, which the round probes would take for an overlap.
     pressing = (weights**2 @ _PRESSES)[..., None] * _PRESSING_PROBES
     probes, obstacles = Probes(figure, curl), Obstacles(figure, pose)
     goal = upright.point_of(place)
-    if (settles := weights[..., TOUCHES.index(NEAREST), None]).any():
+    if np.count_nonzero(settles := weights[..., TOUCHES.index(NEAREST), None]):
         goal = goal + settles**2 * _to_the_body(probes, obstacles, arms_for(goal, np.zeros(goal.shape[:2])))
     arms = keep_clear(arms_for, goal, probes, obstacles, pressing, rounds=3)
     if touches:

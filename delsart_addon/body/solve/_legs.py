@@ -4,7 +4,22 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...geometry import DEGREE, Array, X, Z, about, across, between, length, rotate, smoothstep, soft_minimum, unit
+from ...geometry import (
+    DEGREE,
+    Array,
+    X,
+    Y,
+    Z,
+    about,
+    across,
+    between,
+    compose,
+    length,
+    rotate,
+    smoothstep,
+    soft_minimum,
+    unit,
+)
 from ...skeleton import SIDES, Limb, Pose, limb_as_posed
 from ..figure import MIRROR, OUTWARD, Figure, both, midway, put_both
 from ..plan import Footing, Plan
@@ -15,6 +30,7 @@ _MOST_HEEL = 55 * DEGREE
 _SPARE_HEEL = 0.03  # How far an unweighted heel may rise so that the other knee need not bend.
 _USUAL_FOOT = 0.2  # From the ankle forward to the ball.
 _SOLE = 0.015  # The ball's joints are about this high.
+_LEVEL = X + Y
 _SOLE_AHEAD = 0.05  # The weight falls this far ahead of the ankle.
 
 
@@ -53,43 +69,52 @@ def _centre_of_upper_body(figure: Figure, pose: Pose, posture: Posture, footing:
     return 0.52 * midway(both(pose.positions, "UpperArm")) + 0.36 * hips + 0.12 * pose.positions["head"] + 0.07 * arms
 
 
-@lru_cache(maxsize=8)
-def _rocker(figure: Figure) -> tuple[Array, Array]:
-    """From each ankle to the point that the foot rolls over `[2, 3]`, and the share `[2]` of a heel's lift to make."""
-    ball, share = figure.ball, np.ones(2)
-    jointed = np.array([side + "Toes" in figure.skeleton.positions for side in SIDES])
-    # A foot bone that ends high and soon stops at the arch. Its line is followed to the floor, where the toes are,
-    # and as those cannot bend it rolls only half as far.
-    short = ~jointed & (figure.ankle[:, 2] + ball[:, 2] > 2 * _SOLE) & (ball[:, 2] < -_SOLE)
-    onward = np.minimum((figure.ankle[:, 2] - _SOLE) / np.maximum(-ball[:, 2], _SOLE), 2.5)[:, None]
-    ball = np.where(short[:, None], ball * onward * (1.2, 1.2, 1), ball)
-    share[short] = 0.5
-    # However long the foot, the ankle rises as far as a person's.
-    return ball, share * _USUAL_FOOT / np.maximum(length(ball[:, :2]), _USUAL_FOOT)
+class _Feet:
+    """What standing needs of a figure's feet and legs, `[2]` or `[2, 3]`."""
+
+    def __init__(self, figure: Figure) -> None:
+        ball, jointed = figure.ball, np.array([side + "Toes" in figure.skeleton.positions for side in SIDES])
+        # A foot bone that ends high and soon stops at the arch. Its line is followed to the floor, where the toes are,
+        # and as those cannot bend it rolls only half as far.
+        short = ~jointed & (figure.ankle[:, 2] + ball[:, 2] > 2 * _SOLE) & (ball[:, 2] < -_SOLE)
+        onward = np.minimum((figure.ankle[:, 2] - _SOLE) / np.maximum(-ball[:, 2], _SOLE), 2.5)[:, None]
+        self.rocker = np.where(short[:, None], ball * onward * (1.2, 1.2, 1), ball)
+        """From each ankle to the point that the foot rolls over."""
+        self.lever = np.maximum(length(self.rocker[:, :2]), 0.02)
+        self.lift = np.where(short, 0.5, 1) * _USUAL_FOOT / np.maximum(self.lever, _USUAL_FOOT)
+        """The share of a heel's lift to make. However long the foot, the ankle rises as far as a person's."""
+        # Past upright, the ankle would come down again.
+        self.steepest = np.minimum(np.arctan2(self.lever, -self.rocker[:, 2]), _MOST_HEEL)
+        self.spare = np.minimum(_SPARE_HEEL, 0.25 * self.lever)
+        self.roll_axis, self.ankle_height = rotate(about(Z, figure.foot_heading), -X), figure.ankle * Z
+        self.hips = figure.hip - figure.skeleton.positions["hips"]
+        # A knee that is a little bent at rest is this character's straight one.
+        self.rest_knee, self.longest = 0.8 * np.maximum(figure.leg.bend, 0), figure.leg.span(0.0)
+
+
+_feet_of = lru_cache(maxsize=8)(_Feet)
+
+
+def _headroom(apart: Array, span: Array) -> Array:
+    """How far hips that are `apart` from their ankles can rise, on legs of that span."""
+    return np.sqrt(np.maximum(span * span - (apart * apart).dot(_LEVEL), 0.04)) - apart[..., 2]
 
 
 def _stand(figure: Figure, pose: Pose, posture: Posture, footing: Footing, mass: Array) -> None:
     """Add the legs, and move `pose` so that it stands balanced. `mass` is the centre of the upper body."""
-    hips = pose.positions["hips"][:, None] + rotate(
-        pose.rotations["hips"][:, None], figure.hip - figure.skeleton.positions["hips"]
-    )
-    yaw = about(Z, footing.heading - figure.foot_heading)
-    ahead = about(Z, footing.heading)[..., 1]
-    rocker, lift = _rocker(figure)
-    ball = footing.place + figure.ankle * Z + rotate(yaw, rocker)
-    roll_axis = rotate(about(Z, figure.foot_heading), -X)
+    feet = _feet_of(figure)
+    hips = pose.positions["hips"][:, None] + rotate(pose.rotations["hips"][:, None], feet.hips)
+    yaw, ahead = about(Z, footing.heading - figure.foot_heading), about(Z, footing.heading)[..., 1]
+    ball = footing.place + feet.ankle_height + rotate(yaw, feet.rocker)
 
     def ankles(heel: Array) -> tuple[Array, Array]:
-        turn = yaw @ about(roll_axis, heel)
-        return ball - rotate(turn, rocker), turn
+        turn = compose(yaw, about(feet.roll_axis, heel))
+        return ball - rotate(turn, feet.rocker), turn
 
-    share = 0.5 + 0.5 * np.clip(posture["weight"] + footing.shift, -1, 1)[:, None] * OUTWARD
-    lever, depth = np.maximum(length(rocker[:, :2]), 0.02), -rocker[:, 2]
-    steepest = np.minimum(np.arctan2(lever, depth), _MOST_HEEL)  # Past upright, the ankle would come down again.
-    heel = np.minimum(np.arcsin(np.sin(np.clip(posture["heel"], 0, _MOST_HEEL)) * lift), steepest)
-    ankle, _ = ankles(heel)
-    # A knee that is a little bent at rest is this character's straight one.
-    knee = np.hypot(np.maximum(posture["knee"], _LEAST_KNEE), 0.8 * np.maximum(figure.leg.bend, 0))
+    share = 0.5 + 0.5 * (posture["weight"] + footing.shift).clip(-1.0, 1.0)[:, None] * OUTWARD
+    heel = np.minimum(np.arcsin(np.sin(posture["heel"].clip(0.0, _MOST_HEEL)) * feet.lift), feet.steepest)
+    ankle, foot_turn = ankles(heel)
+    knee = np.hypot(np.maximum(posture["knee"], _LEAST_KNEE), feet.rest_knee)
     support = ((ankle + _SOLE_AHEAD * ahead) * share[..., None]).sum(1)
     # Shares of the body's mass that travel with the upper body, the hip joints, the ankles and the knees.
     knees_ahead = midway(ahead * (0.5 * np.sin(knee / 2))[..., None])
@@ -97,16 +122,15 @@ def _stand(figure: Figure, pose: Pose, posture: Posture, footing: Footing, mass:
 
     shift[:, 2] = 0
     apart = hips + shift[:, None] - ankle
-    highest = np.sqrt(np.maximum(figure.leg.span(knee) ** 2 - length(apart[..., :2]) ** 2, 0.04)) - apart[..., 2]
-    spare = np.minimum(_SPARE_HEEL, 0.25 * lever) * smoothstep((0.45 - share) / 0.25) * (1 - heel / steepest)
+    highest = _headroom(apart, figure.leg.span(knee))
+    spare = feet.spare * smoothstep(share, 0.45, 0.2) * (1.0 - heel / feet.steepest)
     shift[:, 2] = soft_minimum(
         highest[:, 0] + spare[:, 0], highest[:, 1] + spare[:, 1], 0.004 + 0.05 * footing.stepping
     )
-    ankle, foot_turn = ankles(heel + np.maximum(shift[:, 2:] - highest, 0) / lever)
-    # Rolling also carries an ankle forward. The pelvis comes down for that, so that the ball stays on the floor.
-    apart = hips + shift[:, None] - ankle
-    reach = np.sqrt(np.maximum(figure.leg.span(0.0) ** 2 - length(apart[..., :2]) ** 2, 0.04))
-    shift[:, 2] -= np.maximum(apart[..., 2] - reach, 0).max(1)
+    if np.count_nonzero(short := np.maximum(shift[:, 2:] - highest, 0.0)):
+        ankle, foot_turn = ankles(heel + short / feet.lever)
+        # Rolling also carries an ankle forward. The pelvis comes down for that, so that the ball stays on the floor.
+        shift[:, 2] += _headroom(hips + shift[:, None] - ankle, feet.longest).min(1, initial=0.0)
 
     for joint in pose.positions:
         pose.positions[joint] = pose.positions[joint] + shift
@@ -114,7 +138,7 @@ def _stand(figure: Figure, pose: Pose, posture: Posture, footing: Footing, mass:
     # Knees point between the feet and the pelvis.
     pelvis = (footing.facing - posture["hips_turn"])[:, None]
     hinge = -about(Z, pelvis + 0.7 * (footing.heading - pelvis) - posture["knee_out"] * OUTWARD)[..., 0]
-    bend = np.clip(figure.leg.bend_for(length(ankle - hips)), 0, _MOST_KNEE)
+    bend = np.minimum(figure.leg.bend_for(length(ankle - hips)), _MOST_KNEE)
     upper, lower = figure.leg.aim(ankle - hips, hinge, bend)
     knees = hips + rotate(upper, figure.leg.upper)
     ankle = knees + rotate(lower, figure.leg.lower)
@@ -139,8 +163,8 @@ def reach_with_legs(figure: Figure, pose: Pose, base: Pose, ankles: Array) -> No
     upper, lower = leg.aim(goal, rotate(between(was, goal), across(leg.hinge, unit(was))), bend)
     knees = hips + rotate(upper, leg.upper)
     reached = knees + rotate(lower, leg.lower)
-    put_both(pose, "UpperLeg", hips, upper @ both(base.rotations, "UpperLeg"), figure.skeleton)
-    put_both(pose, "LowerLeg", knees, lower @ both(base.rotations, "LowerLeg"), figure.skeleton)
+    put_both(pose, "UpperLeg", hips, compose(upper, both(base.rotations, "UpperLeg")), figure.skeleton)
+    put_both(pose, "LowerLeg", knees, compose(lower, both(base.rotations, "LowerLeg")), figure.skeleton)
     for i, side in enumerate(("left", "right")):
         for joint in {side + "Foot", side + "Toes"} & base.positions.keys():
             pose.positions[joint] = base.positions[joint] + reached[:, i] - base.positions[side + "Foot"]

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...geometry import Array, X, Y, Z, from_vector, inverse, length, rotate, to_vector
+from ...geometry import Array, X, Y, Z, compose, from_vector, inverse, length, rotate, to_vector, unrotate, vectors
 from ...skeleton import SIDES, Pose
 from ..figure import MIRROR_TURN, Figure
 from ..plan import Plan
@@ -18,8 +18,8 @@ _CLAVICLE_LOW, _CLAVICLE_HIGH, _CLAVICLE_AXES = np.radians([-12, -22]), np.radia
 
 def _chain(pose: Pose, base: Pose, parent: str, joints: tuple[str, ...], turns: Array) -> None:
     for joint, turn in zip(joints, turns, strict=True):
-        change = pose.rotations[parent] @ inverse(base.rotations[parent])
-        pose.positions[joint] = pose.positions[parent] + rotate(change, base.positions[joint] - base.positions[parent])
+        offset = unrotate(base.rotations[parent], base.positions[joint] - base.positions[parent])
+        pose.positions[joint] = pose.positions[parent] + rotate(pose.rotations[parent], offset)
         pose.rotations[joint], parent = turn, joint
 
 
@@ -45,7 +45,7 @@ def bend_spine(figure: Figure, plan: Plan, pose: Pose) -> Pose:
     if not figure.spine:
         return pose
     share = _spine_shares(figure)
-    even = np.stack([-posture["bend"], posture["side"], -posture["twist"]], -1)
+    even = vectors(-posture["bend"], posture["side"], -posture["twist"])
     # A swelling chest arches the upper back, while the lower back stays over the hips.
     pitch = share * (1.5 * share - 0.5) * posture["swell"][:, None] - posture["lean"][:, None]
     turns = np.array([base.rotations[joint] for joint in figure.spine]) @ from_vector(share * even + pitch * X)
@@ -83,7 +83,8 @@ def turn_head(figure: Figure, pose: Pose, base: Pose, wanted: Array, thrust: Arr
 def shrug(figure: Figure, pose: Pose, base: Pose, angles: Array) -> None:
     """Add the clavicles, lifted and brought forward by angles `[T, 2, 2]`, and the places of the upper arms."""
     chest = pose.rotations[figure.chest]
-    change = chest @ inverse(base.rotations[figure.chest])
+    back = inverse(base.rotations[figure.chest])
+    change = compose(chest, back)
     shrugs = from_vector(angles.clip(_CLAVICLE_LOW, _CLAVICLE_HIGH) @ _CLAVICLE_AXES) * MIRROR_TURN
     for i, side in enumerate(SIDES):
         clavicle, arm = side + "Shoulder", side + "UpperArm"
@@ -92,6 +93,6 @@ def shrug(figure: Figure, pose: Pose, base: Pose, angles: Array) -> None:
             change, base.positions[first] - base.positions[figure.chest]
         )
         if first == clavicle:
-            moved = chest @ shrugs[:, i] @ inverse(base.rotations[figure.chest])
-            pose.positions[clavicle], pose.rotations[clavicle] = root, moved @ base.rotations[clavicle]
+            moved = compose(compose(chest, shrugs[:, i]), back)
+            pose.positions[clavicle], pose.rotations[clavicle] = root, compose(moved, base.rotations[clavicle])
             pose.positions[arm] = root + rotate(moved, base.positions[arm] - base.positions[clavicle])

@@ -132,11 +132,15 @@ def all_curves(action: bpy.types.Action) -> list[Any]:
 
 def curves_of(owner: bpy.types.Object, action: bpy.types.Action | None = None) -> Curves:
     """The curves that an action, by default the active one, has for this object."""
+    return {(curve.data_path, curve.array_index): curve for curve in _own_curves(owner, action)}
+
+
+def _own_curves(owner: bpy.types.Object, action: bpy.types.Action | None) -> Iterable[bpy.types.FCurve]:
     if action is None:
         action, slot = active_action(owner), active_slot(owner)
     else:
         slot = _slot_for(owner, action) if _SLOTTED else None
-    return {(curve.data_path, curve.array_index): curve for curve in _stored(action, slot)} if action else {}
+    return _stored(action, slot) if action else ()
 
 
 def holder_for_keys(owner: bpy.types.Object) -> Any:
@@ -180,10 +184,14 @@ def strip_curves(strips: Iterable[bpy.types.NlaStrip]) -> Iterator[bpy.types.FCu
             yield from _stored(strip.action, strip.action_slot if _SLOTTED else None)
 
 
-def animated_paths(owner: bpy.types.Object, action: bpy.types.Action | None = None) -> set[str]:
+def animated_paths(
+    owner: bpy.types.Object, action: bpy.types.Action | None = None, *, of_bones: bool = True
+) -> set[str]:
     """The data paths that the action or the NLA sets."""
-    curves = [*curves_of(owner, action).values(), *strip_curves(playing_strips(owner))]
-    return {curve.data_path for curve in curves if plays(curve)}
+    curves = [*_own_curves(owner, action), *strip_curves(playing_strips(owner))]
+    return {
+        path for curve in curves if (path := curve.data_path) and (of_bones or path[:5] != "pose.") and plays(curve)
+    }
 
 
 def driven_paths(owner: bpy.types.Object) -> set[str]:

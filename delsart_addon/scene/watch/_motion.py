@@ -28,7 +28,7 @@ def motion_of(item: bpy.types.Object, character: bpy.types.Object) -> list[objec
     """Of an object and all that it follows. Of the character itself, only how it is placed counts."""
     found, signature = [item], list[object]()
     for each in found:
-        moving = animated_paths(each) | driven_paths(each)
+        moving = animated_paths(each, of_bones=False) | driven_paths(each)
         signature += [_plain(getattr(each, name)) for name in _TRANSFORM if name not in moving]
         signature += [_plain(each.matrix_parent_inverse), *(_settings(own, moving) for own in each.constraints)]
         if each != character:
