@@ -1,19 +1,17 @@
 """How a motion steps, and how an emotion changes that: stride, bounce, sway and the accents of the arms."""
 
-from ._accents import arm_accents, hanging, talking
+from ._accents import ArmSwing
 from ._carriage import Walking, sway, walking
 from ._gait import Gait, gait_of
 from ._over_time import movement_over
 from ._stride import Stride, warp_stride
 
 __all__ = [
-    "hanging",
-    "talking",
     "movement_over",
     "Gait",
     "Stride",
     "Walking",
-    "arm_accents",
+    "ArmSwing",
     "gait_of",
     "sway",
     "walking",

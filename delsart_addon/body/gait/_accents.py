@@ -1,5 +1,7 @@
 """The size and the attack of the arms' own gestures."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ...geometry import DEGREE, Array, length, smoothstep
@@ -11,22 +13,38 @@ _JITTER, _STROKE = 0.035, 0.13  # Seconds. Detail between these is a stroke's at
 _MOST = 20 * DEGREE
 
 
-def talking(gait: Gait, bend: Array) -> Array:
-    """`[T, 2]`: 1 for a forearm that is up, by its elbow's usual `bend`, and not because the character runs."""
-    return smoothstep(bend, 45 * DEGREE, 85 * DEGREE) * (1 - gait.cut(gait.stepping))[:, None]
+@dataclass(frozen=True, eq=False)
+class ArmSwing:
+    """How a source's arms move about their usual places."""
 
-
-def hanging(way: Array) -> Array:
+    swing: Array
+    """`[T, 2, 4]`: each upper arm's turn from its average direction, in the chest's axes, and its elbow's likewise."""
+    steady: Array
+    stroke: Array
+    """The swing without its jitter, and the attack in that."""
+    whip: Array
+    """`[T, 2]`: how hard that attack is."""
+    hanging: Array
     """From 1 for an upper arm that points down to 0 for a raised one."""
-    return smoothstep(way[..., 2], 0.1, -0.6)
+    bent: Array
+    """1 for a forearm that is up."""
 
+    @classmethod
+    def of(cls, source: Motion, swing: Array, usual_way: Array, usual_bend: Array) -> "ArmSwing":
+        steady = source.averaged(swing, _JITTER)
+        stroke = steady - source.averaged(swing, _STROKE)
+        whip = source.averaged(length(stroke) ** 2, _STROKE) / _MOST**2
+        hanging, bent = smoothstep(usual_way[..., 2], 0.1, -0.6), smoothstep(usual_bend, 45 * DEGREE, 85 * DEGREE)
+        return cls(swing, steady, stroke, whip, hanging, bent)
 
-def arm_accents(source: Motion, swing: Array, gesturing: Array, movement: MovementCurves) -> Array:
-    """`[T, 2, 4]` to add to the arms, of the same kind as their `swing`. Size counts as far as they are `gesturing`."""
-    steady = source.averaged(swing, _JITTER)
-    stroke = steady - source.averaged(swing, _STROKE)
-    # An arm that already whips, as in a sprint, would only judder.
-    whip = source.averaged(length(stroke) ** 2, _STROKE) / _MOST**2
-    attack = movement["attack"][:, None] / (1 + whip * (movement["attack"][:, None] > 0))
-    accents = ((movement["size"][:, None] - 1) * gesturing)[..., None] * steady + attack[..., None] * stroke
-    return accents / np.hypot(1, length(accents) / _MOST)[..., None]
+    def __getitem__(self, frames: slice) -> "ArmSwing":
+        return ArmSwing(*(each[frames] for each in vars(self).values()))
+
+    def accented(self, gait: Gait, movement: MovementCurves) -> tuple[Array, Array]:
+        """The swing of arms that are not talking, and what size and attack add to the arms. Both are like `swing`."""
+        swings = 1 - self.bent * (1 - gait.cut(gait.stepping))[:, None]  # A runner's forearms are up, and do not talk.
+        # An arm that already whips, as in a sprint, would only judder.
+        attack = movement["attack"][:, None] / (1 + self.whip * (movement["attack"][:, None] > 0))
+        size = (movement["size"][:, None] - 1) * (1 - swings * self.hanging)
+        accents = size[..., None] * self.steady + attack[..., None] * self.stroke
+        return self.swing * swings[..., None], accents / np.hypot(1, length(accents) / _MOST)[..., None]

@@ -12,13 +12,13 @@ from ..beats import Beat
 from ..contacts import hold_hands
 from ..figure import Figure
 from ..gait import Gait
-from ..plan import Direction, Plan, plan_on_the_spot, plan_over_motion
+from ..plan import Direction, Plan, SourceCurves, plan_on_the_spot, plan_over_motion
 from ..style import Style
 from ._fingerprint import fingerprint
 from ._reach import Score
 
 # Seconds.
-_MARGIN = 2.2  # At each end of a stretch, its filters miss what lies outside.
+_MARGIN, _MARGIN_ON_THE_SPOT = 1.3, 2.2  # At each end of a stretch, its filters miss what lies outside.
 # An edit is felt a little before its beat, and rings on after the next.
 _SLACK, _SLACK_ON_THE_SPOT = (0.9, 0.6), (0.6, 1.6)
 _SAME = 1e-6
@@ -43,8 +43,7 @@ class Replanner:
     def __init__(self, figure: Figure, motion: Motion, plan: Plan, gait: Gait | None, contacts: Array | None) -> None:
         self._figure, self._motion, self._gait = figure, motion, gait
         self._held = None if contacts is None else hold_hands(figure, motion, contacts, _arms_in(plan.parts))
-        angles = motion.steadied(plan.moving_arms.fingers_before) if plan.moving_arms else np.empty((0, 0))
-        self._fingers = np.ascontiguousarray(angles.swapaxes(0, 1))
+        self._curves = SourceCurves(figure, motion) if gait else None
         self._prints, self._footing = fingerprint(plan), plan.footing
 
     def after_edit(
@@ -63,7 +62,7 @@ class Replanner:
         clock, slack = self._motion.clock, _SLACK if self._gait else _SLACK_ON_THE_SPOT
         score = Score(beats, style, clock.rate)
         starts, ends = zip(score.reach(edited), Score(before, style, clock.rate).reach(edited), strict=True)
-        margin, slacks = int(_MARGIN * clock.rate) + 1, np.array(slack)
+        margin, slacks = int((_MARGIN if self._gait else _MARGIN_ON_THE_SPOT) * clock.rate) + 1, np.array(slack)
         # On the spot, all of a loop is fitted to its length, and the first beat sets the stance of later ones.
         while self._gait or not (self._motion.loops or min(starts) == -np.inf):
             first, last = np.searchsorted(clock.times, [min(starts) - slacks[0], max(ends) + slacks[1]])
@@ -102,12 +101,12 @@ class Replanner:
         count = frames.stop - frames.start
         is_whole = count == len(self._motion.clock)
         motion = self._motion if is_whole else self._motion.during(frames)
-        if self._gait is None:
+        if self._gait is None or self._curves is None:
             stood = self._footing[frames] if self._footing and frames.start else None
             return plan_on_the_spot(self._figure, direction, motion, stood), motion
         gait = self._gait if is_whole else self._gait.during(frames)
         contacts = self._held[frames] if self._held else np.zeros((count, 2), int)
-        return plan_over_motion(self._figure, direction, motion, gait, None, contacts, (self._fingers, frames)), motion
+        return plan_over_motion(self._figure, direction, motion, gait, None, contacts, (self._curves, frames)), motion
 
     def _kept(self, new: Replanned, prints: Array) -> Replanned:
         self._prints[new.changed] = prints[new.changed - new.first]
