@@ -40,7 +40,7 @@ def way_round(one: Posture, other: Posture) -> Array | None:
         elif napes[side] and min(bearing) < _ACROSS:  # By its own shoulder, and not across the face.
             place = 0.68, 0.64, -0.2, 0.2
         elif swaps:  # Arms unfold before they fold the other way.
-            place = 0.62, 0.66, level, 0.3
+            place = 0.68, 0.66, level, 0.3
         elif min(height) < -0.6 and max(height) > -0.15 and max(bearing) > 1:  # The forearm swings up in front.
             place = min(sum(bearing) / 2, 0.85), 0.84, min(level, -0.2), 0.2
         else:
