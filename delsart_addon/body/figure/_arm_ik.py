@@ -12,6 +12,7 @@ from ...geometry import (
     X,
     about,
     across,
+    compose,
     cross,
     dot,
     from_vector,
@@ -56,7 +57,7 @@ class Arms:
     """The hand's axes, as `Figure.hand_axes`."""
 
     def put(self, figure: Figure, pose: Pose) -> None:
-        hand = self.hand @ inverse(figure.hand_axes)
+        hand = compose(self.hand, inverse(figure.hand_axes))
         joints = {
             "UpperArm": (self.shoulder, self.upper),
             "LowerArm": (self.elbow, self.lower),
@@ -173,7 +174,7 @@ def arms_of(figure: Figure, pose: Pose) -> Arms:
     upper, lower = (both(pose.rotations, part) * MIRROR_TURN for part in ("UpperArm", "LowerArm"))
     if not figure.has_wrist.all():
         return Arms(shoulder, elbow, elbow + rotate(lower, figure.arm.lower), upper, lower, lower @ figure.hand_axes)
-    hand = both(pose.rotations, "Hand") * MIRROR_TURN @ figure.hand_axes
+    hand = compose(both(pose.rotations, "Hand") * MIRROR_TURN, figure.hand_axes)
     return Arms(shoulder, elbow, both(pose.positions, "Hand") * MIRROR, upper, lower, hand)
 
 

@@ -25,7 +25,10 @@ class Obstacles:
         axis = np.array([0, girth.axis, 0])
         origins = np.array([[rest["hips"] - axis], [rest[figure.chest] - axis], [rest["head"] - girth.head_centre]])
         offsets = origins - unrotate(turns, np.array([pose.positions[joint] for joint in ends]))
-        self._turns, self._offsets = turns.transpose(2, 3, 0, 1).copy(), offsets.T.swapaxes(1, 2)[:, :, None].copy()
+        self._turns, self._offsets = (
+            turns.transpose(2, 3, 0, 1)[..., None, :].copy(),
+            offsets.transpose(2, 0, 1)[..., None, :].copy(),
+        )
         self._girth, self._waist = girth, float(figure.pelvis[2]) + 0.05
         self._back = max((float(figure.shoulder[0, 2] + figure.shoulder[1, 2]) / 2 - self._waist) * 0.65, 0.05)
         hips = both(pose.positions, "UpperLeg")
@@ -40,7 +43,9 @@ class Obstacles:
         """
         girth, (count, _, probes, _) = self._girth, points.shape
         flat = np.multiply(points.transpose(3, 1, 2, 0), _MIRROR, order="C").reshape(3, -1, count)
-        unposed = np.einsum("ijet,ipt->jept", self._turns, flat) + self._offsets
+        unposed = self._offsets + self._turns[0] * flat[0]
+        for axis in (1, 2):
+            unposed += self._turns[axis] * flat[axis]
         low, in_head = unposed[:, 0], unposed[:, 2]
         rise = ((low[2] - self._waist) / self._back).clip(0.0, 1.0)
         side, ahead, height = at_rest = low + (unposed[:, 1] - low) * rise
@@ -58,12 +63,12 @@ class Obstacles:
         )
 
         def ways_out() -> Array:
-            ways, turns = np.empty((3, 4, *rise.shape)), self._turns[:, :, :, None]
+            ways, turns = np.empty((3, 4, *rise.shape)), self._turns
             trunk = turns[:, :2, 0] + (turns[:, :2, 1] - turns[:, :2, 0]) * rise
             ways[:, 0] = trunk[:, 0] * at_rest[0] + trunk[:, 1] * at_rest[1]
             # A hand leaves a thigh away from the whole body: the shortest way would flip as the thigh swings past it.
             ways[:, 1:3] = _unit(off_thighs) * 0.35 + _unit(ways[:, :1])
-            ways[:, 3] = np.einsum("ijt,jpt->ipt", self._turns[:, :, 2], in_head)
+            ways[:, 3] = np.einsum("ijt,jpt->ipt", turns[:, :, 2, 0], in_head)
             return (_unit(ways).reshape(3, 4, 2, probes, count) * _MIRROR[:, None]).transpose(1, 4, 2, 3, 0)
 
         return depths.reshape(4, 2, probes, count).transpose(0, 3, 1, 2), ways_out

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...geometry import Array
 from ._channels import Channel
-from ._key_memory import key_memory
+from ._key_memory import key_memory, key_records
 
 CONSTANT, LINEAR, BEZIER = range(3)
 SAME_FRAME = 1e-3
@@ -216,6 +216,12 @@ def read_points(curve: bpy.types.FCurve, kind: type = np.float32) -> Array:
     return np.array(points.T, kind, order="C").T
 
 
+def _is_level(keys: Array) -> bool:
+    """Elastic easing swings even between equal keys."""
+    level = all((keys[name][:, 1] == keys["co"][0, 1]).all() for name in ("co", "handle_left", "handle_right"))
+    return level and bool(keys["interpolation"].max() <= BEZIER)
+
+
 def evaluate(curve: bpy.types.FCurve, frames: Array) -> Array:
     """A curve's values `[T]`, without a call for each frame wherever its keys allow."""
     values, missing = np.empty(len(frames)), np.ones(len(frames), bool)
@@ -224,6 +230,8 @@ def evaluate(curve: bpy.types.FCurve, frames: Array) -> Array:
         times, keyed = read_points(curve, float).T
         if count == len(frames) and (times == frames).all():
             return keyed
+        if keyed[0] == keyed[-1] and _is_level(key_records(curve)):
+            return np.full(len(frames), keyed[0])
         before = np.maximum(np.searchsorted(times, frames + 1e-4) - 1, 0)
         outside = (frames < times[0]) | (frames > times[-1])
         missing = (abs(times[before] - frames) > 1e-4) & ~(outside & (curve.extrapolation == "CONSTANT"))

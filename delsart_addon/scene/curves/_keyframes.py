@@ -177,7 +177,7 @@ def thin_if_constant(curve: bpy.types.FCurve) -> None:
 
 def check_finite(keyed: CurveKeys) -> None:
     numbers = [keyed.times, keyed.values, *([] if keyed.slopes is None else [keyed.slopes])]
-    if not all(abs(each).max(initial=0) < _LARGEST for each in numbers):
+    if not abs(np.concatenate(numbers)).max(initial=0) < _LARGEST:
         raise DelsartError(
             f"A key for {keyed.path} is not a finite number. Check that curve, and that no bone above it has no size."
         )
