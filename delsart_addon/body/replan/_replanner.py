@@ -18,7 +18,7 @@ from ._fingerprint import fingerprint
 from ._reach import Score
 
 # Seconds.
-_MARGIN, _MARGIN_ON_THE_SPOT = 1.3, 2.2  # At each end of a stretch, its filters miss what lies outside.
+_MARGIN, _MARGIN_ON_THE_SPOT = 1.3, 1.6  # At each end of a stretch, its filters miss what lies outside.
 # An edit is felt a little before its beat, and rings on after the next.
 _SLACK, _SLACK_ON_THE_SPOT = (0.9, 0.6), (0.6, 1.6)
 _SAME = 1e-6
