@@ -8,10 +8,9 @@ import bpy
 import numpy as np
 
 from ...body.beats import Beat
-from ...body.figure import COLLISION_REACH
 from ...body.plan import Direction
 from ...body.replan import Replanned, Replanner
-from ...body.solve import solve
+from ...body.solve import collision_reach, solve
 from ...body.style import load_style
 from ...geometry import Array, continued
 from ...scene.actions import Rewriter, record_of
@@ -24,7 +23,7 @@ from .. import Performance, PerformOptions, Working, direct, joints_to_key
 from ._eyes import KeptEyes
 from ._recipe import Recipe
 
-_SPREAD = COLLISION_REACH + 2  # A frame's plan bears on its neighbours' poses, and those on the next keys' handles.
+_HANDLES = 2  # A frame's plan bears on its neighbours' poses, and those on so many more keys' handles.
 _NEAR = 100  # Frames. Changes that are closer are solved together.
 _BLOCKING = {"LIMIT_ROTATION", "LIMIT_LOCATION", "FLOOR"}
 _SAME = 1e-6
@@ -37,7 +36,7 @@ class KeptBake:
         self._recipe, self._frames, self._under, self._figure = recipe, working.frames, working.under, working.figure
         self._rigging, self._steps = read_rigging(read_rig(armature)), working.steps
         self._trusts_rig = not (working.channels.corrected or _may_block(working.under))
-        self._placement = recipe.placement
+        self._placement, self._reach = recipe.placement, collision_reach(working.plan)
         self._eyes = KeptEyes(working) if working.eyes else None
         self._beneath_eyes = working.eyes.beneath if working.eyes else {}
         gait = working.steps.gait if working.steps else None
@@ -73,7 +72,7 @@ class KeptBake:
         with posable(armature):
             rig = read_rig(armature)
             new = self._replanned(rig, recipe)
-            spans = _spans(new.changed, len(self._frames))
+            spans = _spans(new.changed, self._reach + _HANDLES, len(self._frames))
             for span, values in self._new_values(rig, recipe, new, spans):
                 changed = self._keep(armature, span, values)
                 written = written and (undone or self._rewrite(armature, result, changed, span))
@@ -96,7 +95,7 @@ class KeptBake:
         edited = [*recipe.beats_missing_from(before), *before.beats_missing_from(recipe)]
         if recipe.manner != before.manner:
             return self._replanner.whole(recipe.beats, director)
-        style, rim = load_style(recipe.options.style), _SPREAD + COLLISION_REACH
+        style, rim = load_style(recipe.options.style), 2 * self._reach + _HANDLES
         return self._replanner.after_edit(recipe.beats, before.beats, edited or recipe.beats[-1:], style, director, rim)
 
     def _direct(self, rig: Rig, options: PerformOptions, beats: Sequence[Beat], span: slice) -> Direction:
@@ -168,6 +167,6 @@ def _version(result: bpy.types.Action) -> tuple[int, object]:
     return result.session_uid, record_of(result)["digest"]
 
 
-def _spans(changed: Array, count: int) -> list[slice]:
+def _spans(changed: Array, spread: int, count: int) -> list[slice]:
     runs = np.split(changed, np.flatnonzero(np.diff(changed) > _NEAR) + 1) if len(changed) else []
-    return [slice(max(int(run[0]) - _SPREAD, 0), min(int(run[-1]) + 1 + _SPREAD, count)) for run in runs]
+    return [slice(max(int(run[0]) - spread, 0), min(int(run[-1]) + 1 + spread, count)) for run in runs]

@@ -1,7 +1,6 @@
 """One character's body: its girth, its arms' reach, collision and self-contact."""
 
 from ._arm_ik import (
-    COLLISION_REACH,
     CUSHION,
     HAND_PROBES,
     MOST_ELBOW,
@@ -24,7 +23,6 @@ from ._self_contact import SelfContact, find_touch, touches_in
 
 __all__ = [
     "find_touch",
-    "COLLISION_REACH",
     "CUSHION",
     "HAND_PROBES",
     "MIRROR",

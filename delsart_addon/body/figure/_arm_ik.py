@@ -23,7 +23,7 @@ from ...geometry import (
     unit,
     vectors,
 )
-from ...motion import SOFTENING_REACH, softened
+from ...motion import softened
 from ...skeleton import Limb, Pose, limb_as_posed
 from ._collision import Obstacles
 from ._figure import MIRROR, MIRROR_TURN, Figure, both, put_both
@@ -36,7 +36,6 @@ _WRIST_SWING = np.array([[0.0, 0, 0], [0, 0, -1], [0, 1, 0]])  # From those to a
 _HOME = unit(np.array([0.0, 1, -1]))
 CUSHION = 0.012  # Pushing starts this far from the skin, so that contact never begins with a jolt.
 _DEEP = 0.015  # In a still, a third round is worth its time only past this.
-COLLISION_REACH = 5 * SOFTENING_REACH  # Frames either side that bear on a frame, over all the passes' rounds.
 _ALONG_FOREARM = np.array([0, 0.35, 0.7, 1])[:, None]
 _ON_HAND = np.array([[1, 0, -0.3], [0.9, 0, 0.3], [1, 0, 0], [0.95, -0.45, -0.5]])  # The third is at the fingertips.
 _LEVER = np.array([0, 1.5, 1.2, 1, 1, 1, 1, 1])  # How far the wrist must go to move each probe by 1.

@@ -2,6 +2,6 @@
 
 from ._eyes import eye_turns
 from ._gesture_from_pose import gesture_from_pose
-from ._passes import solve
+from ._passes import collision_reach, solve
 
-__all__ = ["eye_turns", "gesture_from_pose", "solve"]
+__all__ = ["collision_reach", "eye_turns", "gesture_from_pose", "solve"]

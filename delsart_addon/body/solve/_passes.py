@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
+from ...motion import SOFTENING_REACH
 from ...skeleton import Pose
-from ..figure import COLLISION_REACH, Figure
+from ..figure import Figure
 from ..plan import Plan
 from ._arms import pose_arms
 from ._busy_hands import give_way
@@ -30,10 +31,15 @@ PASSES: tuple[Pass, ...] = (
 )
 
 
+def collision_reach(plan: Plan) -> int:
+    """Frames either side that bear on a frame. Posed arms take three rounds of pushes, and moving ones up to five."""
+    return SOFTENING_REACH * (3 if plan.moving_arms is None else 5)
+
+
 def solve(figure: Figure, plan: Plan, frames: slice = slice(None)) -> Pose:
     """A frame's result does not depend on which others are asked for with it."""
-    first, last, _ = frames.indices(len(plan))
-    start, end = max(first - COLLISION_REACH, 0), min(last + COLLISION_REACH, len(plan))
+    (first, last, _), reach = frames.indices(len(plan)), collision_reach(plan)
+    start, end = max(first - reach, 0), min(last + reach, len(plan))
     stretch, pose = plan if end - start == len(plan) else plan[start:end], Pose({}, {})
     for each in PASSES:
         pose = each(figure, stretch, pose)
