@@ -15,6 +15,7 @@ from ._figure import Figure
 
 _PALM_CENTRE = 0.7  # In hand lengths from the wrist.
 _SLACK = 0.955  # Of an arm's length: a straighter one could not follow a shoulder that lifts.
+_LEAST_DROP = 0.55  # Of an elbow behind the back, in upper arms. Round a backpack it would be wrenched higher.
 
 Vector = tuple[float, float, float]
 
@@ -95,7 +96,9 @@ def fitted_hold(figure: Figure, name: str, shoulders_forward: float) -> tuple[Ar
     fit = _Fit(figure, SHAPES[name], shoulders_forward)
     best = least_squares(fit.faults, fit.guess)
     arms = fit.arms(best[None])
-    return arms, best[:, 3], max(float(length(fit.misses(arms))[0, fit.holding].max()), fit.overlap(arms))
+    miss = max(float(length(fit.misses(arms))[0, fit.holding].max()), fit.overlap(arms))
+    drop = (arms.shoulder - arms.elbow)[0, :, 2] / length(figure.arm.upper)
+    return arms, best[:, 3], np.inf if SHAPES[name].behind and drop.min() < _LEAST_DROP else miss
 
 
 class _Fit(ArmFit):

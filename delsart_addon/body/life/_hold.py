@@ -95,13 +95,19 @@ class Hold:
         life = self._of(span)
         for event in self._events(span, "settle", life.settle_every, unbroken=True):
             turn, pitch, tilt, neck = (2 * event.dice[:4] - 1) * life.settle
-            change = _degrees(turn=turn, pitch=0.8 * pitch, tilt=0.8 * tilt, neck=0.5 * neck, twist=0.2 * turn)
+            change = _degrees(turn=turn, pitch=0.8 * pitch, tilt=0.8 * tilt, neck=0.5 * neck)
             self._away(span, event.start, change, 1.4 * life.head_time, event.room, 1.4 * life.head_time)
+            trunk = _degrees(twist=0.4 * turn, side=0.3 * tilt, bend=0.25 * neck, hips_turn=0.15 * turn)
+            self._away(span, event.start, trunk, 2.2 * life.head_time, event.room, 2.2 * life.head_time)
 
     def _glances(self, span: Span) -> None:
         life, attends = self._of(span), span.cue.target is not None
+        # A mild feeling darts about hardly more often than a calm head does.
+        calm = min(life.glance_every / self._style.emotions["neutral"].life.glance_every, 1)
         for event in self._events(span, "glance", life.glance_every):
-            side, size, down, stays, skips = event.dice[:5]
+            side, size, down, stays, skips, stirred = event.dice[:6]
+            if stirred > np.interp(span.cue.strength, (0, 3.5), (calm, 1)):
+                continue
             if skips < (0.45 if attends else 0.22) and life.glance_stays < _AVOIDING:
                 continue
             turn = np.sign(side - 0.5) * life.glance * (0.4 + (0.9 if attends else 1.5) * size**2.2)
@@ -111,8 +117,9 @@ class Hold:
             change = _degrees(turn=turn, pitch=pitch, tilt=-0.12 * turn)
             self._away(span, event.start, 0.8 * change, going, stay, 1.2 * going)
             self._away(span, event.start, 0.2 * change, 1.5 * stay, stay, 3 * going)  # A head never stops dead.
-            # The chest goes after the head. The head dips on its way, so that it travels on an arc.
-            self._away(span, event.start + 0.08, _degrees(twist=0.16 * turn), 1.6 * going, stay, 1.8 * going)
+            # The trunk goes after the head. The head dips on its way, so that it travels on an arc.
+            trunk = _degrees(twist=0.24 * turn, hips_turn=0.08 * turn)
+            self._away(span, event.start + 0.08, trunk, 1.6 * going, stay, 1.8 * going)
             for start in (event.start, event.start + stay):
                 self._away(span, start, _degrees(pitch=-0.12 * abs(turn)), 0.7 * going, 0.3 * going, going)
 
