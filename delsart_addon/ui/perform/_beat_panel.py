@@ -23,9 +23,8 @@ class DELSART_UL_beats(bpy.types.UIList):
     def draw_item(self, context: Any, layout: Any, data: Any, item: Any, icon: int, owner: Any, active: str) -> None:  # type: ignore[override]
         split = layout.split(factor=0.28, align=True)
         split.prop(item, "frame", text="", emboss=False)
-        feeling = item.emotion.title() + f" {item.strength:.2g}" * (item.emotion != "neutral")
         row = split.row(align=True)
-        row.label(text=", ".join(filter(None, (feeling, gesture_label(item.gesture).lower()))), translate=False)
+        row.label(text=", ".join(filter(None, (item.feeling(), gesture_label(item.gesture).lower()))), translate=False)
         if item.look or item.use_look_position:
             row.label(icon="HIDE_OFF")
         elif item.target or item.use_position:

@@ -1,5 +1,7 @@
 """A beat as a character keeps it. Saved files hold these names and the enums' numbers."""
 
+import math
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -7,10 +9,13 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, PointerProperty, StringProperty
 
 from ... import api
+from ...body.cues import held_and_stroke
+from ...body.style import Style
 from ...common import FULL_STRENGTH, LAST_FRAME, MAX_FRAMES
+from ...scene.playback import current_frame, frame_rate, playhead_at
 from ...scene.sampling import find_target
 from ...skeleton import PARTS
-from ..shared import EMOTION_ITEMS, FeelingPickers, PartToggles, aim_at_character, chosen_bone, redraw
+from ..shared import EMOTION_ITEMS, FeelingPickers, PartToggles, aim_at_character, chosen_bone, loaded_style, redraw
 
 KEPT: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
 REDRAWN = KEPT | {"update": lambda self, context: redraw(context, "DOPESHEET_EDITOR")}
@@ -27,6 +32,21 @@ def _hand_motions(_beat: Any, context: bpy.types.Context, _typed: str) -> list[s
         return list(api.scene_hands(context.scene).motions)
     except api.DelsartError:
         return []
+
+
+def _felt(beat: "BeatSettings", context: bpy.types.Context) -> None:
+    """On its own frame, where a new beat is edited, it has not begun to show, and Live would seem to do nothing."""
+    redraw(context, "DOPESHEET_EDITOR")
+    owner: Any = beat.id_data
+    playing = context.screen and context.screen.is_animation_playing
+    if playing or not owner.delsart_live or owner.delsart_performance.active_beat() != beat:
+        return
+    if round(current_frame()) == round(beat.frame) and not isinstance(style := loaded_style(context.scene, owner), str):
+        with suppress(api.DelsartError):  # Live says what is wrong with the beat.
+            context.scene.frame_current = round(playhead_at(beat.shown_between(style)[0]))
+
+
+_FELT = KEPT | {"update": _felt}
 
 
 class BeatSettings(FeelingPickers, PartToggles, bpy.types.PropertyGroup):
@@ -56,8 +76,8 @@ class BeatSettings(FeelingPickers, PartToggles, bpy.types.PropertyGroup):
             precision=0,
             **REDRAWN,
         )
-        emotion: EnumProperty(name="Emotion", items=EMOTION_ITEMS, **REDRAWN)
-        strength: FloatProperty(name="Strength", min=0, max=FULL_STRENGTH, default=4, precision=1, **REDRAWN)
+        emotion: EnumProperty(name="Emotion", items=EMOTION_ITEMS, **_FELT)
+        strength: FloatProperty(name="Strength", min=0, max=FULL_STRENGTH, default=4, precision=1, **_FELT)
         target: PointerProperty(
             name="Target",
             description="What the emotion is about. On the spot, the body turns to it",
@@ -79,7 +99,7 @@ class BeatSettings(FeelingPickers, PartToggles, bpy.types.PropertyGroup):
             precision=0,
             **REDRAWN,
         )
-        gesture: StringProperty(name="Gesture", description="Its name. Empty lets the style choose", **REDRAWN)
+        gesture: StringProperty(name="Gesture", description="Its name. Empty lets the style choose", **_FELT)
         mirror: BoolProperty(name="Mirror", description="Swap left and right", **KEPT)
         blend_emotion: EnumProperty(name="Blend With", description="A second emotion", items=EMOTION_ITEMS, **KEPT)
         blend_share: FloatProperty(name="Share", description="How much of the second emotion", **SHARE)
@@ -119,6 +139,20 @@ class BeatSettings(FeelingPickers, PartToggles, bpy.types.PropertyGroup):
             look=look,
             look_bone=look_bone,
         )
+
+    def feeling(self) -> str:
+        """In words. Neutral has no strength."""
+        return self.emotion.title() + f" {self.strength:.2g}" * (self.emotion != "neutral")
+
+    def shown_between(self, style: Style) -> tuple[float, float]:
+        """From where it has arrived to the next beat; or for a stroke, its height."""
+        frames = [each.frame for each in self.id_data.delsart_performance.beats]  # type: ignore[attr-defined]
+        end = min((frame for frame in frames if frame > self.frame), default=math.inf)
+        if stroke := held_and_stroke(style, self.gesture or None)[1]:
+            height = min(self.frame + max(style.gestures[stroke].timing, key=lambda key: key[1])[0] * frame_rate(), end)
+            return height, height
+        takes = self.transition if self.use_transition else style.arrival(self.emotion) * frame_rate()
+        return min(self.frame + takes * (self.frame > min(frames)), end), end
 
     def _sight(self, item: str, bone: str, switch: str, position: str) -> tuple[Any, str | None]:
         if getattr(self, switch):

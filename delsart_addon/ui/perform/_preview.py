@@ -4,11 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 import bpy
-import numpy as np
 
 from ... import api
 from ...baking import Performance
-from ...body.cues import held_and_stroke
 from ...common import warn
 from ...geometry import Array
 from ...scene.actions import is_polished, layer_of
@@ -94,16 +92,9 @@ class _PerformancePreview(Preview):
         before, self._selected = self._selected, (settings.active, repr(replace(beat, frame=0, transition=None)))
         if before in (None, self._selected):
             return
-        frames = [each.frame for each in settings.beats]
-        end = min((frame for frame in frames if frame > beat.frame), default=np.inf)
-        takes = style.arrival(beat.emotion) * frame_rate() if beat.transition is None else beat.transition
-        shown = beat.frame + takes * (beat.frame > min(frames))
-        if stroke := held_and_stroke(style, beat.gesture)[1]:
-            shown = end = min(
-                beat.frame + max(style.gestures[stroke].timing, key=lambda key: key[1])[0] * frame_rate(), end
-            )
-        if not shown <= scene.frame_current_final <= end:
-            scene.frame_set(round(playhead_at(min(shown, end))))
+        first, last = item.shown_between(style)
+        if not first <= scene.frame_current_final <= last:
+            scene.frame_set(round(playhead_at(first)))
 
 
 def _all_that_plays(performance: Performance) -> Channels:

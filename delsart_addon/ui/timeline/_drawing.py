@@ -59,7 +59,7 @@ def _draw(context: bpy.types.Context, band: Band, is_active: bool, named: bool) 
                 tip, half = mark.arrival, 3.5 * scale
                 edges += [(tip, (low + high) / 2, line), (tip - half, high, line), (tip + half, high, line)]
             edges += _box(mark.start - scale * chosen, mark.start + scale * (1 + chosen), low, high, line)
-            left, label = max(mark.start, margin) + 6 * scale, f"{beat.emotion.title()} {beat.strength:.2g}"
+            left, label = max(mark.start, margin) + 6 * scale, beat.feeling()
             needs = blf.dimensions(0, label)[0] + 2 * scale
             places = (max(left, (mark.arrival or 0) + 6 * scale), left)
             labels += [(at, label) for at in places if at + needs < mark.end][:1]

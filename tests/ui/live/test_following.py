@@ -137,3 +137,17 @@ def test_undo_takes_back_one_edit_and_the_result_follows(blender, actor, setting
         step()
         assert turned(seen(settled(blender.data.objects["Mannequin"]), [10, 60]), pose) < 0.05
         assert blender.data.actions.keys() == names and blender.context.preferences.edit.use_global_undo
+
+
+def test_a_beat_that_is_edited_on_its_own_frame_is_shown_where_it_has_arrived(blender, actor):
+    scene, beats = blender.context.scene, go_live(actor)
+    scene.frame_set(45)
+    proud = seen(actor).rotations["head"]
+    blender.ops.delsart.add_beat(follow_on=True)
+    assert scene.frame_current == 45
+    beats[2].use_transition, beats[2].transition, beats[2].picked_emotion = True, 15, "sadness"
+    assert scene.frame_current == 60 and elevation(seen(settled(actor)).rotations["head"]) < elevation(proud) - 20
+    for frame, actor.delsart_live, beats[2].strength in ((30, True, 2), (45, False, 3)):
+        scene.frame_set(frame)
+        beats[2].emotion = "shame"
+        assert scene.frame_current == frame
