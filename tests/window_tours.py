@@ -27,6 +27,7 @@ def _with_menus(panel, _context):
     for menu in bpy.types.Menu.__subclasses__():
         if menu.__name__.startswith("DELSART"):
             panel.layout.menu_contents(menu.__name__)
+    panel.layout.menu_contents("TOPBAR_MT_file_export")
 
 
 def _open_sidebar():

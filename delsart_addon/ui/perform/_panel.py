@@ -77,6 +77,7 @@ def _draw_result(layout: bpy.types.UILayout, context: bpy.types.Context, armatur
     )
     if layered:
         row.operator("delsart.flatten")
+    row.operator("delsart.export_character", text="", icon="EXPORT")
     row.operator("delsart.remove_result", text="", icon="TRASH")
     if not isinstance(result, Layer) and (summary := length_and_speed(result)):
         column.label(text=summary)

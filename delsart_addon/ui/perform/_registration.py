@@ -5,7 +5,7 @@ import bpy
 from ...scene.playback import add_handlers, remove_handlers
 from ..live import register_live, unregister_live
 from ..timeline import register_timeline, unregister_timeline
-from . import _beat_operators, _beat_panel, _contact_list, _operators, _overrides, _panel, _preview
+from . import _beat_operators, _beat_panel, _contact_list, _export, _operators, _overrides, _panel, _preview
 from ._beat_settings import BeatSettings
 from ._contact_settings import ContactSettings
 from ._request import requested
@@ -19,6 +19,7 @@ _register, _unregister = bpy.utils.register_classes_factory(
         *_beat_operators.CLASSES,
         *_contact_list.CLASSES,
         *_operators.CLASSES,
+        *_export.CLASSES,
         *_beat_panel.CLASSES,
         *_panel.CLASSES,
     )
@@ -34,9 +35,11 @@ def register_perform() -> None:
     add_handlers(_overrides.HANDLERS)
     _preview.preview.register()
     add_handlers(_preview.HANDLERS)
+    bpy.types.TOPBAR_MT_file_export.append(_export.draw_export_entry)  # type: ignore[arg-type]
 
 
 def unregister_perform() -> None:
+    bpy.types.TOPBAR_MT_file_export.remove(_export.draw_export_entry)  # type: ignore[arg-type]
     remove_handlers(_preview.HANDLERS)
     _preview.preview.unregister()
     remove_handlers(_overrides.HANDLERS)
