@@ -19,8 +19,9 @@ def differences(armature: bpy.types.Object, channels: Channels, beneath: Mapping
     Each difference goes the short way round, so that part of the influence gives part of the emotion.
     """
     found = {}
-    for (bone, prop), wanted in channels.values.items():
-        lower = beneath[bone, prop].astype(float)
+    for (bone, prop), values in channels.values.items():
+        # Blender takes a small turn's angle from its w alone, where a rounding moves a foot by half a millimetre.
+        wanted, lower = values.astype(float, copy=False), beneath[bone, prop].astype(float)
         if prop == "rotation_quaternion":
             found[bone, prop] = same_side(_turn(unit(lower), unit(wanted)), np.array(AT_REST[prop]))
         elif prop == "rotation_euler":

@@ -75,6 +75,7 @@ def assert_is_a_full_bake(armature, beats, at=SAMPLES, within=1e-3, **options):
     ("seed", "over", "options"),
     [
         (1, False, {"style": "natural"}),
+        (20, False, {"output": "layer", "style": "natural"}),
         (4, True, {"output": "layer", "full_arms": True}),
         (5, True, {"contacts": "left world 200-400", "frames": (30, 550)}),
     ],
