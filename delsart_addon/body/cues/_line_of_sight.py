@@ -11,9 +11,10 @@ _MOST_TWIST = 35 * DEGREE
 MOST_TURN = 110 * DEGREE  # Of neck and trunk together.
 _ON_THE_HEAD = np.isin(TOUCHES, ("face", "brow", "mouth", "chin", "nape")).astype(float)
 _UNDER_THE_HEAD = np.isin(TOUCHES, ("mouth", "chin")).astype(float)
-# Of a head against the chest, with a hand on it. A hand under it leaves less room to nod.
-_EASY_TURN, _EASY_NOD, _LOST_NOD, _EASY_LIFT = np.radians([25, 20, 10, 12])
-_MOST_HELP = 35 * DEGREE
+# Of a head against the chest, with a hand on it. A hand under it leaves less room to nod, and hardly any
+# to turn from that arm, which would lay the forearm across the chest.
+_EASY_TURN, _LOST_TURN, _EASY_NOD, _LOST_NOD, _EASY_LIFT = np.radians([25, 23, 20, 10, 12])
+_MOST_HELP = 45 * DEGREE
 
 
 def bearing_of(way: Array) -> Array:
@@ -65,6 +66,8 @@ def carry_the_head(posture: Posture, touches: Array, turn: Array | float = 0.0, 
 
     across = posture["turn"] - turn - posture["twist"]
     up = posture["pitch"] + rise + posture["bend"] - posture["swell"] + posture["lean"]
-    posture["twist"] += np.sign(across) * beyond(abs(across), _EASY_TURN)
-    posture["bend"] += beyond(-up, _EASY_NOD - _LOST_NOD * (touches @ _UNDER_THE_HEAD).max(1))
+    under = touches @ _UNDER_THE_HEAD
+    left_behind = np.where(across > 0, under[:, 0], under[:, 1])
+    posture["twist"] += np.sign(across) * beyond(abs(across), _EASY_TURN - _LOST_TURN * left_behind)
+    posture["bend"] += beyond(-up, _EASY_NOD - _LOST_NOD * under.max(1))
     posture["swell"] += 0.6 * beyond(up, _EASY_LIFT)

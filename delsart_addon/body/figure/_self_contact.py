@@ -108,7 +108,7 @@ def _brow(figure: Figure) -> SelfContact:
 
 def _mouth(figure: Figure) -> SelfContact:
     point = _on_head(figure, Y - 0.1 * X - 0.8 * Z)
-    touch = _laid_on(figure, "head", point, unit(Y + 0.3 * X + 0.1 * Z), Z - 0.6 * X, np.array([18, 20, 10]), 1.35)
+    touch = _laid_on(figure, "head", point, unit(Y + 0.3 * X + 0.1 * Z), Z - 0.6 * X, np.array([14, 16, 8]), 1.25)
     return _with_easy_elbow(figure, replace(touch, thumb=-8), 0.3 * X + 0.4 * Y - Z)
 
 
