@@ -1,3 +1,4 @@
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -48,6 +49,20 @@ def test_a_beat_holds_what_key_pose_shows(mannequin):
     still = posed(mannequin, "pride", 3, style="natural", **options)
     assert apart(acted(mannequin, [api.Beat(1, "pride", 3, **options)], [5]), still) < 1e-3
     assert still.positions["leftHand"][0, 2] > still.positions["rightHand"][0, 2] + 0.15
+
+
+@pytest.mark.parametrize(("emotion", "gesture"), [("anger", "pointing"), ("contempt", "hand-at-chin")])
+def test_a_point_and_a_hand_on_the_head_are_the_same_in_a_still(mannequin, emotion, gesture):
+    still = posed(mannequin, emotion, 5, style="delsarte", gesture=gesture)
+    assert apart(acted(mannequin, [api.Beat(1, emotion, 5, gesture=gesture)], [5], style="delsarte"), still) < 1e-3
+
+
+@pytest.mark.parametrize("look", [None, (2, -2, 1.6), (-2, -2, 1.6)])
+def test_a_hand_stays_at_the_mouth_of_a_head_that_draws_back(mannequin, look):
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        at = acted(mannequin, [api.Beat(1, "fear", 5, gesture="hand-at-mouth", look=look)], [5]).positions
+    assert length(at["rightMiddleDistal"] - at["head"])[0] < 0.17
 
 
 def test_a_stroke_is_made_and_let_go_and_keeps_the_arms(mannequin):

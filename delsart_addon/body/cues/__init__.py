@@ -15,6 +15,7 @@ from ._attitude import (
 from ._cue import Cue, Feeling, HandMotion
 from ._gaze import gaze, pointed_at
 from ._line_of_sight import (
+    ahead_of,
     bearing_of,
     carry_the_head,
     facing_of,
@@ -30,6 +31,7 @@ from ._target_path import TargetPath, watched_frames
 from ._transitions import emotion_weights, follow, follow_number, follow_postures, hump
 
 __all__ = [
+    "ahead_of",
     "misfit",
     "carry_the_head",
     "unhurried",

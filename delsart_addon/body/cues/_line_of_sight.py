@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from ...geometry import DEGREE, Array, length, smoothstep, soft_minimum
+from ...geometry import DEGREE, Array, Z, about, length, rotate, smoothstep, soft_minimum
 from ..style import TOUCHES, Acting, Posture
 
 MOST_RISE = 45 * DEGREE
 _MOST_BOW, _BOW_EASE = np.array(70 * DEGREE), 20 * DEGREE  # A lowered head that also looks down.
 _MOST_TWIST = 35 * DEGREE
 MOST_TURN = 110 * DEGREE  # Of neck and trunk together.
+_FAR_AHEAD = np.array([0.0, 20, 0])
 _ON_THE_HEAD = np.isin(TOUCHES, ("face", "brow", "mouth", "chin", "nape")).astype(float)
 _UNDER_THE_HEAD = np.isin(TOUCHES, ("mouth", "chin")).astype(float)
 # Of a head against the chest, with a hand on it. A hand under it leaves less room to nod, and hardly any
@@ -42,6 +43,11 @@ def within_reach(bearing: Array) -> Array:
 def trunk_share(bearing: Array, acting: Acting) -> Array:
     """How far the trunk turns to help the head round."""
     return np.clip(acting.trunk_follow * bearing, -_MOST_TWIST, _MOST_TWIST)
+
+
+def ahead_of(eyes: Array, facing: Array) -> Array:
+    """What is pointed at when there is no target."""
+    return eyes + rotate(about(Z, facing), _FAR_AHEAD)
 
 
 def look(posture: Posture, bearing: Array, rise: Array, acting: Acting) -> None:

@@ -107,9 +107,9 @@ def _brow(figure: Figure) -> SelfContact:
 
 
 def _mouth(figure: Figure) -> SelfContact:
-    point = _on_head(figure, Y - 0.1 * X - 0.8 * Z)
-    touch = _laid_on(figure, "head", point, unit(Y + 0.3 * X + 0.1 * Z), Z - 0.6 * X, np.array([14, 16, 8]), 1.25)
-    return _with_easy_elbow(figure, replace(touch, thumb=-8), 0.3 * X + 0.4 * Y - Z)
+    point = _on_head(figure, Y - 0.1 * X - 0.8 * Z) + 0.2 * figure.hand_length * Y  # A jaw juts out of the oval.
+    touch = _laid_on(figure, "head", point, unit(Y + 0.3 * X + 0.1 * Z), Z - 0.6 * X, np.array([14, 16, 8]), 1.35)
+    return _with_easy_elbow(figure, replace(touch, thumb=-8, tucked=True), 0.3 * X + 0.4 * Y - Z)
 
 
 def _chin(figure: Figure) -> SelfContact:

@@ -10,6 +10,7 @@ from ...motion import Motion
 from ...skeleton import PARTS, Pose
 from ..cues import (
     Cue,
+    ahead_of,
     carry_the_head,
     cues_of,
     facing_of,
@@ -30,7 +31,6 @@ from ._standing import plan_standing
 from ._steps import Steps
 
 _SETTLING = 0.3  # Seconds from the last footfall until the weight is at rest.
-_FAR_AHEAD = np.array([0.0, 20, 0])
 
 
 def plan_on_the_spot(figure: Figure, direction: Direction, under: Motion, stood: Footing | None = None) -> Plan:
@@ -59,7 +59,7 @@ def plan_on_the_spot(figure: Figure, direction: Direction, under: Motion, stood:
     underlay = Underlay(under.in_place, sway=sway) if len(direction.parts) < len(PARTS) else None
     aim = None
     if posture["aim"].any():
-        aim = pointed_at(times, cues, eyes + rotate(about(Z, footing.facing), _FAR_AHEAD))
+        aim = pointed_at(times, cues, ahead_of(eyes, footing.facing))
     fingers = direction.posed_fingers(times)
     plan = plan_standing(figure, posture, footing, acting, direction.parts, underlay, fingers, aim, fidgets)
     return replace(plan, hand_motions=direction.hand_motions(times, under.loops))

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from ...geometry import Array
-from ..cues import bearing_of, carry_the_head, facing_of, look, rise_of, within_reach, wrapped
+from ..cues import ahead_of, bearing_of, carry_the_head, facing_of, look, rise_of, within_reach, wrapped
 from ..figure import Figure
 from ..style import Acting, Posture
 from ._plan import Plan, Underlay
@@ -26,5 +26,7 @@ def plan_still(
         if stands:
             facing = bearing_of(target)
         look(posture, within_reach(wrapped(bearing_of(way) - facing)) * (not stands), rise_of(way), acting)
-        carry_the_head(posture, posture["touch"])
+    elif np.count_nonzero(posture["aim"]):
+        target = ahead_of(figure.eyes if stands else under.positions["head"], facing)
+    carry_the_head(posture, posture["touch"])
     return plan_standing(figure, posture, stance(figure, posture, facing), acting, parts, underlay, aim=target)

@@ -34,6 +34,13 @@ def test_a_head_moves_as_much_as_a_real_one_and_in_bursts(emotion, low, high):
     assert roughness(pose) < 0.06
 
 
+def test_a_mild_fear_darts_less_and_the_trunk_goes_with_the_head():
+    mild, strong = (act([Cue(0, 1, "fear", strength)], 40) for strength in (1, 3.5))
+    assert head_speeds(mild).mean() < 0.62 * head_speeds(strong).mean()
+    head, chest = (np.ptp(heading(strong.rotations[joint])) for joint in ("head", "chest"))
+    assert 0.2 < chest / head < 0.5
+
+
 def test_life_scales_it_down_to_a_still_hold():
     still, half, whole = (act([Cue(0, 1, "fear", 3)], 8, life=life) for life in (0, 0.5, 1))
     assert np.ptp(joints(still), axis=1).max() < 1e-9

@@ -32,6 +32,11 @@ def test_a_crowd_differs_and_every_strength_has_a_gesture(emotion):
     assert all(chosen(strength, None) for strength in np.arange(0, 4, 0.25)) and chosen(5, None) is None
 
 
+def test_hands_do_not_go_behind_a_back_that_would_wrench_the_elbows_up():
+    slim, deep = (can_make(figure(waist=waist), STYLE.gestures["behind-the-back"]) for waist in (0.12, 0.5))
+    assert slim and not deep
+
+
 def test_a_style_with_its_own_arms_keeps_them():
     style = parse_style('format = 1\nextends = "natural"\n[emotions.pride.arms]\nright.touch = "chest"', "mine")
     feelings = [Feeling(emotion=name, strength=2) for name in ("pride", "anger")]
