@@ -45,7 +45,7 @@ class DELSART_PT_hands(TaskPanel, bpy.types.Panel):
             synthetic = settings.request()["model"].synthetic
             paragraph(layout, context, "Starter motion (synthetic)" if synthetic else "From your takes")
         if settings.takes and fitted_model(context.scene) is None:
-            paragraph(layout, context, "To use your takes, click Fit under them.", "INFO")
+            layout.operator("delsart.fit_hands", text="Fit to Use Your Takes", icon="FILE_REFRESH")
         if settings.side != "both" or not _is_one_hand(active_armature(context)):
             layout.row().prop(settings, "side", expand=True)
         if settings.motion != "own":

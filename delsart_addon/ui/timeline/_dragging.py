@@ -7,7 +7,7 @@ import bpy
 from ... import api
 from ...scene.playback import check_editable
 from ..shared import redraw
-from ._bands import Grip, bands_in, frame_at, grip_at, on_the_ruler, performance_settings
+from ._bands import Grip, bands_in, characters_shown, frame_at, grip_at, on_the_ruler, performance_settings
 
 _HINT = "Ctrl moves the later beats too. Esc cancels."
 
@@ -65,7 +65,9 @@ class DELSART_OT_drag_beat(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return bool(context.area and context.area.type == "DOPESHEET_EDITOR" and context.region.type == "WINDOW")
+        """Without beats, the status bar must not offer it."""
+        in_editor = context.area and context.area.type == "DOPESHEET_EDITOR" and context.region.type == "WINDOW"
+        return bool(in_editor and characters_shown(context))
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
         at, scale = (event.mouse_region_x, event.mouse_region_y), context.preferences.system.ui_scale
