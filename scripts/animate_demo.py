@@ -17,8 +17,8 @@ from PIL import Image
 from delsart_addon import api
 from delsart_addon.pictures import ShadedMesh, photograph, snapshot
 
-SIZE, PIXELS_A_METRE = (560, 372), 160
-FRAMES = range(1, 420, 2)
+SIZE, PIXELS_A_METRE = (560, 392), 160
+FRAMES = range(1, 433, 2)
 TINTS = ((1.0, 0.62, 0.5), (0.55, 0.85, 1.25))
 
 
@@ -27,7 +27,7 @@ def performed() -> list[bpy.types.Object]:
     bpy.ops.wm.read_homefile(use_empty=True)
     wronged, sorry = api.add_mannequin(), api.add_mannequin()
     for armature, side in ((wronged, -1), (sorry, 1)):
-        armature.location, armature.rotation_euler.z = (0.72 * side, 0, 0), -0.75 * side
+        armature.location, armature.rotation_euler.z = (0.8 * side, 0, 0), -0.75 * side
     bpy.context.view_layer.update()
     # Like actors, they stand open to the audience and turn only their heads.
     at_sorry, at_wronged = (other.pose.bones["head"] for other in (sorry, wronged))
@@ -36,27 +36,27 @@ def performed() -> list[bpy.types.Object]:
             api.Beat(1, "happiness", 1.5, gesture="hand-on-hip", look=at_sorry),
             api.Beat(14, "happiness", 1.5, gesture="nod", look=at_sorry),
             api.Beat(62, "fear", 3, gesture="hand-at-mouth", transition=13, look=at_sorry),
-            api.Beat(104, "anger", 3.5, gesture="pointing", mirror=True, look=at_sorry),
+            api.Beat(104, "anger", 4.5, gesture="pointing", mirror=True, look=at_sorry),
             api.Beat(160, "contempt", 4, gesture="arms-crossed", look=(-2, -3, 2.2)),
-            api.Beat(244, "contempt", 2, gesture="arms-crossed", look=at_sorry),
-            api.Beat(258, "contempt", 2, gesture="sigh", look=at_sorry),
-            api.Beat(306, "happiness", 2, gesture="shrug", look=at_sorry),
-            api.Beat(352, "happiness", 2, gesture="hands-on-hips", look=at_sorry),
+            api.Beat(250, "contempt", 2, gesture="sigh", look=at_sorry),
+            api.Beat(306, "happiness", 1, gesture="shrug", look=at_sorry),
+            api.Beat(332, "happiness", 2, gesture="hand-on-hip", look=at_sorry),
+            api.Beat(366, "happiness", 2, gesture="laugh", look=at_sorry),
         ],
         sorry: [
             api.Beat(1, "guilt", 2, gesture="hands-wrung"),
             api.Beat(34, "guilt", 2, gesture="open-palms", look=at_wronged),
-            api.Beat(72, "shame", 2, gesture="hand-behind-neck"),
-            api.Beat(114, "fear", 4.5, gesture="hand-at-throat", transition=18, look=at_wronged),
+            api.Beat(70, "shame", 3, gesture="holding-an-elbow"),
+            api.Beat(116, "fear", 4, gesture="warding-off", transition=14, look=at_wronged),
             api.Beat(172, "sadness", 4),
             api.Beat(216, "guilt", 3, gesture="hand-on-heart", mirror=True, look=at_wronged),
             api.Beat(268, "guilt", 3, gesture="hands-together", look=at_wronged),
-            api.Beat(336, "happiness", 4, gesture="fist-pump"),
-            api.Beat(378, "happiness", 3, gesture="loose-and-open", look=at_wronged),
+            api.Beat(334, "happiness", 5, gesture="both-up"),
+            api.Beat(374, "happiness", 2, gesture="buoyant", look=at_wronged),
         ],
     }
     for armature, beats in scripts.items():
-        api.perform(armature, beats, frames=(FRAMES[0], FRAMES[-1]), style="natural")
+        api.perform(armature, beats, frames=(FRAMES.start, FRAMES.stop), style="natural", loop=True)
     return list(scripts)
 
 

@@ -19,6 +19,9 @@ from delsart_addon.body.style import BUNDLED
 from delsart_addon.pictures import ContactSheet
 
 VIEWS = (0, 40, 90)
+# For the gestures that do not show from the usual side.
+ANGLES = {"behind-the-back": 150, "hand-behind-neck": 20, "cold-shoulder": 0, "shake": 0}
+ANGLES |= dict.fromkeys(("pointing", "point", "shrinking", "nod", "sigh", "flinch", "sink", "laugh", "bristle"), -60)
 
 
 def render(armature: bpy.types.Object, style: str, strength: float, path: Path) -> None:
@@ -37,7 +40,7 @@ def render_gestures(armature: bpy.types.Object, style: str, strength: float, pat
     sheet = ContactSheet(columns=8, cell=(170, 270))
     for name in (*api.gestures(style=style), *api.strokes(style=style)):
         api.preview_pose(armature, suited.get(name, "neutral"), strength, style=style, gesture=name)
-        sheet.add(armature, name, 150 if "back" in name else -25)
+        sheet.add(armature, name, ANGLES.get(name, -25))
     api.end_preview(armature)
     sheet.save(path)
 
