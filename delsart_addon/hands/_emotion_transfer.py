@@ -44,11 +44,12 @@ class Stirring:
         """What some emotions add, at weights `[T, E]`."""
         width = self.movement.shape[1]
         change = product(weights, np.array([each.shift[:width] for each in emotions]))
-        change += weights.dot([each.sharpness for each in emotions])[:, None] * self.accents
+        sharpness, tremor = product(weights, np.array([(each.sharpness, each.tremor) for each in emotions])).T
+        change += sharpness[:, None] * self.accents
         for emotion, weight in zip(emotions, weights.T, strict=True):
             felt = np.flatnonzero(weight)
             change[felt] += weight[felt, None] * product(self.movement[felt], emotion.gain[:width, :width])
-        if self.seconds and len(felt := np.flatnonzero(tremor := weights.dot([each.tremor for each in emotions]))):
+        if self.seconds and len(felt := np.flatnonzero(tremor)):
             turns = 2 * np.pi * self.phase[felt, None] * np.round(np.multiply(_TREMOR_HERTZ, self.seconds))
             waves = np.hstack([np.sin(turns), np.cos(turns)])
             change[felt] += tremor[felt, None] * product(waves, _TREMOR_WAVES[:, :width])

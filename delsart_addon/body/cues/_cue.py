@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 
 from ...geometry import Array
 from ..style import UNFELT
@@ -26,7 +27,7 @@ class Feeling:
     def strongest(self) -> str:
         return max(self.shares, key=lambda each: each[1])[0]
 
-    @property
+    @cached_property
     def leading(self) -> str:
         """The emotion that gestures and lives. Below the least strength that shows, that is neutral."""
         return self.strongest if self.strength >= UNFELT else "neutral"
@@ -62,7 +63,7 @@ class Cue:
     timed: bool = True
     """Whether the duration must be kept. If not, arms that have far to go take longer."""
 
-    @property
+    @cached_property
     def feeling(self) -> Feeling:
         return Feeling(
             emotion=self.emotion, strength=self.strength, blend=self.blend, gesture=self.gesture, mirror=self.mirror

@@ -50,10 +50,13 @@ def follow(
 
     result = np.empty((len(times), during(values[0], 0, 1).shape[-1]))
     held, settled = values[0], 0
-    for number, (cue, value) in enumerate(zip(cues[1:], values[1:], strict=True), 1):
-        first, last = np.searchsorted(times, [cue.start, cue.start + cue.duration])
-        result[settled:last] = during(held, settled, last)
+    changes = times.searchsorted([(cue.start, cue.start + cue.duration) for cue in cues]).tolist()
+    for number, (cue, value, (first, last)) in enumerate(zip(cues[1:], values[1:], changes[1:], strict=True), 1):
+        if settled < last:
+            result[settled:last] = during(held, settled, last)
         held, settled = value, last
+        if first == last:
+            continue
         share = (times[first:last, None] - cue.start) / max(cue.duration, 1e-9)
         taken = smoothstep((share - (starts[number] if isinstance(starts, Sequence) else starts)) / _SPAN)
         if recoil is not None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ...geometry import DEGREE, Array
+from ...geometry import DEGREE, Array, product
 from ...motion import Motion
 from ..cues import Cue, follow
 from ..style import FIELDS, Posture, Style, per_column
@@ -28,7 +28,7 @@ def add_drift(posture: Posture, motion: Motion, size: float, seed: int) -> None:
     rates, sizes = _fitted(chance.uniform(0.85, 1.15, len(_PERIODS)) / _PERIODS, motion)
     phases = 2 * np.pi * motion.clock.times[:, None] * rates
     waves = np.concatenate([np.sin(phases) * sizes, np.cos(phases) * sizes], 1)
-    drift = Posture(waves @ (chance.uniform(-1, 1, (2 * len(rates), len(_DRIFT))) * _DRIFT * size / 1.4))
+    drift = Posture(product(waves, chance.uniform(-1, 1, (2 * len(rates), len(_DRIFT))) * _DRIFT * size / 1.4))
     drift["weight"] *= 2.5
     for name in ("knuckle", "middle", "end"):  # Fingers move together.
         drift[name] = drift["knuckle"][..., :1]

@@ -78,6 +78,8 @@ class Timeline:
 
     def events(self, seed: int, kind: str, every: float, span: Span, unbroken: bool = False) -> Iterator[Event]:
         """`unbroken` ones do not wait for a beat to be seen: a cue takes over those that are under way."""
+        if not self._period and span.end + span.release < self.times[0]:
+            return iter(())
         start, end = span.start, span.end - _LANDING
         if unbroken:
             start, end = span.cue.start - 2.5 * every if span.entry else -np.inf, span.end + span.release
@@ -91,15 +93,17 @@ class Timeline:
             places = np.arange(*np.ceil((np.array(seen) - self.times[0]) * self._rate).astype(int))
             times = self.times[0] + places / self._rate
         else:
-            places = np.arange(*np.searchsorted(self.times, seen))
-            times = self.times[places]
-        if not len(places):
+            during = slice(*self.times.searchsorted(seen).tolist())
+            times = self.times[during]
+        if not len(times):
             return
-        values = shape(times[:, None] - start) * (1 - smoothstep((times[:, None] - span.end) / span.release))
-        if span.entry and start < span.cue.start + span.entry:
-            values = values * smoothstep((times[:, None] - span.cue.start) / span.entry)
+        values = shape(times[:, None] - start)
+        if times[-1] > span.end:
+            values *= smoothstep(times[:, None], span.end + span.release, span.end)
+        if span.entry and times[0] < span.cue.start + span.entry:
+            values *= smoothstep(times[:, None], span.cue.start, span.cue.start + span.entry)
         if self._period:
             np.add.at(curves, places % self._period, values)
             curves[self._period] = curves[0]
         else:
-            curves[places[0] : places[-1] + 1] += values
+            curves[during] += values

@@ -1,6 +1,6 @@
 """Loose parts answer what carries them: they drag, overshoot and settle."""
 
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -15,15 +15,19 @@ _BRISK_SWEEP = 0.14  # Radians round the body, or arm lengths up it, in the time
 
 def _lag(path: Array, motion: Motion, swings: float, damping: float) -> Array:
     """How far a mass on a damped spring trails a path `[T, ...]`. A frame hears only the last `SETTLES_IN`."""
-    rate = motion.clock.rate
+    kernel = _spring(motion.clock.rate, swings, damping)
+    places = np.arange(1 - len(kernel), len(path))
+    padded = path[places % motion.period if motion.loops else np.maximum(places, 0)].reshape(len(places), -1)
+    lag = np.array([np.convolve(each, kernel, "valid") for each in padded.T]).T.reshape(path.shape)
+    return _MOST_LAG * np.tanh(lag / _MOST_LAG)
+
+
+@lru_cache(maxsize=16)
+def _spring(rate: float, swings: float, damping: float) -> Array:
     seconds, pace = np.arange(int(SETTLES_IN * rate) + 1) / rate, 2 * np.pi * swings
     ringing = pace * np.sqrt(1 - damping**2)
     response = np.exp(-damping * pace * seconds) * np.sin(ringing * seconds) * (1 - (seconds / SETTLES_IN) ** 2)
-    kernel = np.convolve(-response * rate / ringing, [1, -2, 1])[1:]
-    places = np.arange(1 - len(kernel), len(path))
-    padded = path[places % motion.period if motion.loops else np.maximum(places, 0)]
-    lag = np.lib.stride_tricks.sliding_window_view(padded, len(kernel), axis=0) @ kernel[::-1]
-    return _MOST_LAG * np.tanh(lag / _MOST_LAG)
+    return np.convolve(-response * rate / ringing, [1, -2, 1])[1:]
 
 
 def add_follow_through(

@@ -1,7 +1,7 @@
 """The events of a held pose. People are still, then move, then are still."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from itertools import groupby
 
 import numpy as np
@@ -11,10 +11,11 @@ from ...geometry import DEGREE, Array, smoothstep
 from ...motion import Motion
 from ...skeleton import ANGLES
 from ..cues import Cue, hump
-from ..style import FIELDS, Life, Posture, Style, per_column
+from ..style import COLUMNS, FIELDS, Life, Posture, Style, per_column
 from ._events import Event, Span, Timeline, spans_of
 
-_WIDTH = len(per_column([0.0] * len(FIELDS)))
+_UNITS = per_column([field.unit for field in FIELDS.values()])[None]
+_WIDTH = _UNITS.size
 _MOST_SHIFT = 0.9
 _TREMBLE_EVERY, _TREMBLE_RATES = 3.0, np.array([5.3, 6.7, 7.9])
 _AVOIDING = 0.6  # Whoever looks away for more of the time than this does not let up.
@@ -22,20 +23,31 @@ _AVOIDING = 0.6  # Whoever looks away for more of the time than this does not le
 
 def _degrees(**fields: ArrayLike) -> Array:
     """`[1, W]`: a change to a posture, in the units of a style."""
-    change = Posture(np.zeros(_WIDTH))
+    change = np.zeros(_WIDTH)
     for name, value in fields.items():
-        change[name] = np.multiply(value, FIELDS[name].unit)
-    return change.values
+        change[COLUMNS[name]] = value
+    return change * _UNITS
+
+
+@lru_cache(maxsize=64)
+def _size_at(strength: float) -> float:
+    return float(np.interp(strength, (0, 3.5, 5), (0.65, 1, 1.1)))
+
+
+_TREMBLES = np.concatenate(
+    [_degrees(tilt=0.5, wrist_bend=(5, 0)), _degrees(shoulder_lift=1, roll=(0, 6)), _degrees(wrist_bend=(0, 5))]
+)
 
 
 def _arrival(share: Array) -> Array:
     """A move that sets off briskly and cushions into its place."""
-    share = np.clip(share, 0, 1)
-    return 1 - (1 - share) ** 4 * (1 + 4 * share)
+    left = 1.0 - share.clip(0.0, 1.0)
+    return 1.0 - np.square(left * left) * (5.0 - 4.0 * left)
 
 
 def _there_and_back(change: Array, going: float, stay: float, returning: float, seconds: Array) -> Array:
-    return change * (_arrival(seconds / going) - _arrival((seconds - stay) / returning))
+    there, back = _arrival(np.array([seconds / going, (seconds - stay) / returning]))
+    return change * (there - back)
 
 
 class Hold:
@@ -80,8 +92,7 @@ class Hold:
         return self._style.emotions[span.cue.feeling.leading].life
 
     def _size(self, span: Span) -> float:
-        felt = span.cue.feeling.leading != "neutral"
-        return self._life * float(np.interp(span.cue.strength, (0, 3.5, 5), (0.65, 1, 1.1)) if felt else 1)
+        return self._life * (1 if span.cue.feeling.leading == "neutral" else _size_at(span.cue.strength))
 
     def _events(self, span: Span, kind: str, every: float, unbroken: bool = False) -> Iterator[Event]:
         return self._timeline.events(self._seed, f"{span.cue.feeling.leading} {kind}", every, span, unbroken)
@@ -170,14 +181,11 @@ class Hold:
 
     def _trembles(self, span: Span) -> None:
         size = self._of(span).tremble * self._size(span) * min(span.cue.strength / 3.5, 1)
-        changes = size * np.concatenate(
-            [_degrees(tilt=0.5, wrist_bend=(5, 0)), _degrees(shoulder_lift=1, roll=(0, 6)), _degrees(wrist_bend=(0, 5))]
-        )
         for event in self._events(span, "tremble", _TREMBLE_EVERY) if size else ():
             seconds = 1.2 + event.dice[0]
 
             def shake(since: Array, seconds: float = seconds) -> Array:
-                return hump(since / seconds) * (np.sin(2 * np.pi * since * _TREMBLE_RATES) @ changes)
+                return hump(since / seconds) * (np.sin(2 * np.pi * since * _TREMBLE_RATES) @ _TREMBLES) * size
 
             self._timeline.add(self.posture.values, span, event.start, seconds, shake)
 

@@ -7,7 +7,7 @@ from zlib import crc32
 
 import numpy as np
 
-from ...geometry import Array
+from ...geometry import Array, product
 from ...skeleton import Pose
 from ..plan import Plan, PosedArms
 from ..style import Posture
@@ -17,7 +17,8 @@ _THE_SOURCES_OWN = ("fingers_before", "stand_ins", "ankles")
 
 def fingerprint(plan: Plan) -> Array:
     """`[T, 2]`. A missing part counts as one that does nothing, since a stretch may lack what the whole has."""
-    return np.sum([each.reshape(len(plan), -1) @ _weights(name, each[0].size) for name, each in _arrays(plan, "")], 0)
+    parts = ((name, each.reshape(len(plan), -1)) for name, each in _arrays(plan, ""))
+    return np.sum([product(each, _weights(name, each.shape[1])) for name, each in parts], 0)
 
 
 def _arrays(part: object, name: str) -> Iterator[tuple[str, Array]]:

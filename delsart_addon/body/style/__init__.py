@@ -5,7 +5,7 @@ from ._gesture import ARM_COLUMNS, ARM_FIELDS, Gesture
 from ._joint_goals import cell_fingers, clavicle_angles, free_reach, head_rotation
 from ._life import Life
 from ._movement import MOVEMENT_RANGES, Movement, MovementCurves
-from ._posture import FIELDS, NOMINAL_SHOULDER, Posture, from_round, per_column, to_round
+from ._posture import COLUMNS, FIELDS, NOMINAL_SHOULDER, Posture, from_round, per_column, to_round
 from ._reader import BUNDLED, load_style, parse_style, style_path
 from ._style import CELLS, UNFELT, CellBlend, Style
 from ._touches import BEHIND, HOLDS, IN_A_HOLD, NEAREST, ON_THE_BODY, TOUCHES
@@ -24,6 +24,7 @@ __all__ = [
     "columns_of",
     "Life",
     "ARM_COLUMNS",
+    "COLUMNS",
     "ARM_FIELDS",
     "Gesture",
     "HOLDS",

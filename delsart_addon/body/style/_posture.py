@@ -87,7 +87,7 @@ class Posture:
     """`posture["knee"]` is a writable view `[T, 2]`: sides are left then right, angles are radians."""
 
     def __init__(self, values: Array) -> None:
-        self.values = np.ascontiguousarray(np.atleast_2d(values))
+        self.values = np.ascontiguousarray(values if values.ndim > 1 else values[None])
 
     def __len__(self) -> int:
         return len(self.values)
