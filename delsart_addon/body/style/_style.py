@@ -169,13 +169,12 @@ class Style:
 
     def carriage(self, emotion: str, strength: float, has_target: bool) -> Posture:
         """How an emotion changes the way that a moving body is carried: all zero for neutral and at strength 0."""
-        change = self.carried(checked_emotion(emotion), has_target).values - self.carried("neutral", has_target).values
-        return Posture(change * _CARRIED * checked_strength(strength) / FULL_STRENGTH)
+        change = _carriage(self, checked_emotion(emotion), has_target)
+        return Posture(change * (checked_strength(strength) / FULL_STRENGTH))
 
     def movement(self, emotion: str, strength: float) -> Array:
         """`[1, W]` for `MovementCurves`: all zero for neutral and at strength 0."""
-        change = self.emotions[checked_emotion(emotion)].movement.change() - self.emotions["neutral"].movement.change()
-        return change[None] * checked_strength(strength) / FULL_STRENGTH
+        return _movement(self, checked_emotion(emotion)) * (checked_strength(strength) / FULL_STRENGTH)
 
     def carried(self, emotion: str, has_target: bool) -> Posture:
         """At full strength, as the style file gives it."""
@@ -188,6 +187,16 @@ def _carried(style: Style, emotion: str, has_target: bool) -> Array:
     for region, blend in style.map(emotion, FULL_STRENGTH, has_target).items():
         values |= style.cells[region][blend.end].values | own.regions[region].shading.values
     return compiled(filled(values | own.carriage))
+
+
+@lru_cache(maxsize=64)
+def _carriage(style: Style, emotion: str, has_target: bool) -> Array:
+    return (_carried(style, emotion, has_target) - _carried(style, "neutral", has_target)) * _CARRIED
+
+
+@lru_cache(maxsize=64)
+def _movement(style: Style, emotion: str) -> Array:
+    return (style.emotions[emotion].movement.change() - style.emotions["neutral"].movement.change())[None]
 
 
 @lru_cache(maxsize=128)
