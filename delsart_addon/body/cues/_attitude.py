@@ -13,7 +13,7 @@ from ._cue import Cue, Feeling
 
 
 def can_make(figure: Figure, gesture: Gesture) -> bool:
-    return all(touch.fits for _, touch, _ in touches_in(figure, gesture.touches))
+    return all(touch.fits and touch.easy for _, touch, _ in touches_in(figure, gesture.touches))
 
 
 def chosen_gesture(figure: Figure, style: Style, feeling: Feeling, seed: int | None) -> str | None:

@@ -72,8 +72,8 @@ SHAPES = {
         "shoulders",
     ),
     "clutch-over": Hold(
-        Grasp((0.75, 0.65, 0), (-0.55, 0.1, 0.83), (44, 50, 26), (5, 0, 5, 0), 0.95, on_hand=0.8),
-        Grasp((0.45, 0.9, 0), (-0.45, -0.05, 0.9), (70, 84, 42), (5, 10, 10, 0), 0.93),
+        Grasp((0.75, 0.65, 0), (-0.65, -0.1, 0.75), (44, 50, 26), (10, 0, 15, 0), 0.88, on_hand=0.8),
+        Grasp((0.45, 0.9, 0), (-0.5, -0.3, 0.8), (70, 84, 42), (10, 10, 25, 0), 0.86, 0.1),
         "shoulders",
     ),
     "palms-over": Hold(
@@ -97,8 +97,12 @@ def fitted_hold(figure: Figure, name: str, shoulders_forward: float) -> tuple[Ar
     best = least_squares(fit.faults, fit.guess)
     arms = fit.arms(best[None])
     miss = max(float(length(fit.misses(arms))[0, fit.holding].max()), fit.overlap(arms))
-    drop = (arms.shoulder - arms.elbow)[0, :, 2] / length(figure.arm.upper)
-    return arms, best[:, 3], np.inf if SHAPES[name].behind and drop.min() < _LEAST_DROP else miss
+    return arms, best[:, 3], np.inf if SHAPES[name].behind and elbow_drop(figure, arms) < _LEAST_DROP else miss
+
+
+def elbow_drop(figure: Figure, arms: Arms) -> float:
+    """How far the higher elbow is below its shoulder, in upper arms."""
+    return float(((arms.shoulder - arms.elbow)[0, :, 2] / length(figure.arm.upper)).min())
 
 
 class _Fit(ArmFit):

@@ -11,10 +11,11 @@ from ._arm_fit import ArmFit, shoulders_at
 from ._arm_ik import reach, swivelled_hinge
 from ._crossed_arms import folded_arms
 from ._figure import Figure
-from ._holds import SHAPES, fitted_hold
+from ._holds import SHAPES, elbow_drop, fitted_hold
 
 _PALM_CENTRE = 0.6  # In hand lengths from the wrist.
 _IN_TOUCH = 0.03
+_EASY_DROP = 0.35  # Of an elbow in a hold, in upper arms. A deep chest would push it up to the shoulder.
 _OPEN_ELBOW = 60 * DEGREE
 
 
@@ -32,6 +33,7 @@ class SelfContact:
     tucked: bool = False  # The fingers lie together, with the thumb beside them.
     tip: float = 0.0  # Hand lengths from the wrist to the point that must land, if the wrist cannot bend enough.
     fits: bool = True  # Whether this figure's arms can do it.
+    easy: bool = True  # Whether they can without strain, so that it may be chosen for them.
 
 
 def _laid_on(
@@ -140,17 +142,16 @@ def _in_a_hold(figure: Figure, name: str) -> SelfContact:
     arm, forward = int(name == under), degrees * DEGREE
     if over not in SHAPES:
         arms, swivels, miss = folded_arms(figure, forward)
-        fingers = np.array([32, 34, 16])
-        return SelfContact(
-            figure.chest, arms.wrist[0, arm], arms.hand[0, arm], fingers, swivels[arm], -8, fits=miss < 2 * _IN_TOUCH
+        touch = SelfContact(
+            figure.chest, arms.wrist[0, arm], arms.hand[0, arm], np.array([32, 34, 16]), swivels[arm], -8
         )
+        return replace(touch, fits=miss < 2 * _IN_TOUCH, easy=elbow_drop(figure, arms) > _EASY_DROP)
     hold, (arms, swivels, miss) = SHAPES[over], fitted_hold(figure, over, forward)
     origin = 0 if hold.carried_by == "hips" else shoulders_at(figure, forward).mean(0) * (0, 1, 1)
     curl = (hold.over, hold.under)[arm].fingers
     wrist, hand = arms.wrist[0, arm] - origin, arms.hand[0, arm]
-    return SelfContact(
-        hold.carried_by, wrist, hand, curl and np.array(curl), swivels[arm], -12, fits=miss < _IN_TOUCH, tucked=True
-    )
+    touch = SelfContact(hold.carried_by, wrist, hand, curl and np.array(curl), swivels[arm], -12, tucked=True)
+    return replace(touch, fits=miss < _IN_TOUCH, easy=elbow_drop(figure, arms) > _EASY_DROP)
 
 
 _PLACES = {

@@ -4,6 +4,7 @@ from arm_paths import forearms_apart, into_the_body, through
 from figures import figure, roughness
 
 from delsart_addon.body.cues import Feeling, can_make, chosen_gesture
+from delsart_addon.body.figure import touches_in
 from delsart_addon.body.style import load_style, parse_style
 from delsart_addon.common import EMOTIONS, collect_warnings
 
@@ -14,7 +15,8 @@ BODIES = {"slim": figure(waist=0.12), "heavy": figure(waist=0.27), "chibi": figu
 @pytest.mark.parametrize("build", BODIES)
 def test_the_ways_between_gestures_are_clear(build):
     body = BODIES[build]
-    held = [name for name, each in STYLE.gestures.items() if not each.timing and can_make(body, each)]
+    reached = {name: [touch.fits for _, touch, _ in touches_in(body, g.touches)] for name, g in STYLE.gestures.items()}
+    held = [name for name, each in STYLE.gestures.items() if not each.timing and all(reached[name])]
     assert len(held) >= 24
     with collect_warnings():
         pose = through(body, STYLE, [str(name) for _ in (0, 1) for name in np.random.default_rng(_).permutation(held)])
@@ -35,6 +37,13 @@ def test_a_crowd_differs_and_every_strength_has_a_gesture(emotion):
 def test_hands_do_not_go_behind_a_back_that_would_wrench_the_elbows_up():
     slim, deep = (can_make(figure(waist=waist), STYLE.gestures["behind-the-back"]) for waist in (0.12, 0.5))
     assert slim and not deep
+
+
+def test_a_hug_is_not_chosen_for_a_chest_that_would_force_the_elbows_up():
+    def chosen(body):
+        return {chosen_gesture(body, STYLE, Feeling(emotion="fear", strength=2), seed) for seed in range(1, 20)}
+
+    assert "hugging" in chosen(BODIES["slim"]) and "hugging" not in chosen(figure(waist=0.3))
 
 
 def test_a_style_with_its_own_arms_keeps_them():
