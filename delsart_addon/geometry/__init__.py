@@ -3,7 +3,7 @@
 from ._affine import affine, invert, invert_axes, invert_rigid, is_rotation, rotation_of, sizes, volume
 from ._easing import smoothstep, soft_minimum
 from ._loft import falloff, loft
-from ._matrix_stacks import Array, compose, empty_planes, planes_of, product, some_planes
+from ._matrix_stacks import Array, compose, empty_planes, flanked, planes_of, product, some_planes
 from ._rotation_modes import AT_REST, continued, decode, encode, rotation_property, same_side
 from ._rotations import (
     DEGREE,
@@ -52,6 +52,7 @@ __all__ = [
     "decode",
     "dot",
     "empty_planes",
+    "flanked",
     "encode",
     "falloff",
     "frame",

@@ -46,6 +46,15 @@ def compose(a: Array, b: Array) -> Array:
     return matrix_axes_last(total)
 
 
+def flanked(before: Array, stacks: Array, after: Array) -> Array:
+    """`before @ stacks @ after` for stacks `[N, T, 3, 3]`, each between constants `[N, 1, 3, 3]`: one linear map."""
+    if stacks.size < _MANY:
+        return before @ stacks @ after
+    maps = (before[:, 0, :, None, :, None] * after[:, 0, None, :, None, :].swapaxes(2, 4)).reshape(-1, 9, 9)
+    rows = _planes(stacks, 4).reshape(9, len(stacks), -1).swapaxes(0, 1)
+    return (maps.astype(rows.dtype) @ rows).reshape(len(stacks), 3, 3, -1).transpose(0, 3, 1, 2)
+
+
 def product(rows: Array, matrix: Array) -> Array:
     """`rows @ matrix` in pieces. One large product wakes BLAS's threads, whose spinning then slows all that follows."""
     step = _MOST_PRODUCTS // matrix.size

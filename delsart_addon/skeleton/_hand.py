@@ -92,7 +92,9 @@ class Hand:
     def to_change(self) -> Array:
         """`[5, 3, 9, 9]`: times a flattened change of rotation in palm axes, the change of the bend."""
         unswung = (np.eye(3).ravel() @ self.to_bend).reshape(5, 3, 1, 3, 3)
-        return inverse((self.to_bend.reshape(5, 3, 9, 3, 3) @ inverse(unswung)).reshape(5, 3, 9, 9)).copy()
+        return inverse((self.to_bend.reshape(5, 3, 9, 3, 3) @ inverse(unswung)).reshape(5, 3, 9, 9)).astype(
+            np.float32, order="C"
+        )
 
     @property
     def along(self) -> Array:
@@ -110,7 +112,11 @@ class Hand:
 def swing(flex: Array, spread: Array, twist: Array) -> Array:
     """A joint's rotation in palm axes: it flexes, then spreads, then twists, which keeps spread defined in a fist."""
     angles = np.array([flex, spread, twist])
-    (cf, cs, ct), (sf, ss, st), rotation = np.cos(angles), np.sin(angles), empty_planes((*np.shape(flex), 3, 3))
+    (cf, cs, ct), (sf, ss, st), rotation = (
+        np.cos(angles),
+        np.sin(angles),
+        empty_planes((*np.shape(flex), 3, 3), angles.dtype),
+    )
     rotation[..., 0, 0], rotation[..., 1, 0], rotation[..., 2, 0] = cf * cs, ss, sf * cs
     side_x, side_z = -cf * ss, -sf * ss
     rotation[..., 0, 1], rotation[..., 1, 1], rotation[..., 2, 1] = (
@@ -152,13 +158,16 @@ def finger_bends(hand: Hand, angles: Array) -> dict[str, Array]:
 
 
 def finger_changes(hand: Hand, before: Array, after: Array) -> dict[str, Array]:
-    """The rotations that, put in front of the `finger_bends` of angles `before`, give those of angles `after`."""
-    angles = np.array([(product(each, hand.merge) + ZERO).T for each in (before, after)])
-    twists = np.zeros((2, 5, len(before)))
+    """The rotations that, put in front of the `finger_bends` of angles `before`, give those of angles `after`.
+
+    They are in single precision, like the motion that they change.
+    """
+    angles = np.array([(product(each, hand.merge) + ZERO).T for each in (before, after)], np.float32)
+    twists = np.zeros((2, 5, len(before)), np.float32)
     twists[:, 0] = angles[:, TWIST]
     was, now = swing(angles[:, FLEX[:, 0]], angles[:, SPREAD], twists)
     # Each element of a matrix is a run of memory, as `compose` wants it.
-    swings, hinged = np.zeros((5, 3, 3, 3, len(before))), (angles[1] - angles[0])[FLEX[:, 1:]]
+    swings, hinged = np.zeros((5, 3, 3, 3, len(before)), np.float32), (angles[1] - angles[0])[FLEX[:, 1:]]
     swings[:, 0] = compose(now, inverse(was)).transpose(0, 2, 3, 1)
     hinges, cosine, sine = swings[:, 1:], np.cos(hinged), np.sin(hinged)
     hinges[:, :, 0, 0], hinges[:, :, 1, 1], hinges[:, :, 2, 2] = cosine, 1, cosine

@@ -41,11 +41,14 @@ class Pose:
         """`hang` for fingers, a row of joints at a time. With a `base`, `bends` go in front of those that it has."""
         at, turns = self.positions, self.rotations
         for joints, parents, offsets in _rows_of_joints(skeleton, tuple(bends)):
-            above, own = planes_of([turns[each] for each in parents]), planes_of([bends[each] for each in joints])
+            kind = bends[joints[0]].dtype
+            above, own = planes_of([turns[j] for j in parents], kind), planes_of([bends[j] for j in joints], kind)
             if base is not None:
-                were, was = (planes_of([base.rotations[each] for each in row]) for row in (parents, joints))
+                were, was = (planes_of([base.rotations[j] for j in row], kind) for row in (parents, joints))
                 own = compose(own, compose(inverse(were), was))
-            at.update(zip(joints, np.array([at[each] for each in parents]) + rotate(above, offsets), strict=True))
+            at.update(
+                zip(joints, np.array([at[each] for each in parents]) + rotate(above, offsets.astype(kind)), strict=True)
+            )
             turns.update(zip(joints, compose(above, own), strict=True))
 
     def add_stand_ins(self, skeleton: Skeleton, carried: Mapping[str, Array]) -> None:

@@ -10,6 +10,7 @@ from ...common import DelsartError, warn
 from ...geometry import (
     Array,
     compose,
+    flanked,
     inverse,
     length,
     planes_of,
@@ -136,8 +137,8 @@ def _corrected(
 
 def _plan(under: Sample, joints: frozenset[str], reset: float) -> DrivePlan:
     plan = plan_for(under.control_map, joints, reset == 1, True)
-    scales = under.evaluation.values[~(plan.resets & plan.afresh), :, SCALE]
-    even = (abs(scales - scales[..., :1]) < 1e-4 * scales).all()
+    scales = under.evaluation.values[..., SCALE].swapaxes(1, 2)[~(plan.resets & plan.afresh)]
+    even = (abs(scales - scales[:, :1]) < 1e-4 * scales).all()
     return plan if even else plan_for(under.control_map, joints, reset == 1, False)
 
 
@@ -160,7 +161,7 @@ def _bends(plan: DrivePlan, pose: Pose, span: slice, under: Pose, beneath: slice
     (joints, parents), axes, bones = plan.direct_joints, plan.direct_axes, [control.bone for control in plan.direct]
     rotations = [pose.rotations[j][span] if j in pose.rotations else under.rotations[j][beneath] for j in joints]
     stack = planes_of(rotations, np.float32)  # Blender keeps no more.
-    turns = compose(inverse(compose(some_planes(stack, parents), axes)), compose(stack[: len(bones)], axes))
+    turns = flanked(inverse(axes), compose(inverse(some_planes(stack, parents)), stack[: len(bones)]), axes)
     return dict(zip(bones, from_reference(plan.control_map.rigging.tree, bones, turns), strict=True))
 
 

@@ -16,6 +16,7 @@ from ...geometry import (
     affine,
     compose,
     empty_planes,
+    flanked,
     inverse,
     invert,
     invert_rigid,
@@ -146,7 +147,7 @@ def _sample(rig: Rig, control_map: ControlMap, evaluation: Evaluation) -> Sample
     for span in blocks(count):
         posed = evaluation.posed[bones, span]
         at[:, span] = compose(to_character[span, :3].astype(np.float32), posed[..., 3:])[..., 0]
-        turn[:, span] = compose(facing.astype(np.float32), compose(rotation_of(posed[..., :3, :3]), from_rest))
+        turn[:, span] = flanked(facing[None, None], rotation_of(posed[..., :3, :3]), from_rest)
     pose = Pose(dict(zip(rigging.joints, at, strict=True)), dict(zip(rigging.joints, turn, strict=True)))
     if rig.skeleton.stand_ins:
         pose.add_stand_ins(rig.skeleton, {top: _carried(rigging, evaluation, top) for top in rigging.skeleton.tops})
