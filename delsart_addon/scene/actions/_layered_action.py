@@ -243,7 +243,7 @@ def _write(
     cycles: bool,
     progress: Progress | None,
 ) -> None:
-    curves, holder = curves_of(armature), holder_for_keys(armature)
+    curves, holder, around = curves_of(armature), holder_for_keys(armature), around._replace(in_result=True)
     total, untouched = sum(values.shape[1] for values in channels.values.values()), dict(curves)
     for done, keyed in enumerate(curve_keys_of(armature, channels, frames, curves, tolerance)):
         if progress:

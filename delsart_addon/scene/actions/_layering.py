@@ -95,7 +95,7 @@ def draft_layer(
     curves, (first, last) = curves_of(armature), playing_ends(armature) or (frames[0], frames[-1])
     cycles = whole_clip and all(cycling(curves, frames)) and not is_mixed(armature)
     endless = not cycles and any(plays(curve) and moves_on(curve) for curve in curves.values())
-    around = Surroundings(-np.inf, np.inf) if endless else Surroundings(first, last)
+    around = Surroundings(*((-np.inf, np.inf) if endless else (first, last)), in_result=True)
     changes = differences(armature, channels.changed(), beneath)
     total, done = sum(values.shape[1] for values in changes.values.values()), 0
 

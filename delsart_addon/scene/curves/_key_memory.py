@@ -25,6 +25,7 @@ _FIELDS = {
 }
 _FORMATS, _OFFSETS = zip(*_FIELDS.values(), strict=True)
 KEY = np.dtype({"names": list(_FIELDS), "formats": _FORMATS, "offsets": _OFFSETS, "itemsize": 72})
+_STEP_PER_HANDLE = 2.5614
 _verdict: list[bool] = []
 
 
@@ -83,13 +84,13 @@ def _copied(curve: bpy.types.FCurve) -> Array:
 
 
 def with_handles(frames: Array, values: Array) -> Array:
-    """`[C, T, 3, 2]` for dense curves `[C, T]`, with smooth handles that lie level at a peak, as Blender's do."""
+    """`[C, T, 3, 2]` for dense curves `[C, T]`, with the clamped handles that Blender makes without smoothing."""
     steps = np.diff(frames)
     rates = np.diff(values) / steps
     before, after, slopes = rates[:, :-1], rates[:, 1:], np.zeros_like(values)
-    steepest = 3 * np.minimum(abs(before), abs(after)) * (before * after > 0)
+    steepest = _STEP_PER_HANDLE * np.minimum(abs(before), abs(after)) * (before * after > 0)
     slopes[:, 1:-1] = np.clip((before + after) / 2, -steepest, steepest)
-    keys = np.empty((*values.shape, 3, 2), np.float32)
-    for point, reach in enumerate((-np.r_[steps[0], steps] / 3, 0, np.r_[steps, steps[-1]] / 3)):
+    keys, lengths = np.empty((*values.shape, 3, 2), np.float32), np.r_[steps[0], steps, steps[-1]] / _STEP_PER_HANDLE
+    for point, reach in enumerate((-lengths[:-1], 0, lengths[1:])):
         keys[..., point, 0], keys[..., point, 1] = frames + reach, values + slopes * reach
     return keys

@@ -35,6 +35,9 @@ class Surroundings(NamedTuple):
     replaced: bool = False
     """Whether the range stands for the whole clip, so that the new keys repeat if the old ones did."""
 
+    in_result: bool = False
+    """Whether the curve is in an action of our making, whose settings are ours to choose."""
+
 
 def horizon(first: float, last: float) -> tuple[int, int]:
     """How far round a range an endless motion is written out as keys: well past the scene's own frames."""
@@ -62,6 +65,10 @@ def write_range(curve: bpy.types.FCurve, keyed: CurveKeys, around: Surroundings,
     if not (earlier or later) and (around.replaced or not moves_on(curve)):
         if modifiers:  # What the others did is in the new keys already.
             put_modifiers(curve, [each for each in modifiers if each["mute"] or each["type"] == "CYCLES"])
+        if around.in_result and keyed.slopes is None and keyed.looks is None:
+            # Smoothing takes twice as long, and spreads each key's change over its neighbours' handles.
+            points.clear()
+            curve.auto_smoothing = "NONE"
         splice(curve, keyed)
         return
     endless = moves_on(curve)

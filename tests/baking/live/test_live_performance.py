@@ -68,7 +68,7 @@ def assert_is_a_full_bake(armature, beats, at=SAMPLES, within=1e-3, **options):
         api.perform(armature, beats, **options)
     baked = seen(armature, at)
     assert apart(updated[whole], baked[whole]) < within / 10 and turned(updated[whole], baked[whole]) < 50 * within
-    assert apart(updated, baked) < 20 * within  # Between frames, the handles are not quite Blender's.
+    assert apart(updated, baked) < 20 * within  # A curve that has other keys besides keeps its smoothed handles.
 
 
 @pytest.mark.parametrize(
@@ -100,6 +100,17 @@ def test_random_edits_end_as_a_full_bake(seed, over, options):
     update(live, armature, beats, **options)
     assert not live.baked_whole and any(0 < each < COUNT / 2 for each in solved)
     assert_is_a_full_bake(armature, beats, **options)
+
+
+@pytest.mark.parametrize("output", ["action", "layer"])
+def test_between_frames_too_it_plays_as_a_full_bake(output):
+    armature, live, beats = bare_mannequin(), LivePerformance(), plain_beats()
+    options, between = {"source": animate(armature, COUNT), "output": output}, np.arange(170.3, 260)
+    update(live, armature, beats, **options)
+    beats[3] = replace(beats[3], emotion="pride", transition=0)
+    update(live, armature, beats, **options)
+    assert not live.baked_whole
+    assert_is_a_full_bake(armature, beats, np.r_[180, between], within=1e-3 / 20, **options)
 
 
 def test_on_rigify_too():
