@@ -165,7 +165,7 @@ def keep_clear(
 def _strongest(need: Array, way_out: Array) -> Array:
     """One push for each arm that follows its deepest probes, and passes smoothly from one to the next."""
     weight = need * need
-    return np.einsum("otsp,otspi->tsi", weight * need, way_out) / (weight.sum((0, 3))[..., None] + 1e-12)
+    return ((weight * need)[..., None] * way_out).sum((0, 3)) / (weight.sum((0, 3))[..., None] + 1e-12)
 
 
 def arms_of(figure: Figure, pose: Pose) -> Arms:

@@ -86,8 +86,16 @@ class Timeline:
         earliest = self.times[0] - (0 if self._period else max(3 * every, _LONGEST))
         return events(seed, kind, every, max(start, earliest), min(end, self.times[-1]))
 
-    def add(self, curves: Array, span: Span, start: float, seconds: float, shape: Callable[[Array], Array]) -> None:
-        """`shape` gives what to add to `curves` `[T, ...]`, from the seconds `[N, 1]` since the start."""
+    def add(
+        self,
+        curves: Array,
+        span: Span,
+        start: float,
+        seconds: float,
+        shape: Callable[[Array], Array],
+        size: Array | float = 1.0,
+    ) -> None:
+        """`shape` gives what to add to `curves` `[T, ...]`, times `size`, from the seconds `[N, 1]` since the start."""
         seen = max(start, span.cue.start) if span.entry else start, min(start + seconds, span.end + span.release)
         if self._period:
             places = np.arange(*np.ceil((np.array(seen) - self.times[0]) * self._rate).astype(int))
@@ -103,7 +111,7 @@ class Timeline:
         if span.entry and times[0] < span.cue.start + span.entry:
             values *= smoothstep(times[:, None], span.cue.start, span.cue.start + span.entry)
         if self._period:
-            np.add.at(curves, places % self._period, values)
+            np.add.at(curves, places % self._period, values * size)
             curves[self._period] = curves[0]
         else:
-            curves[during] += values
+            curves[during] += values * size

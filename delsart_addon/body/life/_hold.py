@@ -1,6 +1,6 @@
 """The events of a held pose. People are still, then move, then are still."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 from itertools import groupby
 
@@ -45,9 +45,9 @@ def _arrival(share: Array) -> Array:
     return 1.0 - np.square(left * left) * (5.0 - 4.0 * left)
 
 
-def _there_and_back(change: Array, going: float, stay: float, returning: float, seconds: Array) -> Array:
+def _there_and_back(going: float, stay: float, returning: float, seconds: Array) -> Array:
     there, back = _arrival(np.array([seconds / going, (seconds - stay) / returning]))
-    return change * (there - back)
+    return there - back
 
 
 class Hold:
@@ -98,8 +98,8 @@ class Hold:
         return self._timeline.events(self._seed, f"{span.cue.feeling.leading} {kind}", every, span, unbroken)
 
     def _away(self, span: Span, start: float, change: Array, going: float, stay: float, returning: float) -> None:
-        shape = partial(_there_and_back, change * self._size(span), going, stay, returning)
-        self._timeline.add(self.posture.values, span, start, max(stay + returning, going), shape)
+        shape, seconds = partial(_there_and_back, going, stay, returning), max(stay + returning, going)
+        self._timeline.add(self.posture.values, span, start, seconds, shape, change * self._size(span))
 
     def _settles(self, span: Span) -> None:
         """Small moves of the head, each held until the next. They go on through beats, however close those come."""
@@ -142,9 +142,7 @@ class Hold:
                     continue
                 own = stroke.mirrored if event.dice[1] < 0.5 else stroke
                 change = own.added * size * self._size(span) * (0.6 + 0.4 * event.dice[2])
-                self._timeline.add(
-                    self.posture.values, span, event.start, stroke.seconds, _times(stroke.amount, change)
-                )
+                self._timeline.add(self.posture.values, span, event.start, stroke.seconds, stroke.amount, change)
 
     def _shifts(self, span: Span) -> None:
         life = self._of(span)
@@ -188,7 +186,3 @@ class Hold:
                 return hump(since / seconds) * (np.sin(2 * np.pi * since * _TREMBLE_RATES) @ _TREMBLES) * size
 
             self._timeline.add(self.posture.values, span, event.start, seconds, shake)
-
-
-def _times(amount: Callable[[Array], Array], change: Array) -> Callable[[Array], Array]:
-    return lambda seconds: amount(seconds) * change

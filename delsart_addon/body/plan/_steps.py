@@ -119,13 +119,15 @@ class Steps:
         for step in self._steps:
             margin = 1.8 * _UNLOADING / step.duration
             first, last = np.searchsorted(self._times, step.start + step.duration * np.array([-margin, 1 + margin]))
+            feet[last, step.foot] += step.move
+            facing[last] += step.turn
+            if first == last:
+                continue
             during = slice(first, last)
             share = (self._times[during] - step.start) / step.duration
             travelled = (1 - np.cos(np.pi * np.clip((share - _CLEAR_AT) / (1 - 2 * _CLEAR_AT), 0, 1))) / 2
             under_way[during, step.foot] += travelled[:, None] * step.move
             turning[during] += smoothstep((share + 0.45) / 1.9) * step.turn
-            feet[last, step.foot] += step.move
-            facing[last] += step.turn
             lift[during, step.foot] += hump(share) ** 1.25
             unloaded[during, step.foot] += hump((share + margin) / (1 + 1.8 * margin))
         feet = self._first_feet + feet.cumsum(0)[:count] + under_way
