@@ -135,6 +135,7 @@ class Performance:
             pieces.append(solve(figure, plan, slice(first, first + _PIECE)))
             yield
         solved = joined(pieces)
+        pieces.clear()  # Fresh memory is slow to touch, and what follows can use this.
         pose = solved.moved(under.root_path) if options.on_the_spot else solved
         travel, joints = steps and steps.travel, joints_to_key(rig, plan)
         pose, driving = travel.moved(pose) if travel else pose, _share(progress, _POSED, _SOLVED)

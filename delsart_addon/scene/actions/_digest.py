@@ -22,7 +22,7 @@ def digest(action: bpy.types.Action) -> int:
     layout = [max(1, len(held)), markers, action.use_frame_range, action.use_cyclic, action.frame_range[:]]
     total, keys = zlib.crc32(repr([layout, _own_properties(action)]).encode()), 0
     for curve in (curve for curves in held for curve in curves):
-        group = curve.group and (curve.group.name, curve.group.mute, curve.group.lock)
+        group = (own := curve.group) and (own.name, own.mute, own.lock)
         settings = (curve.data_path, curve.array_index, curve.mute, curve.lock, curve.extrapolation, group)
         total = zlib.crc32(repr((settings, curve.auto_smoothing, modifiers_of(curve))).encode(), total)
         keys += int(sum_of_keys(key_records(curve).view(np.uint64))) * weight_of(curve)

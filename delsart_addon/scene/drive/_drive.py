@@ -137,8 +137,8 @@ def _corrected(
 
 def _plan(under: Sample, joints: frozenset[str], reset: float) -> DrivePlan:
     plan = plan_for(under.control_map, joints, reset == 1, True)
-    scales = under.evaluation.values[..., SCALE].swapaxes(1, 2)[~(plan.resets & plan.afresh)]
-    even = (abs(scales - scales[:, :1]) < 1e-4 * scales).all()
+    scales = under.evaluation.values[..., SCALE]
+    even = (scales.max(-1) < (1 + 1e-4) * scales.min(-1))[~(plan.resets & plan.afresh)].all()
     return plan if even else plan_for(under.control_map, joints, reset == 1, False)
 
 
