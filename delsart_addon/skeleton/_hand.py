@@ -195,7 +195,8 @@ def finger_angles(hand: Hand, bends: Mapping[str, Array]) -> Array:
     angles = np.zeros((max((len(bend) for bend in bends.values()), default=1), len(ANGLES)))
     for f, chain in enumerate(hand.chains):
         for j, joint in enumerate(chain):
-            rotation = product(bends[joint].reshape(-1, 9), hand.to_bend[f, j].T).reshape(-1, 3, 3)
+            bend = bends[joint].reshape(-1, 9)
+            rotation = product(bend, hand.to_bend[f, j].T.astype(bend.dtype)).reshape(-1, 3, 3)
             flex, spread = aim(rotation[..., 0])
             angles[:, FLEX[f, j]] = flex - ZERO[FLEX[f, j]]
             if j == 0:

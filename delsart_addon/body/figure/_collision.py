@@ -1,6 +1,7 @@
 """The posed body as something that arms must stay out of."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -25,16 +26,17 @@ class Obstacles:
         axis = np.array([0, girth.axis, 0])
         origins = np.array([[rest["hips"] - axis], [rest[figure.chest] - axis], [rest["head"] - girth.head_centre]])
         offsets = origins - unrotate(turns, np.array([pose.positions[joint] for joint in ends]))
-        self._turns, self._offsets = (
-            turns.transpose(2, 3, 0, 1)[..., None, :].copy(),
-            offsets.transpose(2, 0, 1)[..., None, :].copy(),
-        )
+        # Single precision halves a motion's time. A still keeps double, since holds are fitted by small differences.
+        kind: Any = np.float32 if turns.shape[1] > 1 else np.float64
+        self._kind = kind
+        self._turns = turns.transpose(2, 3, 0, 1)[..., None, :].astype(kind, order="C")
+        self._offsets = offsets.transpose(2, 0, 1)[..., None, :].astype(kind, order="C")
         self._girth, self._waist = girth, float(figure.pelvis[2]) + 0.05
         self._back = max((float(figure.shoulder[0, 2] + figure.shoulder[1, 2]) / 2 - self._waist) * 0.65, 0.05)
         hips = both(pose.positions, "UpperLeg")
         thighs = both(pose.positions, "LowerLeg") - hips
         legs = np.array([hips, thighs, thighs / dot(thighs, thighs)[..., None]])
-        self._hips, self._thighs, self._per_thigh = legs.transpose(0, 3, 2, 1)[:, :, :, None].copy()
+        self._hips, self._thighs, self._per_thigh = legs.transpose(0, 3, 2, 1)[:, :, :, None].astype(kind, order="C")
 
     def depth(self, points: Array) -> tuple[Array, Callable[[], Array]]:
         """How deep own-side points `[T, 2, P, 3]` lie in the trunk, thighs or head, and on demand the way out.
@@ -42,14 +44,14 @@ class Obstacles:
         Shapes are `[4, T, 2, P]` and `[4, T, 2, P, 3]`. Outside, the depth is negative.
         """
         girth, (count, _, probes, _) = self._girth, points.shape
-        flat = np.multiply(points.transpose(3, 1, 2, 0), _MIRROR, order="C").reshape(3, -1, count)
+        flat = np.multiply(points.transpose(3, 1, 2, 0), _MIRROR, order="C", dtype=self._kind).reshape(3, -1, count)
         unposed = self._offsets + self._turns[0] * flat[0]
         for axis in (1, 2):
             unposed += self._turns[axis] * flat[axis]
         low, in_head = unposed[:, 0], unposed[:, 2]
         rise = ((low[2] - self._waist) / self._back).clip(0.0, 1.0)
         side, ahead, height = at_rest = low + (unposed[:, 1] - low) * rise
-        depths = np.empty((4, *rise.shape))
+        depths = np.empty((4, *rise.shape), self._kind)
         depths[0] = girth.radius(height, np.arctan2(side, ahead)) - np.sqrt(side * side + ahead * ahead)
         depths[0] -= np.maximum(height - girth.heights[-1], 0.0)
 
@@ -58,12 +60,11 @@ class Obstacles:
         off_thighs = offset - self._thighs * along
         taper = (girth.knee - girth.thigh) / 0.55
         depths[1:3] = girth.thigh + taper * np.maximum(along - 0.35, 0.0) - _length(off_thighs)
-        depths[3] = _length(in_head) * (
-            1.0 / np.maximum(_length(in_head / girth.head_radii[:, None, None]), 1e-6) - 1.0
-        )
+        in_radii = _length(in_head / girth.head_radii.astype(self._kind)[:, None, None])
+        depths[3] = _length(in_head) * (1.0 / np.maximum(in_radii, 1e-6) - 1.0)
 
         def ways_out() -> Array:
-            ways, turns = np.empty((3, 4, *rise.shape)), self._turns
+            ways, turns = np.empty((3, 4, *rise.shape), self._kind), self._turns
             trunk = turns[:, :2, 0] + (turns[:, :2, 1] - turns[:, :2, 0]) * rise
             ways[:, 0] = trunk[:, 0] * at_rest[0] + trunk[:, 1] * at_rest[1]
             # A hand leaves a thigh away from the whole body: the shortest way would flip as the thigh swings past it.

@@ -86,6 +86,10 @@ class Timeline:
         earliest = self.times[0] - (0 if self._period else max(3 * every, _LONGEST))
         return events(seed, kind, every, max(start, earliest), min(end, self.times[-1]))
 
+    def shows(self, span: Span, end: float) -> bool:
+        """Whether anything can be seen of an event that ends then."""
+        return bool((self._period or end > self.times[0]) and (not span.entry or end > span.cue.start))
+
     def add(
         self,
         curves: Array,

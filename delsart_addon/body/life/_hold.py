@@ -105,7 +105,9 @@ class Hold:
         """Small moves of the head, each held until the next. They go on through beats, however close those come."""
         life = self._of(span)
         for event in self._events(span, "settle", life.settle_every, unbroken=True):
-            turn, pitch, tilt, neck = (2 * event.dice[:4] - 1) * life.settle
+            if not self._timeline.shows(span, event.start + event.room + 2.2 * life.head_time):
+                continue
+            turn, pitch, tilt, neck = ((2 * event.dice[:4] - 1) * life.settle).tolist()
             change = _degrees(turn=turn, pitch=0.8 * pitch, tilt=0.8 * tilt, neck=0.5 * neck)
             self._away(span, event.start, change, 1.4 * life.head_time, event.room, 1.4 * life.head_time)
             trunk = _degrees(twist=0.4 * turn, side=0.3 * tilt, bend=0.25 * neck, hips_turn=0.15 * turn)

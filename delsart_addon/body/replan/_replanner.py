@@ -18,7 +18,8 @@ from ._fingerprint import fingerprint
 from ._reach import Score
 
 # Seconds.
-_MARGIN, _MARGIN_ON_THE_SPOT = 1.3, 1.6  # At each end of a stretch, its filters miss what lies outside.
+# At each end of a stretch, its filters miss what lies outside. On the spot they mostly look back.
+_MARGINS, _MARGINS_ON_THE_SPOT = (1.3, 1.3), (1.6, 0.5)
 # An edit is felt a little before its beat, and rings on after the next.
 _SLACK, _SLACK_ON_THE_SPOT = (0.9, 0.6), (0.6, 1.6)
 _SAME = 1e-6
@@ -62,15 +63,16 @@ class Replanner:
         clock, slack = self._motion.clock, _SLACK if self._gait else _SLACK_ON_THE_SPOT
         score = Score(beats, style, clock.rate)
         starts, ends = zip(score.reach(edited), Score(before, style, clock.rate).reach(edited), strict=True)
-        margin, slacks = int((_MARGIN if self._gait else _MARGIN_ON_THE_SPOT) * clock.rate) + 1, np.array(slack)
+        lead, tail = (int(each * clock.rate) + 1 for each in (_MARGINS if self._gait else _MARGINS_ON_THE_SPOT))
+        slacks = np.array(slack)
         # On the spot, all of a loop is fitted to its length, and the first beat sets the stance of later ones.
         while self._gait or not (self._motion.loops or min(starts) == -np.inf):
             first, last = np.searchsorted(clock.times, [min(starts) - slacks[0], max(ends) + slacks[1]])
-            first, last = self._at_rest(max(first - rim - margin, 0)), min(last + rim + margin, len(clock))
+            first, last = self._at_rest(max(first - rim - lead, 0)), min(last + rim + tail, len(clock))
             cut = np.array([first > 0, last < len(clock)])
             if not cut.any() or (self._motion.loops and not cut.all()):
                 break
-            frames, trusted = slice(first, last), slice(margin * cut[0], last - first - margin * cut[1])
+            frames, trusted = slice(first, last), slice(lead * cut[0], last - first - tail * cut[1])
             direction = direct(score.heard(clock.times[first], clock.times[last - 1]), frames)
             plan, motion = self._planned(direction, frames)
             prints = fingerprint(plan)

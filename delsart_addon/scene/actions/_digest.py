@@ -20,15 +20,16 @@ def digest(action: bpy.types.Action) -> int:
     held = all_curves(action)
     markers = [(marker.name, marker.frame) for marker in action.pose_markers]
     layout = [max(1, len(held)), markers, action.use_frame_range, action.use_cyclic, action.frame_range[:]]
-    total, keys = zlib.crc32(repr([layout, _own_properties(action)]).encode()), 0
+    total, keyed = zlib.crc32(repr([layout, _own_properties(action)]).encode()), []
     for curve in (curve for curves in held for curve in curves):
         group = (own := curve.group) and (own.name, own.mute, own.lock)
         settings = (curve.data_path, curve.array_index, curve.mute, curve.lock, curve.extrapolation, group)
         total = zlib.crc32(repr((settings, curve.auto_smoothing, modifiers_of(curve))).encode(), total)
-        keys += int(sum_of_keys(key_records(curve).view(np.uint64))) * weight_of(curve)
+        keyed.append((key_records(curve).view(np.uint64), weight_of(curve)))
         if curve.sampled_points:
             total = zlib.crc32(column(curve.sampled_points, "co", 2).tobytes(), total)
-    return (total + keys) % MODULUS
+    # Apart from the settings, since a long curve's keys push all else out of the processor's cache.
+    return (total + sum(int(sum_of_keys(words)) * weight for words, weight in keyed)) % MODULUS
 
 
 def sum_of_keys(words: Array) -> Array:

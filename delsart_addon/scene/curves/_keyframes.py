@@ -168,9 +168,9 @@ def thin_if_constant(curve: bpy.types.FCurve) -> None:
         return
     if abs(points[len(points) // 2].co.y - points[0].co.y) <= _STILL:
         keys = key_records(curve)
-        heights = np.array([keys[name][:, 1] for name in _POINTS])
+        heights = np.concatenate([keys[name][:, 1] for name in _POINTS])
         if heights.max() - heights.min() <= _STILL:
-            co = np.column_stack([keys["co"][[0, -1], 0], heights[0, [0, 0]]])
+            co = np.array([(points[0].co.x, heights[0]), (points[-1].co.x, heights[0])])
             sides = {"handle_left": co - (1 / 3, 0), "handle_right": co + (1 / 3, 0)}
             put_keys(curve, {"interpolation": np.full(2, LINEAR), "co": co, **sides})
 

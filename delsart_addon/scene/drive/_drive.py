@@ -94,8 +94,8 @@ def _solved(plan: DrivePlan, task: Task, solver: _Solver) -> tuple[Array, Array]
     """The values of the keyable bones over all frames, and the most that their channels change."""
     layout, evaluation = plan.control_map.rigging.layout, task.under.evaluation
     # Time runs last in memory, which suits both numpy and the writing of curves.
-    values, changes = np.empty((len(plan.keyable), 10, task.count)).swapaxes(1, 2), np.zeros((len(layout.names), 3))
-    near = evaluation.values[:, 0].astype(float)
+    values = np.empty((len(plan.keyable), 10, task.count), np.float32).swapaxes(1, 2)
+    near, changes = evaluation.values[:, 0].astype(float), np.zeros((len(layout.names), 3))
     for span in blocks(task.count):
         solved, rotations = solver(span)
         layout.put_rotations(solved, rotations, near)
