@@ -309,8 +309,8 @@ def test_jobs_repeat_a_clip_key_poses_and_keep_a_layer(blender, delsart):
 
     Path("beats.csv").write_text("frame,emotion,strength\n1,sadness,5\n20,pride,5\n")
     rows = ["layer.blend,Yes,TRUE,poses", "whole.blend,,,", "bad.glb,often,,", "layer.blend,,,"]
-    lines = [f"character.blend,Kick,beats.csv,Clip{number},{row}" for number, row in enumerate(rows)]
-    Path("jobs.csv").write_text("\n".join(["input,action,beats,clip,output,repeat,layer,keys", *lines]))
+    lines = [f"character.blend,Kick,beats.csv,Clip{number},{row},2" for number, row in enumerate(rows)]
+    Path("jobs.csv").write_text("\n".join(["input,action,beats,clip,output,repeat,layer,keys,format", *lines]))
     delsart("batch jobs.csv --jobs 1")
     layered, whole, bad, second = _report()["jobs"]
     assert "yes or no" in bad["error"] and "holds one job" in second["error"]
