@@ -1,6 +1,6 @@
 """A beat as the solver takes it: the pose that it asks for, where it looks, and how it gives way to the next."""
 
-from ._arm_paths import unhurried
+from ._arm_paths import ROUND_THE_BODY, unhurried
 from ._attitude import (
     attitude,
     attitude_of,
@@ -35,6 +35,7 @@ __all__ = [
     "misfit",
     "carry_the_head",
     "unhurried",
+    "ROUND_THE_BODY",
     "with_gestures_kept",
     "Cue",
     "Feeling",

@@ -10,7 +10,7 @@ from ...geometry import Array
 from ..style import BEHIND, IN_A_HOLD, TOUCHES, Posture, Style
 from ._cue import Cue
 
-_ROUND_THE_BODY = 1.17  # Times as long as another change of gesture.
+ROUND_THE_BODY = 1.17  # Times as long as another change of gesture.
 _BEHIND, _NAPE = np.isin(TOUCHES, BEHIND), TOUCHES.index("nape")
 _AT_THE_BACK = np.array([name.startswith("back-") for name in TOUCHES], float)
 _FIRST_IN = np.array([name.endswith("over" if name.startswith("hug-") else "under") for name in TOUCHES], float)
@@ -57,7 +57,7 @@ def unhurried(cues: Sequence[Cue], style: Style) -> list[Cue]:
     def goes_round(*names: str | None) -> bool:
         return names[0] != names[1] and any(name and style.gestures[name].touches[..., _BEHIND].any() for name in names)
 
-    least, kept = _ROUND_THE_BODY * style.acting.gesture_change, list(cues[:1])
+    least, kept = ROUND_THE_BODY * style.acting.gesture_change, list(cues[:1])
     for before, cue in pairwise(cues):
         hurried = not cue.timed and cue.duration < least and goes_round(before.gesture, cue.gesture)
         kept.append(replace(cue, duration=least) if hurried else cue)

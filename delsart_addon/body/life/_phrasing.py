@@ -8,12 +8,21 @@ import numpy as np
 
 from ...geometry import Array
 from ...motion import Motion
-from ..cues import Cue, Feeling, attitude, can_make, chosen_gesture, in_order_of_habit, misfit, unhurried
+from ..cues import (
+    ROUND_THE_BODY,
+    Cue,
+    Feeling,
+    attitude,
+    can_make,
+    chosen_gesture,
+    in_order_of_habit,
+    misfit,
+    unhurried,
+)
 from ..figure import Figure
 from ..style import Posture, Style, free_reach
 from ._events import events
 
-_HOMEWARD = 1.17  # A loop's last change of gesture, against another: it may have to go round the body.
 _SHORTEST_HOLD = 2.5
 _RAISED = -0.66  # A wrist's height, in arm lengths from the shoulder.
 
@@ -33,7 +42,7 @@ def phrased(figure: Figure, style: Style, cues: Sequence[Cue], motion: Motion, s
             phrases.append(replace(current, gesture=held))
     phrases = unhurried(phrases, style)
     if motion.loops and phrases[-1].gesture != phrases[0].gesture:
-        start = max(times[-1] - _HOMEWARD * change, phrases[-1].start)
+        start = max(times[-1] - ROUND_THE_BODY * change, phrases[-1].start)
         phrases.append(_change(phrases[0], start, times[-1] - start))
     return phrases
 
