@@ -32,10 +32,7 @@ class Pose:
         at, turns, offsets = self.positions, self.rotations, skeleton.offsets
         for joint, bend in bends.items():
             parent, offset = offsets[joint]
-            if len(above := turns[parent]) == 1:
-                at[joint], turns[joint] = at[parent] + above.dot(offset), above @ bend
-            else:
-                at[joint], turns[joint] = at[parent] + rotate(above, offset), compose(above, bend)
+            at[joint], turns[joint] = at[parent] + rotate(turns[parent], offset), compose(turns[parent], bend)
 
     def hang_chains(self, skeleton: Skeleton, bends: Mapping[str, Array], base: "Pose | None" = None) -> None:
         """`hang` for fingers, a row of joints at a time. With a `base`, `bends` go in front of those that it has."""

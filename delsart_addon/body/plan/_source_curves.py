@@ -4,7 +4,7 @@ import numpy as np
 
 from ...geometry import cross, unit, unrotate
 from ...motion import Motion
-from ...skeleton import ANGLES, Pose, finger_angles
+from ...skeleton import ANGLES, finger_angles
 from ..figure import Figure, arm_as_posed, arms_of, own_side_rotation
 from ..gait import ArmSwing
 from ._stance import on_its_feet
@@ -25,10 +25,6 @@ class SourceCurves:
         self.fingers = np.empty((2, len(source.clock), len(ANGLES)))
         """`[2, T, 21]`."""
         for side, hand in enumerate(figure.hands):
-            joints = [joint for chain in hand.chains for joint in chain]
-            # Single precision is all that a sampled motion has, and is twice as quick.
-            needed = {*joints, *(figure.skeleton.offsets[joint][0] for joint in joints)}
-            single = Pose({}, {joint: pose.rotations[joint].astype(np.float32) for joint in needed})
-            bends = {joint: single.bend(figure.skeleton, joint) for joint in joints}
+            bends = {joint: pose.bend(figure.skeleton, joint) for chain in hand.chains for joint in chain}
             self.fingers[side] = finger_angles(hand, bends)
         self.steady_fingers = [source.steadied(each) for each in self.fingers]
