@@ -7,10 +7,22 @@ import bpy
 import numpy as np
 
 from ...geometry import Array
-from ..curves import BEZIER, KEY, all_curves, column, curves_of, key_records, modifiers_of, read_keys, read_points
+from ..curves import (
+    BEZIER,
+    HEIGHTS,
+    KEY,
+    all_curves,
+    column,
+    curves_of,
+    key_records,
+    modifiers_of,
+    read_keys,
+    read_points,
+)
 
 MODULUS = 2**64
 _ODD = np.array([pow(0x9E3779B97F4A7C15, 1 + word, MODULUS) for word in range(KEY.itemsize // 8)], np.uint64)
+_PER_HEIGHT = np.array([(int(_ODD[byte // 8]) << 8 * (byte % 8)) % MODULUS for byte in HEIGHTS], np.uint64)
 _FEW_KEYS = 100
 _UNTOUCHED = {"interpolation": BEZIER, "handle_left_type": 4, "handle_right_type": 4, "easing": 0, "type": 0}
 
@@ -25,17 +37,27 @@ def digest(action: bpy.types.Action) -> int:
         group = (own := curve.group) and (own.name, own.mute, own.lock)
         settings = (curve.data_path, curve.array_index, curve.mute, curve.lock, curve.extrapolation, group)
         total = zlib.crc32(repr((settings, curve.auto_smoothing, modifiers_of(curve))).encode(), total)
-        keyed.append((key_records(curve).view(np.uint64), weight_of(curve)))
+        keyed.append((key_records(curve), weight_of(curve)))
         if curve.sampled_points:
             total = zlib.crc32(column(curve.sampled_points, "co", 2).tobytes(), total)
     # Apart from the settings, since a long curve's keys push all else out of the processor's cache.
-    return (total + sum(int(sum_of_keys(words)) * weight for words, weight in keyed)) % MODULUS
+    return (total + sum(int(sum_of_codes(codes_of(keys))) * weight for keys, weight in keyed)) % MODULUS
 
 
-def sum_of_keys(words: Array) -> Array:
-    """`[...]` from records of `KEY`, seen as 64-bit words `[..., 9 K]`."""
-    mixed = (words & _counted(words.shape[-1])).reshape(*words.shape[:-1], -1, len(_ODD)) @ _ODD
-    return (mixed ^ (mixed >> np.uint64(29))).sum(-1)
+def codes_of(keys: Array) -> Array:
+    """A number for each record of `KEY`, which is linear in its bits."""
+    words = keys.view(np.uint64)
+    return (words & _counted(len(words))).reshape(-1, len(_ODD)) @ _ODD
+
+
+def codes_after(codes: Array, old: Array, new: Array) -> Array:
+    """What codes `[C, K]` become when the heights `[C, 3, K]` of their keys' points change."""
+    steps = np.subtract(new.view(np.uint32), old.view(np.uint32), dtype=np.uint64)
+    return codes + np.einsum("cpk,p->ck", steps, _PER_HEIGHT)
+
+
+def sum_of_codes(codes: Array) -> Array:
+    return (codes ^ (codes >> np.uint64(29))).sum(-1)
 
 
 @lru_cache(maxsize=8)

@@ -19,12 +19,13 @@ from ..curves import (
     evaluate,
     evaluated_curves,
     key_memory,
+    key_records,
     read_points,
     with_handles,
 )
 from ..playback import keys_changed
 from ._combine import differences
-from ._digest import MODULUS, sum_of_keys, weight_of
+from ._digest import MODULUS, codes_after, codes_of, sum_of_codes, weight_of
 from ._keying import check_numbers
 from ._results import amend_record, record_of
 
@@ -54,6 +55,10 @@ class Rewriter:
         self._weights = np.array([weight_of(curves[key]) for key in self._keys], np.uint64)
         rows = (_played(curves[key], frames, first) for key, first in zip(self._keys, self._firsts, strict=True))
         self._written = ChannelTable({each: np.array([next(rows) for _ in own]).T for each, own in keys.items()})
+        self._codes = np.zeros(self._written.values.shape, np.uint64)
+        for codes, key, first in zip(self._codes, self._keys, self._firsts, strict=False):
+            if first >= 0:
+                codes[:] = codes_of(key_records(curves[key])[first : first + len(frames)])
 
     def rewrite(
         self,
@@ -81,28 +86,28 @@ class Rewriter:
             # The keys next to those that move need new handles, and those need their own neighbours.
             first, last = max(moved[0] - 1, inner.start), min(moved[-1] + 2, inner.stop)
             around = slice(max(first - 1, 0), last + 1)
-            new = with_handles(self._frames[span][around], values[dense, around])[:, first - around.start :]
-            self._move(armature, result, rows[dense], span.start + first, new[:, : last - first])
+            new = with_handles(self._frames[span][around], values[dense, around])[..., first - around.start :]
+            self._move(armature, result, rows[dense], span.start + first, new[..., : last - first])
         return True
 
     def _move(self, armature: bpy.types.Object, result: bpy.types.Action, rows: Array, first: int, new: Array) -> None:
-        span = slice(first, first + new.shape[1])
+        span = slice(first, first + new.shape[-1])
         if (runs := self._runs(curves_of(armature, result), rows, span)) is None:
             raise EditedError(result)
-        keys = runs.read()
-        times, values, before = keys["co"][..., 0], keys["co"][..., 1], sum_of_keys(keys.view(np.uint64))
-        if (values != self._written.values[rows, span]).any() or abs(times - self._frames[span]).max() > APART:
+        times, old = runs.read()
+        misplaced = abs(times[:, 1] - self._frames[span].astype(np.float32)).max() > APART
+        if misplaced or (old[:, 1] != self._written.values[rows, span]).any():
             raise EditedError(result)
-        for point, name in ((0, "handle_left"), (2, "handle_right")):
-            keys[name][..., 0], keys[name][..., 1] = new[:, :, point, 0], new[:, :, point, 1]
-        values[:] = self._written.values[rows, span] = new[:, :, 1, 1]
-        runs.write(keys)
-        added = int((sum_of_keys(keys.view(np.uint64)) - before) @ self._weights[rows])
+        runs.put_heights(new)
+        before = self._codes[rows, span]
+        after = codes_after(before, old, new)
+        self._written.values[rows, span], self._codes[rows, span] = new[:, 1], after
+        added = int((sum_of_codes(after) - sum_of_codes(before)) @ self._weights[rows])
         amend_record(result, digest=(record_of(result)["digest"] + added) % MODULUS)  # Any other edit still shows.
-        self._show(armature, result, rows, span, keys)
+        self._show(armature, result, rows, span, new)
 
     def _show(
-        self, armature: bpy.types.Object, result: bpy.types.Action, rows: Array, span: slice, keys: Array
+        self, armature: bpy.types.Object, result: bpy.types.Action, rows: Array, span: slice, heights: Array
     ) -> None:
         """A tag would cost all the action's keys, so the copies that play are given the same new ones instead."""
         copies = evaluated_curves(armature, result)
@@ -110,7 +115,7 @@ class Rewriter:
         if copies is None or not all(twins):
             result.update_tag()
         for runs in filter(None, twins):
-            runs.write(keys)
+            runs.put_heights(heights)
         armature.update_tag(refresh={"TIME"})
         keys_changed(armature)
 

@@ -32,7 +32,7 @@ from ._fcurves import (
     slot_with,
     strip_curves,
 )
-from ._key_memory import KEY, KeyRuns, key_memory, key_records, with_handles
+from ._key_memory import HEIGHTS, KEY, KeyRuns, key_memory, key_records, with_handles
 from ._keyframes import (
     CurveKeys,
     curve_keys_of,
@@ -53,6 +53,7 @@ from ._repeating import repeat_curve
 from ._segments import APART, whole_frames_between
 
 __all__ = [
+    "HEIGHTS",
     "KeyRuns",
     "evaluated_curves",
     "ChannelTable",

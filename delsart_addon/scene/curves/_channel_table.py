@@ -31,7 +31,7 @@ class ChannelTable:
     def beside(self, armature: bpy.types.Object, new: Mapping[Channel, Array], span: slice) -> tuple[Array, Array]:
         """The rows of some channels, and their new values `[R, T]` with rotations written as those before the span."""
         rows = np.array([row for channel in new for row in self.rows[channel]])
-        values = np.concatenate([each.T for each in new.values()], dtype=float)
+        values = np.concatenate([each.T for each in new.values()], dtype=np.float32)
         for channel in self.jumps(rows, values[:, 0], span.start):
             first, mode = rows.tolist().index(self.rows[channel].start), armature.pose.bones[channel[0]].rotation_mode
             values[first : first + len(self.rows[channel])] = continued(new[channel], mode, self[channel][span.start]).T

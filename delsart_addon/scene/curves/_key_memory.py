@@ -1,7 +1,7 @@
 """A curve's keys as a numpy view of Blender's memory. `foreach_get` is slow for enums, and only takes whole curves."""
 
 import ctypes
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
@@ -25,6 +25,9 @@ _FIELDS = {
 }
 _FORMATS, _OFFSETS = zip(*_FIELDS.values(), strict=True)
 KEY = np.dtype({"names": list(_FIELDS), "formats": _FORMATS, "offsets": _OFFSETS, "itemsize": 72})
+HEIGHTS = tuple(_FIELDS[name][1] + 4 for name in ("handle_left", "co", "handle_right"))
+"""Where those of a key's three points are, in bytes."""
+_POINT_STRIDES = (4, 12, KEY.itemsize)
 _STEP_PER_HANDLE = 2.5614
 _verdict: list[bool] = []
 
@@ -52,26 +55,22 @@ class KeyRuns:
 
     def __init__(self, curves: Sequence[bpy.types.FCurve], firsts: Sequence[int], count: int) -> None:
         assert count > 0 and min(firsts) >= 0
-        self._shape, self._size = (len(curves), count), int(count) * KEY.itemsize
+        size = int(count) * KEY.itemsize
+        run: Any = ctypes.c_char * size
         # By its last key, so that Blender checks that the run is there.
         lasts = [curve.keyframe_points[first + count - 1] for curve, first in zip(curves, firsts, strict=True)]
-        self._starts = [last.as_pointer() + KEY.itemsize - self._size for last in lasts]
+        memories = [run.from_address(last.as_pointer() + KEY.itemsize - size) for last in lasts]
+        self._points = [np.ndarray((2, 3, count), np.float32, each, 0, _POINT_STRIDES) for each in memories]
 
-    def read(self) -> Array:
-        """A copy `[C, count]` of `KEY`."""
-        keys = np.empty(self._shape, KEY)
-        for own, blenders in self._addresses(keys):
-            ctypes.memmove(own, blenders, self._size)
-        return keys
+    def read(self) -> tuple[Array, Array]:
+        """The times and the heights `[C, 3, count]` of the left handles, the keys and the right handles."""
+        points = np.array(self._points)
+        return points[:, 0], points[:, 1]
 
-    def write(self, keys: Array) -> None:
+    def put_heights(self, heights: Array) -> None:
         """Blender is not told."""
-        for own, blenders in self._addresses(keys):
-            ctypes.memmove(blenders, own, self._size)
-
-    def _addresses(self, keys: Array) -> Iterator[tuple[int, int]]:
-        assert (keys.dtype, keys.shape) == (KEY, self._shape) and keys.flags.c_contiguous
-        return zip(range(keys.ctypes.data, keys.ctypes.data + keys.nbytes, self._size), self._starts, strict=True)
+        for points, own in zip(self._points, heights, strict=True):
+            points[1] = own
 
 
 def _copied(curve: bpy.types.FCurve) -> Array:
@@ -84,13 +83,14 @@ def _copied(curve: bpy.types.FCurve) -> Array:
 
 
 def with_handles(frames: Array, values: Array) -> Array:
-    """`[C, T, 3, 2]` for dense curves `[C, T]`, with the clamped handles that Blender makes without smoothing."""
-    steps = np.diff(frames)
+    """Heights `[C, 3, T]` for dense curves `[C, T]`, with the clamped handles that Blender makes without smoothing."""
+    steps = np.diff(frames).astype(np.float32)
     rates = np.diff(values) / steps
-    before, after, slopes = rates[:, :-1], rates[:, 1:], np.zeros_like(values)
-    steepest = _STEP_PER_HANDLE * np.minimum(abs(before), abs(after)) * (before * after > 0)
-    slopes[:, 1:-1] = np.clip((before + after) / 2, -steepest, steepest)
-    keys, lengths = np.empty((*values.shape, 3, 2), np.float32), np.r_[steps[0], steps, steps[-1]] / _STEP_PER_HANDLE
-    for point, reach in enumerate((-lengths[:-1], 0, lengths[1:])):
-        keys[..., point, 0], keys[..., point, 1] = frames + reach, values + slopes * reach
-    return keys
+    before, after = rates[:, :-1], rates[:, 1:]
+    # Level at a peak, and elsewhere no steeper than would take a handle past its neighbour.
+    lowest, highest = np.minimum(np.maximum(before, after), 0), np.maximum(np.minimum(before, after), 0)
+    slopes = np.minimum(np.maximum((before + after) * (0.5 / _STEP_PER_HANDLE), lowest), highest)
+    heights = np.repeat(values[:, None], 3, 1)
+    heights[:, 0, 1:-1] -= slopes * steps[:-1]
+    heights[:, 2, 1:-1] += slopes * steps[1:]
+    return heights
