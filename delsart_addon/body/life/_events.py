@@ -26,7 +26,7 @@ class Event:
     start: float
     room: float
     """Seconds until the next of its kind."""
-    dice: Array
+    dice: tuple[float, ...]
     """Numbers from 0 to 1."""
     slot: int
 
@@ -64,10 +64,8 @@ def events(seed: int, kind: str, every: float, start: float, end: float) -> Iter
 
 
 @lru_cache(maxsize=8192)
-def _dice(seed: int, kind: str, slot: int) -> Array:
-    dice = np.random.default_rng([seed, crc32(kind.encode()), slot + _BEFORE_ANY_FRAME]).random(8)
-    dice.flags.writeable = False
-    return dice
+def _dice(seed: int, kind: str, slot: int) -> tuple[float, ...]:
+    return tuple(np.random.default_rng([seed, crc32(kind.encode()), slot + _BEFORE_ANY_FRAME]).random(8).tolist())
 
 
 class Timeline:
@@ -90,6 +88,34 @@ class Timeline:
         """Whether anything can be seen of an event that ends then."""
         return bool((self._period or end > self.times[0]) and (not span.entry or end > span.cue.start))
 
+    def frames_of(self, spans: Sequence[Span], starts: Array, seconds: Array) -> tuple[Array, Array, Array, Array]:
+        """For each frame of each event: the event, the place, the seconds since its start, and the share seen."""
+        edges = [(each.cue.start if each.entry else -np.inf, each.entry or 1, each.end, each.release) for each in spans]
+        opens, entry, closes, release = np.array(edges).T
+        seen = np.array([np.maximum(starts, opens), np.minimum(starts + seconds, closes + release)])
+        firsts, lasts = self._places(seen)
+        counts = np.maximum(lasts - firsts, 0)
+        owners = np.repeat(np.arange(len(spans)), counts)
+        places = np.arange(len(owners)) + (firsts + counts - counts.cumsum())[owners]
+        times = self._times_at(places)
+        shown = smoothstep((times - opens[owners]) / entry[owners])
+        shown *= smoothstep(1 + (closes[owners] - times) / release[owners])
+        return owners, places, times - starts[owners], shown
+
+    def summed(self, places: Array, values: Array) -> Array:
+        """`[T]`."""
+        total = np.bincount(places % self._period if self._period else places, values, len(self.times))
+        total[self._period] = total[0]
+        return total
+
+    def _places(self, times: Array) -> Array:
+        if self._period:
+            return np.ceil((times - self.times[0]) * self._rate).astype(int)
+        return self.times.searchsorted(times)
+
+    def _times_at(self, places: Array) -> Array:
+        return self.times[0] + places / self._rate if self._period else self.times[places]
+
     def add(
         self,
         curves: Array,
@@ -101,14 +127,12 @@ class Timeline:
     ) -> None:
         """`shape` gives what to add to `curves` `[T, ...]`, times `size`, from the seconds `[N, 1]` since the start."""
         seen = max(start, span.cue.start) if span.entry else start, min(start + seconds, span.end + span.release)
-        if self._period:
-            places = np.arange(*np.ceil((np.array(seen) - self.times[0]) * self._rate).astype(int))
-            times = self.times[0] + places / self._rate
-        else:
-            during = slice(*self.times.searchsorted(seen).tolist())
-            times = self.times[during]
-        if not len(times):
+        if not self._period and seen[1] <= self.times[0]:
             return
+        first, last = self._places(np.array(seen)).tolist()
+        if first >= last:
+            return
+        times = self._times_at(places := np.arange(first, last))
         values = shape(times[:, None] - start)
         if times[-1] > span.end:
             values *= smoothstep(times[:, None], span.end + span.release, span.end)
@@ -118,4 +142,4 @@ class Timeline:
             np.add.at(curves, places % self._period, values * size)
             curves[self._period] = curves[0]
         else:
-            curves[during] += values * size
+            curves[first:last] += values * size

@@ -1,8 +1,9 @@
 """The events of a held pose. People are still, then move, then are still."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import groupby
+from math import copysign
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +14,7 @@ from ...skeleton import ANGLES
 from ..cues import Cue, hump
 from ..style import COLUMNS, FIELDS, Life, Posture, Style, per_column
 from ._events import Event, Span, Timeline, spans_of
+from ._excursions import Change, Excursions, change_of, change_on
 
 _UNITS = per_column([field.unit for field in FIELDS.values()])[None]
 _WIDTH = _UNITS.size
@@ -39,17 +41,6 @@ _TREMBLES = np.concatenate(
 )
 
 
-def _arrival(share: Array) -> Array:
-    """A move that sets off briskly and cushions into its place."""
-    left = 1.0 - share.clip(0.0, 1.0)
-    return 1.0 - np.square(left * left) * (5.0 - 4.0 * left)
-
-
-def _there_and_back(going: float, stay: float, returning: float, seconds: Array) -> Array:
-    there, back = _arrival(np.array([seconds / going, (seconds - stay) / returning]))
-    return there - back
-
-
 class Hold:
     """`posture` and `fingers` `[T, 2, 21]` are what the events add. `synergies` `[K, 21]` are a hand model's."""
 
@@ -58,6 +49,7 @@ class Hold:
         self._style, self._seed, self._life, self._synergies = style, seed, life, synergies
         self.posture = Posture(np.zeros((len(motion.clock), _WIDTH)))
         self.fingers = np.zeros((len(motion.clock), 2, len(ANGLES)))
+        self._excursions = Excursions()
         self._shift = np.zeros((len(motion.clock), 1))
 
     def plan(self, cues: Sequence[Cue]) -> None:
@@ -76,6 +68,7 @@ class Hold:
             self._shifts(span)
             self._fidgets(span)
             self._trembles(span)
+        self._excursions.add_to(self.posture, self._timeline)
 
     def add_to(self, posture: Posture) -> None:
         # Weight that is on one leg goes toward the other, and a raised heel comes down to take it.
@@ -97,9 +90,8 @@ class Hold:
     def _events(self, span: Span, kind: str, every: float, unbroken: bool = False) -> Iterator[Event]:
         return self._timeline.events(self._seed, f"{span.cue.feeling.leading} {kind}", every, span, unbroken)
 
-    def _away(self, span: Span, start: float, change: Array, going: float, stay: float, returning: float) -> None:
-        shape, seconds = partial(_there_and_back, going, stay, returning), max(stay + returning, going)
-        self._timeline.add(self.posture.values, span, start, seconds, shape, change * self._size(span))
+    def _away(self, span: Span, start: float, change: Change, going: float, stay: float, returning: float) -> None:
+        self._excursions.add(span, start, change, self._size(span), going, stay, returning)
 
     def _settles(self, span: Span) -> None:
         """Small moves of the head, each held until the next. They go on through beats, however close those come."""
@@ -107,34 +99,36 @@ class Hold:
         for event in self._events(span, "settle", life.settle_every, unbroken=True):
             if not self._timeline.shows(span, event.start + event.room + 2.2 * life.head_time):
                 continue
-            turn, pitch, tilt, neck = ((2 * event.dice[:4] - 1) * life.settle).tolist()
-            change = _degrees(turn=turn, pitch=0.8 * pitch, tilt=0.8 * tilt, neck=0.5 * neck)
+            turn, pitch, tilt, neck = ((2 * die - 1) * life.settle for die in event.dice[:4])
+            change = change_of(turn=turn, pitch=0.8 * pitch, tilt=0.8 * tilt, neck=0.5 * neck)
             self._away(span, event.start, change, 1.4 * life.head_time, event.room, 1.4 * life.head_time)
-            trunk = _degrees(twist=0.4 * turn, side=0.3 * tilt, bend=0.25 * neck, hips_turn=0.15 * turn)
+            trunk = change_of(twist=0.4 * turn, side=0.3 * tilt, bend=0.25 * neck, hips_turn=0.15 * turn)
             self._away(span, event.start, trunk, 2.2 * life.head_time, event.room, 2.2 * life.head_time)
 
     def _glances(self, span: Span) -> None:
         life, attends = self._of(span), span.cue.target is not None
         # A mild feeling darts about hardly more often than a calm head does.
         calm = min(life.glance_every / self._style.emotions["neutral"].life.glance_every, 1)
+        restless = calm + (1 - calm) * min(span.cue.strength / 3.5, 1)
         for event in self._events(span, "glance", life.glance_every):
             side, size, down, stays, skips, stirred = event.dice[:6]
-            if stirred > np.interp(span.cue.strength, (0, 3.5), (calm, 1)):
+            if stirred > restless:
                 continue
             if skips < (0.45 if attends else 0.22) and life.glance_stays < _AVOIDING:
                 continue
-            turn = np.sign(side - 0.5) * life.glance * (0.4 + (0.9 if attends else 1.5) * size**2.2)
+            turn = copysign(life.glance, side - 0.5) * (0.4 + (0.9 if attends else 1.5) * size**2.2)
             pitch = -life.glance_down + 0.3 * life.glance * (down - 0.5)
             going = life.head_time * (0.9 + 0.8 * size)
             stay = going + max(event.room - 2 * going, 0) * min(life.glance_stays * (0.6 + 0.8 * stays), 1)
-            change = _degrees(turn=turn, pitch=pitch, tilt=-0.12 * turn)
-            self._away(span, event.start, 0.8 * change, going, stay, 1.2 * going)
-            self._away(span, event.start, 0.2 * change, 1.5 * stay, stay, 3 * going)  # A head never stops dead.
+            # A head never stops dead, so the last fifth of its turn is slow.
+            for share, there, back in ((0.8, going, 1.2 * going), (0.2, 1.5 * stay, 3 * going)):
+                change = change_of(turn=share * turn, pitch=share * pitch, tilt=-0.12 * share * turn)
+                self._away(span, event.start, change, there, stay, back)
             # The trunk goes after the head. The head dips on its way, so that it travels on an arc.
-            trunk = _degrees(twist=0.24 * turn, hips_turn=0.08 * turn)
+            trunk = change_of(twist=0.24 * turn, hips_turn=0.08 * turn)
             self._away(span, event.start + 0.08, trunk, 1.6 * going, stay, 1.8 * going)
             for start in (event.start, event.start + stay):
-                self._away(span, start, _degrees(pitch=-0.12 * abs(turn)), 0.7 * going, 0.3 * going, going)
+                self._away(span, start, change_of(pitch=-0.12 * abs(turn)), 0.7 * going, 0.3 * going, going)
 
     def _strokes(self, span: Span, strokes: Mapping[str, float], size: float) -> None:
         for name, every in strokes.items():
@@ -164,10 +158,11 @@ class Hold:
         life = self._of(span)
         for event in self._events(span, "fidget", life.fidget_every):
             side, seconds = int(event.dice[0] < 0.5), 1.0 + event.dice[1] + life.head_time
-            own, (roll, bend, lift) = np.eye(2)[side], 2 * event.dice[2:5] - 1
-            stir = life.fidget / Life.fidget
-            change = _degrees(roll=16 * roll * own, wrist_bend=12 * bend * own, shoulder_lift=(1 + 2 * lift) * own)
-            Posture(change)["wrist"][0, side] = np.array([-0.08 * event.dice[5], 0.01, 0.05 * event.dice[6]]) * stir
+            (roll, bend, lift), stir = (2 * die - 1 for die in event.dice[2:5]), life.fidget / Life.fidget
+            wrist = -0.08 * event.dice[5] * stir, 0.01 * stir, 0.05 * event.dice[6] * stir
+            change = change_on(
+                side, roll=(16 * roll,), wrist_bend=(12 * bend,), shoulder_lift=(1 + 2 * lift,), wrist=wrist
+            )
             self._away(span, event.start, change, 0.6 * seconds, 0.5 * seconds, 0.9 * seconds)
             if self._synergies is None:
                 continue
