@@ -1,7 +1,7 @@
 """A wanted pose and what lies under it, read some frames at a time."""
 
 from collections.abc import Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -29,7 +29,9 @@ class Task:
         return span if len(self.under.to_world) == self.count else np.zeros(self.count, int)[span]
 
     def beneath(self, span: slice | Array) -> Evaluation:
-        return self.under.evaluation.during(self.rows(span))
+        """Its values are a copy, in double precision."""
+        block = self.under.evaluation.during(self.rows(span))
+        return replace(block, values=block.values.astype(float))
 
     def motions(self, span: slice | Array, joints: Sequence[str] | None = None) -> tuple[dict[str, Array], ...]:
         """The rigid motions `[T, 4, 4]` from rest of these joints or of all: as wanted, and as underneath."""

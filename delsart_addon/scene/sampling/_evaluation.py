@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from math import ceil
 from typing import Any
 
 import bpy
@@ -17,7 +18,9 @@ _BLOCK = 256  # Frames at a time: few enough for the processor's cache, and memo
 
 
 def blocks(count: int) -> Iterator[slice]:
-    return (slice(start, min(start + _BLOCK, count)) for start in range(0, count, _BLOCK))
+    """Of even length, since a few frames left over would cost half as much as a block."""
+    size = ceil(count / max(round(count / _BLOCK), 1)) or 1
+    return (slice(start, min(start + size, count)) for start in range(0, count, size))
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +44,7 @@ class Evaluation:
     def during(self, span: slice | Array) -> "Evaluation":
         weights = {key: each[span] for key, each in self.weights.items()}
         switches = {path: each[span] for path, each in self.switches.items()}
-        values = self.values[:, span].astype(float)
+        values = self.values[:, span]
         return Evaluation(values, self.posed[:, span], self.world[span], weights, self.frames[span], switches)
 
 
