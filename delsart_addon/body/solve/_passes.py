@@ -32,8 +32,9 @@ PASSES: tuple[Pass, ...] = (
 
 
 def collision_reach(plan: Plan) -> int:
-    """Frames either side that bear on a frame. Posed arms take three rounds of pushes, and moving ones up to five."""
-    return SOFTENING_REACH * (3 if plan.moving_arms is None else 5)
+    """Frames either side that bear on a frame, by the rounds of pushes that the arms take."""
+    posed, carried, held, parted = 3, 2, plan.held_hands is not None, 2
+    return SOFTENING_REACH * (posed if plan.moving_arms is None else carried + held + parted)
 
 
 def solve(figure: Figure, plan: Plan, frames: slice = slice(None)) -> Pose:
