@@ -10,7 +10,7 @@ import bpy
 from ..body.beats import Beat, checked_beats
 from ..body.contacts import Contact, checked_contacts, find_kinds, listed, overridden
 from ..body.figure import Figure
-from ..body.plan import Plan, plan_on_the_spot, plan_over_motion
+from ..body.plan import Plan, SourceCurves, plan_on_the_spot, plan_over_motion
 from ..body.solve import eye_turns, solve
 from ..body.style import load_style
 from ..geometry import Array
@@ -43,6 +43,7 @@ class Working(NamedTuple):
     under: Sample
     motion: Motion
     steps: Steps | None
+    curves: SourceCurves | None
     contacts: Array | None
     eyes: Eyes | None
     plan: Plan
@@ -126,9 +127,12 @@ class Performance:
         if steps is None:
             period = max(len(frames) - 1, 1) * bool(options.loop)
             source = Motion(under.pose, clock, under.root_path, period)
-            plan = plan_on_the_spot(figure, direction, source)
+            plan, curves = plan_on_the_spot(figure, direction, source), None
         else:
-            plan = plan_over_motion(figure, direction, source, steps.gait, steps.stride, contacts)
+            curves = SourceCurves(figure, source)
+            plan = plan_over_motion(
+                figure, direction, source, steps.gait, steps.stride, contacts, (curves, slice(None))
+            )
         pieces = []
         for first in range(0, len(frames), _PIECE):
             progress(_READ + (_POSED - _READ) * first / len(frames))
@@ -156,7 +160,7 @@ class Performance:
             channels = replace(channels, values=channels.values | eyes.channels(turns, pose))
             beneath |= eyes.beneath
         if self._keep:
-            self.working = Working(frames, figure, under, source, steps, contacts, eyes, plan, solved, channels)
+            self.working = Working(frames, figure, under, source, steps, curves, contacts, eyes, plan, solved, channels)
         return channels, beneath, steps
 
 

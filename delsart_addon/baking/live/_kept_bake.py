@@ -40,7 +40,9 @@ class KeptBake:
         self._eyes = KeptEyes(working) if working.eyes else None
         self._beneath_eyes = working.eyes.beneath if working.eyes else {}
         gait = working.steps.gait if working.steps else None
-        self._replanner = Replanner(working.figure, working.motion, working.plan, gait, working.contacts)
+        self._replanner = Replanner(
+            working.figure, working.motion, working.plan, gait, working.curves, working.contacts
+        )
         self._channels = working.channels
         self._tabulate(working.channels.values)
         self._adopt(armature, result)

@@ -44,7 +44,7 @@ def plan_over_motion(
     """`gait` is the source's, if the caller has it. A `stride`'s travel is left for the caller to add.
 
     `contacts` `[T, 2]` are their kinds, unless the hands are held already. With None they are found here.
-    For a stretch of a longer source, `whole` has that source's curves and the stretch's frames.
+    `whole` has the curves of the source, or of a longer one that it is a stretch of, and its frames among those.
     """
     times, cues, style, parts = source.clock.times, direction.cues, direction.style, direction.parts
     curves, frames = whole or (SourceCurves(figure, source), slice(None))

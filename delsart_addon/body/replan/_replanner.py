@@ -39,12 +39,19 @@ class Replanned(NamedTuple):
 
 
 class Replanner:
-    """With a `gait` and `contacts` `[T, 2]` it plans over the motion, and otherwise on the spot."""
+    """With a `gait`, `curves` and `contacts` `[T, 2]` it plans over the motion, and otherwise on the spot."""
 
-    def __init__(self, figure: Figure, motion: Motion, plan: Plan, gait: Gait | None, contacts: Array | None) -> None:
-        self._figure, self._motion, self._gait = figure, motion, gait
+    def __init__(
+        self,
+        figure: Figure,
+        motion: Motion,
+        plan: Plan,
+        gait: Gait | None,
+        curves: SourceCurves | None,
+        contacts: Array | None,
+    ) -> None:
+        self._figure, self._motion, self._gait, self._curves = figure, motion, gait, curves
         self._held = None if contacts is None else hold_hands(figure, motion, contacts, _arms_in(plan.parts))
-        self._curves = SourceCurves(figure, motion) if gait else None
         self._prints, self._footing = fingerprint(plan), plan.footing
 
     def after_edit(
