@@ -41,9 +41,9 @@ def faded(pixels: np.ndarray, tint: tuple[float, float, float]) -> np.ndarray:
 
 
 def with_arrow(pixels: np.ndarray, gesture: Gesture) -> np.ndarray:
-    """A stroke goes there and back: up and down if it nods the head, and else sideways."""
+    """A stroke goes there and back: up and down if it nods the head, and sideways if not, or if an arm leads it."""
     along, across = abs(np.mgrid[:SIZE, :SIZE] - np.array([22, SIZE - 22])[:, None, None])
-    if ("pitch", 0) not in gesture.values:
+    if ("pitch", 0) not in gesture.values or gesture.sides.any():
         along, across = across, along
     inside = np.maximum(np.minimum(2.5 - across, 10 - along), np.minimum(along - 6.5, 0.7 * (16 - along - across)))
     return pixels + (ORANGE - pixels) * np.clip(inside, 0, 1)[..., None]
