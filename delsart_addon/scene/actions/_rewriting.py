@@ -121,8 +121,8 @@ class Rewriter:
 
     def _runs(self, curves: Curves, rows: Array, span: slice) -> KeyRuns | None:
         """None unless each curve has as many keys as it was made with."""
-        found = [curves[key] for row in rows.tolist() if (key := self._keys[row]) in curves]
-        if [len(each.keyframe_points) for each in found] != self._lengths[rows].tolist():
+        found = [curves[key].keyframe_points for row in rows.tolist() if (key := self._keys[row]) in curves]
+        if list(map(len, found)) != self._lengths[rows].tolist():
             return None
         return KeyRuns(found, (self._firsts[rows] + span.start).tolist(), span.stop - span.start)
 

@@ -27,7 +27,7 @@ _FORMATS, _OFFSETS = zip(*_FIELDS.values(), strict=True)
 KEY = np.dtype({"names": list(_FIELDS), "formats": _FORMATS, "offsets": _OFFSETS, "itemsize": 72})
 HEIGHTS = tuple(_FIELDS[name][1] + 4 for name in ("handle_left", "co", "handle_right"))
 """Where those of a key's three points are, in bytes."""
-_POINT_STRIDES = (4, 12, KEY.itemsize)
+_FLOAT, _POINT_STRIDES = np.dtype(np.float32), (4, 12, KEY.itemsize)
 _STEP_PER_HANDLE = 2.5614
 _verdict: list[bool] = []
 
@@ -51,16 +51,16 @@ def key_records(curve: bpy.types.FCurve) -> Array:
 
 
 class KeyRuns:
-    """A run of `count` keys in each of some curves that have a `key_memory`. Drop it as soon as that."""
+    """A run of `count` in the `keyframe_points` of some curves that have a `key_memory`. Drop it as soon as that."""
 
-    def __init__(self, curves: Sequence[bpy.types.FCurve], firsts: Sequence[int], count: int) -> None:
+    def __init__(self, keys: Sequence[Any], firsts: Sequence[int], count: int) -> None:
         assert count > 0 and min(firsts) >= 0
         size = int(count) * KEY.itemsize
         run: Any = ctypes.c_char * size
         # By its last key, so that Blender checks that the run is there.
-        lasts = [curve.keyframe_points[first + count - 1] for curve, first in zip(curves, firsts, strict=True)]
-        memories = [run.from_address(last.as_pointer() + KEY.itemsize - size) for last in lasts]
-        self._points = [np.ndarray((2, 3, count), np.float32, each, 0, _POINT_STRIDES) for each in memories]
+        lasts = (each[first + count - 1].as_pointer() for each, first in zip(keys, firsts, strict=True))
+        memories = (run.from_address(last + KEY.itemsize - size) for last in lasts)
+        self._points = [np.ndarray((2, 3, count), _FLOAT, each, 0, _POINT_STRIDES) for each in memories]
 
     def read(self) -> tuple[Array, Array]:
         """The times and the heights `[C, 3, count]` of the left handles, the keys and the right handles."""
