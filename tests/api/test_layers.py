@@ -58,6 +58,19 @@ def test_a_layer_plays_as_the_whole_action_and_is_removed_without_trace(blender,
     assert stack(armature) == before and off(armature, plain) < 1e-4 and list(blender.data.actions) == [source]
 
 
+@pytest.mark.parametrize("on_the_spot", [True, False])
+def test_axis_angle_bones_do_not_pop_between_frames(figure, on_the_spot):
+    for bone in figure.pose.bones:
+        bone.rotation_mode = "AXIS_ANGLE"
+    beats, between = [api.Beat(1, "fear", 4), api.Beat(30, "pride", 4)], np.arange(1.5, 90)
+    options = {"source": None if on_the_spot else animate(figure, 90), "frames": (1, 90)}
+    api.perform(figure, beats, **options)
+    expected = seen(figure, between)
+    api.remove_result(figure)
+    layer(figure, beats, **options)
+    assert turned(seen(figure, between), expected) < 5
+
+
 def test_the_influence_fades_it_and_muting_shows_the_source(figure):
     mix_modes(figure)
     key(figure, swaying(read_rig(figure), 20), range(1, 21), joints=["hips", "leftUpperArm"])

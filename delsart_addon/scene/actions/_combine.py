@@ -16,7 +16,7 @@ NEUTRAL = AT_REST | {"rotation_axis_angle": (0.0, 0.0, 0.0, 0.0)}
 def differences(armature: bpy.types.Object, channels: Channels, beneath: Mapping[Channel, Array]) -> Channels:
     """Blender composes quaternions, multiplies scales, and adds all else, one number at a time.
 
-    Each difference goes the short way round, so that part of the influence gives part of the emotion.
+    A difference goes the short way round, so that part of the influence gives part of the emotion.
     """
     found = {}
     for (bone, prop), values in channels.values.items():
@@ -30,8 +30,9 @@ def differences(armature: bpy.types.Object, channels: Channels, beneath: Mapping
             twin[:, middle] = np.pi - wanted[:, middle]
             found[bone, prop] = _shorter(_wrapped(wanted - lower), _wrapped(twin - lower))
         elif prop == "rotation_axis_angle":
-            ways = [np.hstack([_wrapped(each[:, :1]), each[:, 1:]]) for each in (wanted - lower, -wanted - lower)]
-            found[bone, prop] = _shorter(*ways)
+            # Between frames, a swap of both signs passes through no turn. So they swap only where those beneath do.
+            swaps = np.r_[False, dot(lower[1:, 1:], lower[:-1, 1:]) < 0]
+            found[bone, prop] = wanted * (-1.0) ** swaps.cumsum()[:, None] - lower
         elif prop == "scale":
             found[bone, prop] = np.divide(wanted, lower, out=np.ones_like(lower), where=lower != 0)
         else:
