@@ -12,6 +12,8 @@ from delsart_addon.scene.rig import read_rig
 
 FRAMES = range(1, 21, 3)
 SAD, PROUD = [api.Beat(1, "sadness", 4)], [api.Beat(1, "pride", 4)]
+WIDE_GESTURES = ("both-up", "fist-pump", "behind-the-back", "holding-an-elbow")
+ARMS_GO_ROUND = [api.Beat(1 + 30 * n, "fear", 5, gesture=name) for n, name in enumerate(WIDE_GESTURES)]
 
 
 @pytest.fixture
@@ -58,17 +60,20 @@ def test_a_layer_plays_as_the_whole_action_and_is_removed_without_trace(blender,
     assert stack(armature) == before and off(armature, plain) < 1e-4 and list(blender.data.actions) == [source]
 
 
+@pytest.mark.parametrize("mode", ["AXIS_ANGLE", "XYZ"])
 @pytest.mark.parametrize("on_the_spot", [True, False])
-def test_axis_angle_bones_do_not_pop_between_frames(figure, on_the_spot):
+def test_neither_it_nor_its_flat_action_pops_between_frames(figure, mode, on_the_spot):
     for bone in figure.pose.bones:
-        bone.rotation_mode = "AXIS_ANGLE"
-    beats, between = [api.Beat(1, "fear", 4), api.Beat(30, "pride", 4)], np.arange(1.5, 90)
-    options = {"source": None if on_the_spot else animate(figure, 90), "frames": (1, 90)}
-    api.perform(figure, beats, **options)
+        bone.rotation_mode = mode
+    between = np.arange(1.5, 120)
+    options = {"source": None if on_the_spot else animate(figure, 120), "frames": (1, 120)}
+    api.perform(figure, ARMS_GO_ROUND, **options)
     expected = seen(figure, between)
     api.remove_result(figure)
-    layer(figure, beats, **options)
-    assert turned(seen(figure, between), expected) < 5
+    layer(figure, ARMS_GO_ROUND, **options)
+    assert turned(seen(figure, between), expected) < 10
+    api.flatten(figure)
+    assert turned(seen(figure, between), expected) < 10
 
 
 def test_the_influence_fades_it_and_muting_shows_the_source(figure):

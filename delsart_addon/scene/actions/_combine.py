@@ -40,6 +40,13 @@ def differences(armature: bpy.types.Object, channels: Channels, beneath: Mapping
     return replace(channels, values=found)
 
 
+def leaps(channel: Channel, values: Array) -> Array:
+    """The places after which a difference `[T, n]` in Euler angles goes over to another way of writing its turn."""
+    if channel[1] != "rotation_euler":
+        return np.empty(0, int)
+    return np.flatnonzero((abs(np.diff(values, axis=0)) > np.pi / 2).any(1))
+
+
 def _turn(start: Array, end: Array) -> Array:
     """The quaternions that follow `start` to make `end`."""
     axis = start[:, :1] * end[:, 1:] - end[:, :1] * start[:, 1:] - np.cross(start[:, 1:], end[:, 1:])

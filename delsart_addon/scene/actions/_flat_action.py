@@ -6,17 +6,20 @@ from contextlib import ExitStack, contextmanager
 import bpy
 
 from ...common import DelsartError, warn
-from ...geometry import Array
+from ...geometry import Array, decode, encode
 from ..curves import (
     active_action,
     active_slot,
     assign,
+    curves_of,
+    data_path,
     fill_action,
     is_mixed,
     slot_handle,
     whole_frames_between,
 )
 from ..playback import change, checked_frames, cover, keys_changed, lifted, play
+from ._combine import leaps
 from ._flattening import flattened
 from ._keying import new_action
 from ._layer import Layer, is_shown, layer_of, layered_ends
@@ -44,7 +47,11 @@ def _flat(armature: bpy.types.Object, layer: Layer, name: str, undo: ExitStack) 
     if not is_shown(layer):
         warn(f"The emotion layer is muted, so '{name}' is without it.")
     frames = checked_frames(whole_frames_between(*layered_ends(armature, layer)))
-    flat = flattened(armature, frames)
+    flat, layered = flattened(armature, frames), {path for path, _ in curves_of(armature, layer.action)}
+    for channel, values in flat.bones.items():
+        if data_path(channel) in layered and len(leaps(channel, values)):
+            mode = armature.pose.bones[channel[0]].rotation_mode
+            values[:] = encode(decode(values.astype(float), mode), mode, values[0])
     action = begin_action(armature, name, None, undo)
     fill_action(armature, action, flat.curve_keys(armature, frames))
     cover(armature, action, [])

@@ -12,6 +12,7 @@ import numpy as np
 from ...common import DelsartError
 from ...geometry import AT_REST, Array, rotation_property
 from ..curves import (
+    APART,
     PARTIAL,
     Channel,
     Channels,
@@ -29,6 +30,7 @@ from ..curves import (
     plays,
     put_keys,
     read_keys,
+    read_points,
     slot_handle,
     slot_with,
     write_range,
@@ -45,7 +47,7 @@ from ..playback import (
     set_mixing,
     switch,
 )
-from ._combine import NEUTRAL, differences
+from ._combine import NEUTRAL, differences, leaps
 from ._keying import check_numbers
 from ._layer import displaced_by, held_track, layer_of, source_track, strip_settings, tracks_of
 from ._layered_action import cycling
@@ -98,12 +100,14 @@ def draft_layer(
     around = Surroundings(*((-np.inf, np.inf) if endless else (first, last)), in_result=True)
     changes = differences(armature, channels.changed(), beneath)
     total, done = sum(values.shape[1] for values in changes.values.values()), 0
+    steps = {data_path(channel): frames[leaps(channel, values)] for channel, values in changes.values.items()}
 
     def write(curve: bpy.types.FCurve, keyed: CurveKeys) -> None:
         nonlocal done
         if progress:
             progress(done := done + 1, total + 1)
         write_range(curve, keyed, around, NEUTRAL[keyed.path.rpartition(".")[2]][keyed.component])
+        _step_over(curve, steps[keyed.path])
         if cycles:
             curve.modifiers.new("CYCLES")
 
@@ -121,6 +125,14 @@ def draft_layer(
         undo.callback(bpy.data.actions.remove, source)
         source_slot = slot_with(source, source_slot and source_slot.handle)
     return Draft(action, slot, frames, held, source, source_slot, mixing, note)
+
+
+def _step_over(curve: bpy.types.FCurve, frames: Array) -> None:
+    """Halfway through a leap the bone would be anywhere, which motion blur shows."""
+    for frame in frames:
+        times = read_points(curve)[:, 0]
+        for number in np.flatnonzero((abs(times[:-1] - frame) < APART) & (np.diff(times) < 1 + APART)).tolist():
+            curve.keyframe_points[number].interpolation = "CONSTANT"
 
 
 def _check_quaternions(armature: bpy.types.Object) -> None:

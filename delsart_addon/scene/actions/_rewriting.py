@@ -24,7 +24,7 @@ from ..curves import (
     with_handles,
 )
 from ..playback import keys_changed
-from ._combine import differences
+from ._combine import differences, leaps
 from ._digest import MODULUS, codes_after, codes_of, sum_of_codes, weight_of
 from ._keying import check_numbers
 from ._results import amend_record, record_of
@@ -75,6 +75,8 @@ class Rewriter:
         if not channels or not channels.values.keys() <= self._written.rows.keys():
             return not channels
         channels = differences(armature, channels, beneath) if self._layered else channels
+        if self._layered and self._has_leaps(channels, span):
+            return False
         rows, values = self._written.beside(armature, channels.values, span)
         if not np.isfinite(values).all():
             check_numbers(channels)
@@ -89,6 +91,14 @@ class Rewriter:
             new = with_handles(self._frames[span][around], values[dense, around])[..., first - around.start :]
             self._move(armature, result, rows[dense], span.start + first, new[..., : last - first])
         return True
+
+    def _has_leaps(self, channels: Channels, span: slice) -> bool:
+        """The keys at a leap are stepped, and here only heights change."""
+        return any(
+            len(leaps(channel, values)) or len(leaps(channel, self._written[channel][span]))
+            for channel, values in channels.values.items()
+            if channel[1] == "rotation_euler"
+        )
 
     def _move(self, armature: bpy.types.Object, result: bpy.types.Action, rows: Array, first: int, new: Array) -> None:
         span = slice(first, first + new.shape[-1])

@@ -102,6 +102,17 @@ def test_random_edits_end_as_a_full_bake(seed, over, options):
     assert_is_a_full_bake(armature, beats, **options)
 
 
+def test_a_layers_euler_angles_may_leap_where_they_did_not():
+    armature, live, beats = bare_mannequin(), LivePerformance(), plain_beats()
+    for bone in armature.pose.bones:
+        bone.rotation_mode = "XYZ"
+    options = {"frames": (1, COUNT), "output": "layer"}
+    update(live, armature, beats, **options)
+    beats[3:5] = replace(beats[3], gesture="behind-the-back"), replace(beats[4], gesture="holding-an-elbow")
+    update(live, armature, beats, **options)
+    assert_is_a_full_bake(armature, beats, np.r_[180, np.arange(170.5, 330)], **options)
+
+
 @pytest.mark.parametrize("output", ["action", "layer"])
 def test_between_frames_too_it_plays_as_a_full_bake(output):
     armature, live, beats = bare_mannequin(), LivePerformance(), plain_beats()
