@@ -42,7 +42,9 @@ def direct(
     sights = [*((beat.target, beat.bone) for beat in beats), *((beat.look, beat.look_bone) for beat in beats)]
     paths: list[TargetPath | None] = [None] * len(sights)
     if any(sight is not None for sight, _ in sights):
-        watched = watched_frames(frames / rate, starts, durations, max(3 * style.acting.reaction, _LOOK_AHEAD))
+        with_legs = np.flatnonzero([beat.parts is None or "legs" in beat.parts for beat in beats])
+        margin = max(3 * style.acting.reaction, _LOOK_AHEAD)
+        watched = watched_frames(frames / rate, starts, durations, margin, with_legs if options.on_the_spot else None)
         paths = _paths(armature, sights, watched * 2, frames if played_at is None else played_at, to_world)
     # The starter's emotions are made from the cells of a style, so for posed fingers those serve directly.
     hands = options.hands or stored_model(bpy.context.scene)

@@ -62,6 +62,7 @@ def test_a_layer_plays_as_the_whole_action_and_is_removed_without_trace(blender,
 
 @pytest.mark.parametrize("mode", ["AXIS_ANGLE", "XYZ"])
 @pytest.mark.parametrize("on_the_spot", [True, False])
+@pytest.mark.filterwarnings("ignore:.*cannot reach")
 def test_neither_it_nor_its_flat_action_pops_between_frames(figure, mode, on_the_spot):
     for bone in figure.pose.bones:
         bone.rotation_mode = mode
