@@ -77,6 +77,17 @@ def test_neither_it_nor_its_flat_action_pops_between_frames(figure, mode, on_the
     assert turned(seen(figure, between), expected) < 10
 
 
+def test_it_flattens_after_its_euler_bones_are_switched_to_quaternions(figure):
+    for bone in figure.pose.bones:
+        bone.rotation_mode = "XYZ"
+    layer(figure, ARMS_GO_ROUND, source=None, frames=(1, 120))
+    for bone in figure.pose.bones:
+        bone.rotation_mode = "QUATERNION"
+    expected = matrices(figure, FRAMES)
+    api.flatten(figure)
+    assert off(figure, expected) < 1e-4
+
+
 def test_the_influence_fades_it_and_muting_shows_the_source(figure):
     mix_modes(figure)
     key(figure, swaying(read_rig(figure), 20), range(1, 21), joints=["hips", "leftUpperArm"])

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 import bpy
 
 from ...common import DelsartError, warn
-from ...geometry import Array, decode, encode
+from ...geometry import Array, decode, encode, rotation_property
 from ..curves import (
     active_action,
     active_slot,
@@ -49,8 +49,8 @@ def _flat(armature: bpy.types.Object, layer: Layer, name: str, undo: ExitStack) 
     frames = checked_frames(whole_frames_between(*layered_ends(armature, layer)))
     flat, layered = flattened(armature, frames), {path for path, _ in curves_of(armature, layer.action)}
     for channel, values in flat.bones.items():
-        if data_path(channel) in layered and len(leaps(channel, values)):
-            mode = armature.pose.bones[channel[0]].rotation_mode
+        mode = armature.pose.bones[channel[0]].rotation_mode
+        if channel[1] == rotation_property(mode) and data_path(channel) in layered and len(leaps(channel, values)):
             values[:] = encode(decode(values.astype(float), mode), mode, values[0])
     action = begin_action(armature, name, None, undo)
     fill_action(armature, action, flat.curve_keys(armature, frames))
