@@ -93,11 +93,14 @@ class Timeline:
         edges = [(each.cue.start if each.entry else -np.inf, each.entry or 1, each.end, each.release) for each in spans]
         opens, entry, closes, release = np.array(edges).T
         seen = np.array([np.maximum(starts, opens), np.minimum(starts + seconds, closes + release)])
-        firsts, lasts = self._places(seen)
+        if self._period:
+            firsts, lasts = np.ceil((seen - self.times[0]) * self._rate).astype(int)
+        else:
+            firsts, lasts = self.times.searchsorted(seen)
         counts = np.maximum(lasts - firsts, 0)
         owners = np.repeat(np.arange(len(spans)), counts)
         places = np.arange(len(owners)) + (firsts + counts - counts.cumsum())[owners]
-        times = self._times_at(places)
+        times = self.times[0] + places / self._rate if self._period else self.times[places]
         shown = smoothstep((times - opens[owners]) / entry[owners])
         shown *= smoothstep(1 + (closes[owners] - times) / release[owners])
         return owners, places, times - starts[owners], shown
@@ -107,14 +110,6 @@ class Timeline:
         total = np.bincount(places % self._period if self._period else places, values, len(self.times))
         total[self._period] = total[0]
         return total
-
-    def _places(self, times: Array) -> Array:
-        if self._period:
-            return np.ceil((times - self.times[0]) * self._rate).astype(int)
-        return self.times.searchsorted(times)
-
-    def _times_at(self, places: Array) -> Array:
-        return self.times[0] + places / self._rate if self._period else self.times[places]
 
     def add(
         self,
@@ -126,20 +121,14 @@ class Timeline:
         size: Array | float = 1.0,
     ) -> None:
         """`shape` gives what to add to `curves` `[T, ...]`, times `size`, from the seconds `[N, 1]` since the start."""
-        seen = max(start, span.cue.start) if span.entry else start, min(start + seconds, span.end + span.release)
-        if not self._period and seen[1] <= self.times[0]:
+        if not self.shows(span, start + seconds):
             return
-        first, last = self._places(np.array(seen)).tolist()
-        if first >= last:
+        _, places, since, shown = self.frames_of([span], np.array([start]), np.array([seconds]))
+        if not len(places):
             return
-        times = self._times_at(places := np.arange(first, last))
-        values = shape(times[:, None] - start)
-        if times[-1] > span.end:
-            values *= smoothstep(times[:, None], span.end + span.release, span.end)
-        if span.entry and times[0] < span.cue.start + span.entry:
-            values *= smoothstep(times[:, None], span.cue.start, span.cue.start + span.entry)
+        values = shape(since[:, None]) * shown[:, None]
         if self._period:
             np.add.at(curves, places % self._period, values * size)
             curves[self._period] = curves[0]
         else:
-            curves[first:last] += values * size
+            curves[places[0] : places[-1] + 1] += values * size

@@ -6,29 +6,19 @@ from itertools import groupby
 from math import copysign
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ...geometry import DEGREE, Array, smoothstep
 from ...motion import Motion
 from ...skeleton import ANGLES
 from ..cues import Cue, hump
-from ..style import COLUMNS, FIELDS, Life, Posture, Style, per_column
+from ..style import FIELDS, Life, Posture, Style, per_column
 from ._events import Event, Span, Timeline, spans_of
 from ._excursions import Change, Excursions, change_of, change_on
 
-_UNITS = per_column([field.unit for field in FIELDS.values()])[None]
-_WIDTH = _UNITS.size
+_WIDTH = per_column([0] * len(FIELDS)).size
 _MOST_SHIFT = 0.9
 _TREMBLE_EVERY, _TREMBLE_RATES = 3.0, np.array([5.3, 6.7, 7.9])
 _AVOIDING = 0.6  # Whoever looks away for more of the time than this does not let up.
-
-
-def _degrees(**fields: ArrayLike) -> Array:
-    """`[1, W]`: a change to a posture, in the units of a style."""
-    change = np.zeros(_WIDTH)
-    for name, value in fields.items():
-        change[COLUMNS[name]] = value
-    return change * _UNITS
 
 
 @lru_cache(maxsize=64)
@@ -36,9 +26,12 @@ def _size_at(strength: float) -> float:
     return float(np.interp(strength, (0, 3.5, 5), (0.65, 1, 1.1)))
 
 
-_TREMBLES = np.concatenate(
-    [_degrees(tilt=0.5, wrist_bend=(5, 0)), _degrees(shoulder_lift=1, roll=(0, 6)), _degrees(wrist_bend=(0, 5))]
+_TREMBLING = (
+    change_of(tilt=0.5) | change_on(0, wrist_bend=(5,)),
+    change_on(0, shoulder_lift=(1,)) | change_on(1, shoulder_lift=(1,), roll=(6,)),
+    change_on(1, wrist_bend=(5,)),
 )
+_TREMBLES = np.array([[change.get(column, 0.0) for column in range(_WIDTH)] for change in _TREMBLING])
 
 
 class Hold:
