@@ -129,10 +129,12 @@ def draft_layer(
 
 def _step_over(curve: bpy.types.FCurve, frames: Array) -> None:
     """Halfway through a leap the bone would be anywhere, which motion blur shows."""
-    for frame in frames:
-        times = read_points(curve)[:, 0]
-        for number in np.flatnonzero((abs(times[:-1] - frame) < APART) & (np.diff(times) < 1 + APART)).tolist():
-            curve.keyframe_points[number].interpolation = "CONSTANT"
+    if not len(frames):
+        return
+    times = read_points(curve)[:, 0]
+    at_a_leap = (abs(times[:-1, None] - frames) < APART).any(1)
+    for number in np.flatnonzero(at_a_leap & (np.diff(times) < 1 + APART)).tolist():
+        curve.keyframe_points[number].interpolation = "CONSTANT"
 
 
 def _check_quaternions(armature: bpy.types.Object) -> None:

@@ -56,7 +56,7 @@ class Rewriter:
         rows = (_played(curves[key], frames, first) for key, first in zip(self._keys, self._firsts, strict=True))
         self._written = ChannelTable({each: np.array([next(rows) for _ in own]).T for each, own in keys.items()})
         self._codes = np.zeros(self._written.values.shape, np.uint64)
-        for codes, key, first in zip(self._codes, self._keys, self._firsts, strict=False):
+        for codes, key, first in zip(self._codes, self._keys, self._firsts, strict=True):
             if first >= 0:
                 codes[:] = codes_of(key_records(curves[key])[first : first + len(frames)])
 
@@ -97,7 +97,6 @@ class Rewriter:
         return any(
             len(leaps(channel, values)) or len(leaps(channel, self._written[channel][span]))
             for channel, values in channels.values.items()
-            if channel[1] == "rotation_euler"
         )
 
     def _move(self, armature: bpy.types.Object, result: bpy.types.Action, rows: Array, first: int, new: Array) -> None:
