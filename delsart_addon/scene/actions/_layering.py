@@ -132,9 +132,9 @@ def _step_over(curve: bpy.types.FCurve, frames: Array) -> None:
     if not len(frames):
         return
     times = read_points(curve)[:, 0]
-    at_a_leap = (abs(times[:-1, None] - frames) < APART).any(1)
-    for number in np.flatnonzero(at_a_leap & (np.diff(times) < 1 + APART)).tolist():
-        curve.keyframe_points[number].interpolation = "CONSTANT"
+    for frame in frames:
+        for number in np.flatnonzero((abs(times[:-1] - frame) < APART) & (np.diff(times) < 1 + APART)).tolist():
+            curve.keyframe_points[number].interpolation = "CONSTANT"
 
 
 def _check_quaternions(armature: bpy.types.Object) -> None:
